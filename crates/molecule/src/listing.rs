@@ -1,0 +1,86 @@
+//! Atoms and coordinates as a file lists them, before any chemistry.
+
+use std::fmt;
+
+use glam::DVec3;
+use smol_str::SmolStr;
+
+use crate::Cell;
+
+/// What a file calls a residue's place. Texts are trimmed, and empty where the file has none.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ResidueId {
+    /// The author's chain.
+    pub chain: SmolStr,
+    /// The CHARMM segment.
+    pub segment: SmolStr,
+    /// The author's residue number.
+    pub number: i32,
+    /// The insertion code.
+    pub insertion: Option<char>,
+}
+
+impl fmt::Display for ResidueId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.chain.is_empty() {
+            write!(f, "{}:", self.chain)?;
+        }
+        write!(f, "{}", self.number)?;
+        self.insertion.map_or(Ok(()), |code| write!(f, "{code}"))
+    }
+}
+
+/// One atom record, with the file's own names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ListedAtom {
+    /// The atom's name, trimmed.
+    pub name: SmolStr,
+    /// The residue's name, trimmed.
+    pub residue_name: SmolStr,
+    /// The residue's place.
+    pub residue: ResidueId,
+    /// The element symbol in capitals, or empty where the file does not state it.
+    pub element: SmolStr,
+    /// The alternative conformer that this record belongs to.
+    pub conformer: Option<char>,
+    /// The occupancy, where the file has one.
+    pub occupancy: Option<f32>,
+    /// The B-factor column, which predicted models use for pLDDT.
+    pub b_factor: Option<f32>,
+    /// Whether a `TER` record stands just before this one.
+    pub follows_ter: bool,
+    /// The record's line, counted from 1, in formats with a line for each atom.
+    pub line: Option<u32>,
+}
+
+/// Every atom of one model in the file's order: solvent, ligands and alternative conformers too.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    /// The records.
+    pub atoms: Vec<ListedAtom>,
+    /// All covalent bonds, as indices into `atoms`, where the file is a force field's topology.
+    pub bonds: Option<Vec<[u32; 2]>>,
+    /// What the file's header says of where the coordinates came from.
+    pub origin: Origin,
+}
+
+/// Where coordinates came from, which decides what the B-factor column means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The file does not say.
+    #[default]
+    Unstated,
+    /// An experiment.
+    Experiment,
+    /// A structure predictor such as AlphaFold.
+    Prediction,
+}
+
+/// One set of coordinates for a [`Listing`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// Positions in Å, one for each listed atom.
+    pub positions: Vec<DVec3>,
+    /// The periodic box of a simulation. The unit cell of a crystal is not one.
+    pub cell: Option<Cell>,
+}
