@@ -1,0 +1,121 @@
+//! Streaming the models of a text file.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use nmr_molecule::{DVec3, Frame, ListedAtom, Listing};
+
+use crate::lines::Lines;
+use crate::{Cause, Cut, Error, limits};
+
+/// A text format with one model after another.
+pub(crate) trait ModelReader: Send {
+    /// The next model, or [`Cause::CutShort`] if the file ends inside it.
+    fn next_model(&mut self, lines: &mut Lines) -> Result<Option<Records>, Cause>;
+}
+
+/// The atoms and coordinates of one model.
+#[derive(Default)]
+pub(crate) struct Records {
+    pub listing: Listing,
+    pub frame: Frame,
+}
+
+impl Records {
+    pub fn push(&mut self, atom: ListedAtom, position: DVec3) -> Result<(), Cause> {
+        limits::atom_count(self.len() + 1)?;
+        self.frame.positions.push(limits::position(self.len(), position)?);
+        self.listing.atoms.push(atom);
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.listing.atoms.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.listing.atoms.is_empty()
+    }
+}
+
+/// A model after the first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// Its atoms, only where their identities or order differ from the first model's.
+    pub listing: Option<Listing>,
+    /// Its coordinates.
+    pub frame: Frame,
+}
+
+/// The second and later models of a file, read one at a time. Nothing follows an error.
+#[derive(Default)]
+pub struct Models {
+    file: String,
+    rest: Option<(Box<dyn ModelReader>, Lines)>,
+    first: Fingerprint,
+    whole: usize,
+    cut: Option<Cut>,
+}
+
+impl Models {
+    /// Reads the first model, and leaves the others to stream.
+    pub(crate) fn start(
+        file: &str,
+        mut reader: Box<dyn ModelReader>,
+        mut lines: Lines,
+    ) -> Result<(Records, Self), Error> {
+        let records = reader.next_model(&mut lines).map_err(|cause| Error::new(file, lines.place(), cause))?;
+        let records = records.ok_or_else(|| Error::new(file, None, Cause::NoAtoms))?;
+        let first = Fingerprint::of(&records.listing);
+        Ok((records, Self { file: file.to_owned(), rest: Some((reader, lines)), first, whole: 1, cut: None }))
+    }
+
+    /// After the end: whether the last model was incomplete and left out.
+    pub fn cut(&self) -> Option<&Cut> {
+        self.cut.as_ref()
+    }
+}
+
+impl Iterator for Models {
+    type Item = Result<Model, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (mut reader, mut lines) = self.rest.take()?;
+        lines.start_model();
+        match reader.next_model(&mut lines).transpose()? {
+            Ok(Records { listing, frame }) => {
+                self.rest = Some((reader, lines));
+                self.whole += 1;
+                Some(Ok(Model { listing: (Fingerprint::of(&listing) != self.first).then_some(listing), frame }))
+            }
+            Err(Cause::CutShort(_)) => {
+                self.cut = Some(Cut { file: self.file.clone(), whole_frames: self.whole });
+                None
+            }
+            Err(cause) => Some(Err(Error::new(&self.file, lines.place(), cause))),
+        }
+    }
+}
+
+impl fmt::Debug for Models {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Models").field("file", &self.file).field("whole", &self.whole).finish_non_exhaustive()
+    }
+}
+
+/// Stands for a model's atoms and their order, to save keeping a second copy of the first listing.
+#[derive(Default, PartialEq)]
+struct Fingerprint {
+    atoms: usize,
+    hash: u64,
+}
+
+impl Fingerprint {
+    fn of(listing: &Listing) -> Self {
+        let mut hasher = DefaultHasher::new();
+        for atom in &listing.atoms {
+            (&atom.name, &atom.residue_name, &atom.residue, atom.conformer).hash(&mut hasher);
+        }
+        Self { atoms: listing.atoms.len(), hash: hasher.finish() }
+    }
+}

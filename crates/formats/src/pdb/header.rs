@@ -1,0 +1,63 @@
+//! The records that give a PDB file's origin and cell.
+
+use nmr_molecule::{Cell, Origin};
+
+use crate::Cause;
+use crate::field::{self, columns};
+use crate::lines::Lines;
+use crate::origin::Evidence;
+
+#[derive(Default)]
+pub(super) struct Header {
+    evidence: Evidence,
+    /// From the latest CRYST1: GROMACS and MDAnalysis write one for each model.
+    cell: Option<Cell>,
+}
+
+impl Header {
+    pub fn note(&mut self, lines: &Lines) -> Result<(), Cause> {
+        let line = lines.text();
+        match columns(line, 0..6) {
+            b"CRYST1" if lines.is_terminated() => self.note_cell(line)?,
+            b"SCALE1" | b"SCALE2" | b"SCALE3" => self.evidence.lattice = true,
+            b"EXPDTA" => self.evidence.note_method(line),
+            // OpenFold and ESMFold list their templates so.
+            b"PARENT" => self.evidence.prediction = true,
+            b"REMARK" if states_resolution(line) => self.evidence.experiment = true,
+            _ => self.evidence.note_prose(line),
+        }
+        Ok(())
+    }
+
+    fn note_cell(&mut self, line: &[u8]) -> Result<(), Cause> {
+        // Some converters write the record's name alone.
+        if columns(line, 6..54).is_empty() {
+            self.cell = None;
+            return Ok(());
+        }
+        let mut values = [0.0; 6];
+        for (value, range) in values.iter_mut().zip([6..15, 15..24, 24..33, 33..40, 40..47, 47..54]) {
+            *value = field::number(columns(line, range), "a field of CRYST1")?;
+        }
+        let [a, b, c, angles @ ..] = values;
+        self.cell = Cell::from_parameters([a, b, c], angles);
+        self.evidence.note_space_group(columns(line, 55..66));
+        Ok(())
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.evidence.origin()
+    }
+
+    pub fn simulation_box(&self) -> Option<Cell> {
+        self.cell.filter(|_| self.evidence.cell_is_a_box())
+    }
+}
+
+/// REMARK 2 of the wwPDB, or REMARK 3 of Phenix and Refmac, which write no EXPDTA.
+fn states_resolution(line: &[u8]) -> bool {
+    let text = columns(line, 10..72);
+    matches!(columns(line, 6..10), b"2" | b"3")
+        && text.starts_with(b"RESOLUTION")
+        && text.iter().any(u8::is_ascii_digit)
+}

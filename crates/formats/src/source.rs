@@ -1,0 +1,73 @@
+//! Where bytes come from, and gunzipping them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::PathBuf;
+
+use flate2::read::MultiGzDecoder;
+
+use crate::lines::Lines;
+use crate::{Cause, Format};
+
+/// How many bytes are looked at to tell the format.
+const HEAD_BYTES: u64 = 1 << 16;
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+/// Windows editors put this before UTF-8 text.
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub(crate) type Stream = Box<dyn Read + Send>;
+
+/// Where a structure is read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A file.
+    Path(PathBuf),
+    /// Standard input.
+    Stdin,
+}
+
+impl Source {
+    pub(crate) fn open(&self) -> io::Result<Stream> {
+        Ok(match self {
+            Self::Path(path) => Box::new(File::open(path)?),
+            Self::Stdin => Box::new(io::stdin()),
+        })
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+        }
+    }
+}
+
+/// Unpacks a stream if it is gzipped, tells its format, and offers it as lines.
+pub(crate) fn open_text(mut stream: Stream) -> Result<(Format, Lines), Cause> {
+    let mut start = head(&mut stream)?;
+    if start.starts_with(GZIP_MAGIC) {
+        stream = Box::new(MultiGzDecoder::new(Cursor::new(start).chain(stream)));
+        start = head(&mut stream)?;
+    }
+    if start.starts_with(BYTE_ORDER_MARK) {
+        start.drain(..BYTE_ORDER_MARK.len());
+    }
+    let format = Format::of(&start)?;
+    let whole: Stream = Box::new(Cursor::new(start).chain(stream));
+    Ok((format, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
+}
+
+/// Takes the first bytes of a stream.
+pub(crate) fn head(stream: &mut impl Read) -> Result<Vec<u8>, Cause> {
+    let mut bytes = Vec::new();
+    stream.take(HEAD_BYTES).read_to_end(&mut bytes).map_err(stream_failure)?;
+    Ok(bytes)
+}
+
+/// Only the gzip decoder reports an early end as a failure; files and pipes just end.
+pub(crate) fn stream_failure(error: io::Error) -> Cause {
+    if error.kind() == io::ErrorKind::UnexpectedEof { Cause::CutGzip } else { Cause::Io(error) }
+}

@@ -1,0 +1,62 @@
+//! Streaming the frames of a trajectory of any format.
+
+mod text;
+
+use std::fs::File;
+use std::io::{Cursor, Read, Seek};
+use std::path::Path;
+
+use nmr_molecule::Frame;
+
+use crate::{Cause, Cut, Error, Format, source};
+
+/// The frames of an XTC, TRR, DCD or Amber NetCDF file, or the models of a PDB, mmCIF or GRO file.
+///
+/// Nothing follows an error.
+pub struct Trajectory(Box<dyn Frames>);
+
+/// What text and binary trajectories have in common.
+trait Frames: Send {
+    fn atoms(&self) -> usize;
+    fn next_frame(&mut self) -> Result<Option<Frame>, Error>;
+    fn skip_frame(&mut self) -> Result<bool, Error>;
+    fn cut(&self) -> Option<&Cut>;
+}
+
+impl Trajectory {
+    /// Opens a file and reads its header.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let file = path.display().to_string();
+        Self::from_reader(&file, File::open(path).map_err(|cause| Error::new(&file, None, cause))?)
+    }
+
+    /// As [`Trajectory::open`], from a stream at its start. Messages call it `file`.
+    pub fn from_reader(file: &str, mut stream: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
+        let refuse = |cause| Error::new(file, None, cause);
+        let head = source::head(&mut stream).map_err(refuse)?;
+        match source::open_text(Box::new(Cursor::new(head).chain(stream))).map_err(refuse)? {
+            (format @ (Format::Psf | Format::Prmtop), _) => Err(refuse(Cause::NotATrajectory(format))),
+            (format, lines) => Ok(Self(Box::new(text::TextFrames::open(file, format, lines)?))),
+        }
+    }
+
+    /// The number of atoms in every frame.
+    pub fn atoms(&self) -> usize {
+        self.0.atoms()
+    }
+
+    /// The next frame, in Å, or `None` at the end. A frame with another atom count is an error.
+    pub fn next_frame(&mut self) -> Result<Option<Frame>, Error> {
+        self.0.next_frame()
+    }
+
+    /// Passes over the next frame, in a binary format without decoding it; false at the end.
+    pub fn skip_frame(&mut self) -> Result<bool, Error> {
+        self.0.skip_frame()
+    }
+
+    /// After the end: whether the last frame was incomplete and left out.
+    pub fn cut(&self) -> Option<&Cut> {
+        self.0.cut()
+    }
+}
