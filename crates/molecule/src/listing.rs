@@ -84,3 +84,11 @@ pub struct Frame {
     /// The periodic box of a simulation. The unit cell of a crystal is not one.
     pub cell: Option<Cell>,
 }
+
+impl Frame {
+    /// The distance between two atoms that are close, across the box's faces too.
+    pub(crate) fn distance(&self, first: usize, second: usize) -> f64 {
+        let offset = self.positions[second] - self.positions[first];
+        self.cell.map_or(offset, |cell| offset - cell.lattice_part(offset)).length()
+    }
+}

@@ -1,0 +1,105 @@
+//! Marks on atoms whose prediction deserves less trust.
+
+use std::fmt;
+use std::ops::BitOrAssign;
+
+/// A reason for caution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Flag {
+    /// Beside missing residues.
+    Gap,
+    /// In a residue with rebuilt heavy atoms, or near a rebuilt ring.
+    Rebuilt,
+    /// In a modified residue that was treated as its parent, or near the atoms that were left out of it.
+    Modified,
+    /// Near a ligand that was ignored.
+    Ligand,
+    /// Near a metal that was ignored.
+    Metal,
+    /// Near a nucleic acid that was ignored.
+    NucleicAcid,
+    /// In a chemical state that the model was not trained on.
+    UntrainedState,
+    /// Near two heavy atoms that overlap.
+    Clash,
+    /// In a residue with a bond far from its usual length, or with an inverted centre.
+    Distorted,
+    /// In a part of a predicted structure with a pLDDT under 70.
+    LowPlddt,
+}
+
+impl Flag {
+    /// Every flag.
+    pub const ALL: [Self; 10] = [
+        Self::Gap,
+        Self::Rebuilt,
+        Self::Modified,
+        Self::Ligand,
+        Self::Metal,
+        Self::NucleicAcid,
+        Self::UntrainedState,
+        Self::Clash,
+        Self::Distorted,
+        Self::LowPlddt,
+    ];
+
+    /// The word that tables use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gap => "gap",
+            Self::Rebuilt => "rebuilt",
+            Self::Modified => "modified",
+            Self::Ligand => "ligand",
+            Self::Metal => "metal",
+            Self::NucleicAcid => "nucleic_acid",
+            Self::UntrainedState => "untrained_state",
+            Self::Clash => "clash",
+            Self::Distorted => "distorted",
+            Self::LowPlddt => "low_plddt",
+        }
+    }
+
+    /// How far, in Å, the flag spreads from the atom that causes it.
+    pub(crate) fn reach(self) -> f64 {
+        match self {
+            Self::Metal => 7.0,
+            Self::Ligand | Self::NucleicAcid => 6.0,
+            Self::Clash => 3.5,
+            _ => 5.0,
+        }
+    }
+}
+
+/// A set of flags. It prints as their names, joined by `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u16);
+
+impl Flags {
+    /// Whether the set holds `flag`.
+    pub fn contains(self, flag: Flag) -> bool {
+        self.0 & Self::from(flag).0 != 0
+    }
+
+    /// The flags in the set.
+    pub fn iter(self) -> impl Iterator<Item = Flag> {
+        Flag::ALL.into_iter().filter(move |&flag| self.contains(flag))
+    }
+}
+
+impl From<Flag> for Flags {
+    fn from(flag: Flag) -> Self {
+        Self(1 << flag as u16)
+    }
+}
+
+impl<T: Into<Flags>> BitOrAssign<T> for Flags {
+    fn bitor_assign(&mut self, other: T) {
+        self.0 |= other.into().0;
+    }
+}
+
+impl fmt::Display for Flags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().enumerate().try_for_each(|(k, flag)| write!(f, "{}{}", if k > 0 { "|" } else { "" }, flag.name()))
+    }
+}

@@ -1,0 +1,92 @@
+//! Places every hydrogen from the heavy atoms, at nuclear bond lengths.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec3;
+
+use crate::geometry::{fade, place};
+use crate::{Element, Grid, Topology};
+
+const TETRAHEDRAL: f64 = 109.5 * PI / 180.0;
+const TRIGONAL: f64 = 120.0 * PI / 180.0;
+/// In Å: the farthest that an oxygen attracts a hydroxyl hydrogen.
+const ATTRACTION_RANGE: f64 = 2.9;
+
+/// Fills in the hydrogens' entries of `positions`.
+pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3]) {
+    let oxygens = topology.heavy_atoms().filter(|&atom| topology.atoms[atom].element == Element::O);
+    let oxygens = Grid::new(oxygens.map(|atom| (atom, positions[atom])), 4.0);
+    for carrier in topology.heavy_atoms() {
+        let atom = &topology.atoms[carrier];
+        let (heavy, hydrogens) = atom.bonded.split_at(topology.heavy_neighbours(carrier).count());
+        if hydrogens.is_empty() {
+            continue;
+        }
+        let centre = positions[carrier];
+        let bond = |other: usize| (positions[other] - centre).normalize_or_zero();
+        let opposite = -heavy.iter().map(|&other| bond(other)).sum::<DVec3>().normalize_or_zero();
+        let directions = match *heavy {
+            [parent] if matches!(atom.element, Element::O | Element::S) => {
+                [hydroxyl(topology, positions, &oxygens, [parent, carrier]); 3]
+            }
+            [parent] => {
+                let reference = topology.heavy_neighbours(parent).find(|&other| other != carrier).unwrap_or(carrier);
+                let path = [reference, parent, carrier].map(|atom| positions[atom]);
+                let (angle, torsions) = match (atom.planar, hydrogens.len()) {
+                    // An amide after a gap, as at φ = −90°.
+                    (true, 1) => (TRIGONAL, [0.5 * PI; 3]),
+                    (true, _) => (TRIGONAL, [0.0, PI, PI]),
+                    (false, _) => (TETRAHEDRAL, [PI, -PI / 3.0, PI / 3.0]),
+                };
+                torsions.map(|torsion| place(path, 1.0, angle, torsion) - centre)
+            }
+            // IUPAC numbers a methylene's protons by handedness: H2 lies a third of a turn on from the next heavy atom.
+            [parent, next] if !atom.planar => {
+                let (sin, cos) = 54f64.to_radians().sin_cos();
+                let normal = bond(next).cross(bond(parent)).normalize_or_zero();
+                [1.0, -1.0, -1.0].map(|side| opposite * cos + normal * side * sin)
+            }
+            _ => [opposite; 3],
+        };
+        for (&hydrogen, direction) in hydrogens.iter().zip(directions) {
+            positions[hydrogen] = centre + bond_length(atom.element, atom.planar) * direction;
+        }
+    }
+}
+
+fn bond_length(carrier: Element, planar: bool) -> f64 {
+    match carrier {
+        Element::N => 1.02,
+        Element::O => 0.97,
+        Element::S => 1.34,
+        _ if planar => 1.08,
+        _ => 1.09,
+    }
+}
+
+/// The mean direction of a hydroxyl or thiol hydrogen as it turns, weighted towards oxygens that it can bond to.
+///
+/// The single best direction would jump between rotamers. The mean moves smoothly, and tilts towards the axis where
+/// the hydrogen has no clear preference.
+fn hydroxyl(topology: &Topology, positions: &[DVec3], oxygens: &Grid, [parent, carrier]: [usize; 2]) -> DVec3 {
+    let centre = positions[carrier];
+    let length = bond_length(topology.atoms[carrier].element, false);
+    let on_ring = topology.atoms[parent].planar;
+    let mut flanks = topology.heavy_neighbours(parent).filter(|&other| other != carrier).map(|other| positions[other]);
+    let reference = match (flanks.next(), flanks.next()) {
+        (Some(one), Some(other)) if on_ring => positions[parent] + one - other,
+        (one, _) => one.unwrap_or(centre),
+    };
+    let mut acceptors = Vec::new();
+    oxygens.for_each_near(centre, length + ATTRACTION_RANGE, |oxygen, offset| {
+        acceptors.extend((oxygen != carrier).then_some(offset));
+    });
+    let weighted = (0..12).map(|step| {
+        let torsion = TAU * f64::from(step) / 12.0;
+        let bond = place([reference, positions[parent], centre], length, TETRAHEDRAL, torsion) - centre;
+        let preference = if on_ring { 1.5 * (2.0 * torsion).cos() } else { -0.5 * (3.0 * torsion).cos() };
+        let attraction: f64 = acceptors.iter().map(|oxygen| fade(oxygen.distance(bond), 1.6, ATTRACTION_RANGE)).sum();
+        bond * (preference + 4.0 * attraction.min(4.0)).exp()
+    });
+    weighted.sum::<DVec3>().normalize_or_zero()
+}

@@ -1,0 +1,72 @@
+//! What preparation left out or decided, for the user to be told.
+
+use std::fmt;
+
+use smol_str::SmolStr;
+
+use crate::ResidueId;
+
+/// A fact about the input that changes no row's meaning, or that flags alone would not explain.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// This many atoms of water and bulk ions were left out.
+    Solvent(usize),
+    /// This many residues had alternative conformers.
+    Conformers(usize),
+    /// Ligands, metals and nucleotides that were left out: each name, and how often it occurs.
+    Ignored(Vec<(SmolStr, usize)>),
+    /// Amino acids that were left out because they lack N, CA or C.
+    Incomplete(Vec<ResidueId>),
+    /// Modified residues: the place, the file's name and the parent's.
+    Modified(Vec<(ResidueId, SmolStr, &'static str)>),
+    /// Names that were given to chains which the file's labels do not tell apart.
+    ChainsNamed(Vec<SmolStr>),
+    /// Pairs of chains that touch.
+    ChainsTouch(Vec<[SmolStr; 2]>),
+    /// Caps, by name and place.
+    Caps(Vec<(&'static str, ResidueId)>),
+}
+
+/// Up to a dozen items joined by commas, and a count of the rest.
+pub fn brief_list(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(12).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Solvent(atoms) => write!(f, "left out {atoms} atoms of water and bulk ions"),
+            Self::Conformers(residues) => write!(f, "took the most occupied conformer of {residues} residues"),
+            Self::Ignored(names) => {
+                let names =
+                    names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() });
+                write!(f, "left out, with their effect on the shifts: {}", brief_list(names))
+            }
+            Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
+            Self::Modified(residues) => {
+                let residues = residues.iter().map(|(place, name, parent)| format!("{name} {place} as {parent}"));
+                write!(f, "treated modified residues as their parents: {}", brief_list(residues))
+            }
+            Self::ChainsNamed(names) => {
+                write!(f, "the file's chain ids do not tell its chains apart; named them {}", brief_list(names))
+            }
+            Self::ChainsTouch(pairs) => {
+                let name = |chain: &SmolStr| if chain.is_empty() { "(blank)".into() } else { chain.clone() };
+                let pairs = brief_list(pairs.iter().map(|[a, b]| format!("{}–{}", name(a), name(b))));
+                write!(
+                    f,
+                    "chains touch and are predicted together, though a crystal's neighbours may part in solution: {pairs}"
+                )
+            }
+            Self::Caps(caps) => {
+                let caps = caps.iter().map(|(name, place)| format!("{name} {place}"));
+                write!(f, "caps count as neighbours but get no rows: {}", brief_list(caps))
+            }
+        }
+    }
+}

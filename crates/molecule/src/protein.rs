@@ -1,0 +1,187 @@
+//! Prepares a file's protein once, and then turns each of its frames into a complete conformation.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::assemble::assemble;
+use crate::geometry::handedness;
+use crate::grid::PeriodicGrid;
+use crate::hydrogens::place_hydrogens;
+use crate::inspect::{self, Inspection};
+use crate::rebuild::{self, Placement};
+use crate::survey::Survey;
+use crate::whole::Molecules;
+use crate::{End, Error, Flag, Flags, Frame, Listing, Note, Topology};
+
+/// The choices that a file leaves open.
+#[derive(Clone, Debug)]
+pub struct Preparation {
+    /// Decides the states that neither the file's hydrogens nor its residue names give.
+    pub ph: f64,
+    /// The only chains to keep, as if the others were not in the file.
+    pub chains: Option<Vec<String>>,
+}
+
+impl Default for Preparation {
+    fn default() -> Self {
+        Self { ph: 7.0, chains: None }
+    }
+}
+
+/// The coordinates of a [`Topology`]: whole, complete, and with prochiral atoms named by handedness.
+#[derive(Clone, Debug)]
+pub struct Conformation {
+    /// In Å, one for each atom.
+    pub positions: Vec<DVec3>,
+    /// One set for each atom.
+    pub flags: Vec<Flags>,
+}
+
+/// A topology, and the way from a frame of its file to a conformation of it.
+#[derive(Clone, Debug)]
+pub struct Protein {
+    topology: Topology,
+    listing: Arc<Listing>,
+    /// For each atom, the record that holds its position.
+    sources: Vec<Option<usize>>,
+    molecules: Molecules,
+    rebuilt: Vec<Placement>,
+    ignored: Vec<(usize, Flag)>,
+    /// For each residue, the flags that hold in every frame.
+    residue_flags: Vec<Flags>,
+    notes: Vec<Note>,
+}
+
+impl Protein {
+    /// Finds the protein in a file. `frame` decides the bonds that the listing does not state, and rebuilt rotamers.
+    pub fn prepare(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
+        if !(0.0..=14.0).contains(&preparation.ph) {
+            return Err(Error::Ph(preparation.ph));
+        }
+        inspect::check_frame(&listing, frame)?;
+        let mut survey = Survey::new(&listing, frame, preparation.ph)?;
+        if let Some(chains) = &preparation.chains {
+            crate::chains::require(&survey.residues, chains)?;
+            survey.keep_only(chains);
+        }
+        let Survey { residues, found, low_plddt, disulfides, mut ignored, mut notes } = survey;
+        let (topology, sources) = assemble(residues, &found, &disulfides);
+        let mut residue_flags = vec![Flags::default(); found.len()];
+        let (mut modified, mut caps) = (Vec::new(), Vec::new());
+        for (index, (residue, found)) in topology.residues.iter().zip(&found).enumerate() {
+            if found.renamed || !found.extra.is_empty() {
+                residue_flags[index] |= Flag::Modified;
+                ignored.extend(found.extra.iter().map(|&record| (record, Flag::Modified)));
+                modified.push((residue.id.clone(), found.record(&listing).residue_name.clone(), residue.kind.code()));
+            }
+            if residue.before == End::Gap || residue.after == End::Gap {
+                let beside = [Some(index), residue.before.residue(), residue.after.residue()];
+                beside.into_iter().flatten().for_each(|index| residue_flags[index] |= Flag::Gap);
+            }
+            if low_plddt[index] {
+                residue_flags[index] |= Flag::LowPlddt;
+            }
+            caps.extend(residue.kind.is_cap().then(|| (residue.kind.code(), residue.id.clone())));
+        }
+        notes.extend((!modified.is_empty()).then_some(Note::Modified(modified)));
+        notes.extend((!caps.is_empty()).then_some(Note::Caps(caps)));
+
+        let molecules = Molecules::new(&topology, &sources);
+        let mut protein =
+            Self { topology, listing, sources, molecules, rebuilt: Vec::new(), ignored, residue_flags, notes };
+        let mut positions = protein.listed_atoms(frame)?.positions;
+        let touching = protein.inspection(&positions).touching_chains();
+        protein.notes.extend((!touching.is_empty()).then_some(Note::ChainsTouch(touching)));
+        protein.rebuilt = rebuild::plan(&protein.topology, &protein.sources, &mut positions);
+        for placement in &protein.rebuilt {
+            protein.residue_flags[protein.topology.atoms[placement.atom].residue] |= Flag::Rebuilt;
+        }
+        Ok(protein)
+    }
+
+    /// The residues, atoms and bonds.
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// What was left out or decided.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Whether both have the same residues with the same heavy atoms listed, in whatever states.
+    pub fn has_same_atoms(&self, other: &Self) -> bool {
+        fn listed(protein: &Protein) -> impl Iterator<Item = impl PartialEq> {
+            let topology = &protein.topology;
+            topology.heavy_atoms().filter(|&atom| protein.sources[atom].is_some()).map(|atom| {
+                let residue = topology.residue_of(atom);
+                (residue.id.clone(), residue.kind, topology.atoms[atom].name.clone())
+            })
+        }
+        listed(self).eq(listed(other))
+    }
+
+    /// The conformation that a frame of the file gives.
+    pub fn conformation(&self, frame: &Frame) -> Result<Conformation, Error> {
+        inspect::check_frame(&self.listing, frame)?;
+        let mut conformation = self.listed_atoms(frame)?;
+        let positions = &mut conformation.positions;
+        self.rebuilt.iter().for_each(|placement| placement.apply(positions));
+        for (index, residue) in self.topology.residues.iter().enumerate() {
+            if let Some(atoms) = residue.kind.prochiral_methyls().and_then(|names| self.topology.find_all(index, names))
+                && handedness(atoms.map(|atom| positions[atom])) < 0.0
+            {
+                positions.swap(atoms[2], atoms[3]);
+            }
+        }
+        place_hydrogens(&self.topology, positions);
+        self.spread_flags(frame, &mut conformation);
+        Ok(conformation)
+    }
+
+    fn inspection<'a>(&'a self, positions: &'a [DVec3]) -> Inspection<'a> {
+        Inspection { topology: &self.topology, listing: &self.listing, sources: &self.sources, positions }
+    }
+
+    /// The file's own heavy atoms, made whole and checked.
+    fn listed_atoms(&self, frame: &Frame) -> Result<Conformation, Error> {
+        let position = |source: &Option<usize>| source.map_or(DVec3::ZERO, |record| frame.positions[record]);
+        let mut positions: Vec<_> = self.sources.iter().map(position).collect();
+        if let Some(cell) = frame.cell {
+            self.molecules.unwrap(cell, &mut positions);
+        }
+        let bonds = (0..self.topology.residues.len()).filter_map(|index| self.topology.find_all(index, ["N", "CA"]));
+        inspect::check_scale(bonds.map(|[n, ca]| positions[n].distance(positions[ca])))?;
+        let inspection = self.inspection(&positions);
+        let mut residue_flags = self.residue_flags.clone();
+        for atom in [inspection.strained()?, inspection.inverted()?].concat() {
+            residue_flags[self.topology.atoms[atom].residue] |= Flag::Distorted;
+        }
+        let mut flags: Vec<_> = self.topology.atoms.iter().map(|atom| residue_flags[atom.residue]).collect();
+        inspection.clashing()?.into_iter().for_each(|atom| flags[atom] |= Flag::Clash);
+        Ok(Conformation { positions, flags })
+    }
+
+    /// Flags the atoms around ignored atoms, clashes, the loose ends of gaps, and rebuilt rings.
+    fn spread_flags(&self, frame: &Frame, Conformation { positions, flags }: &mut Conformation) {
+        let topology = &self.topology;
+        let clashes = (0..flags.len()).filter(|&atom| flags[atom].contains(Flag::Clash)).map(|a| (a, Flag::Clash));
+        let ends = topology.residues.iter().enumerate().flat_map(|(k, r)| [(k, r.before, "N"), (k, r.after, "C")]);
+        let gaps =
+            ends.filter(|end| end.1 == End::Gap).filter_map(|(k, _, name)| Some((topology.find(k, name)?, Flag::Gap)));
+        let in_ring = |&atom: &usize| topology.atoms[atom].planar && !topology.residue_of(atom).kind.rings().is_empty();
+        let rings = self.rebuilt.iter().map(|placement| placement.atom).filter(in_ring).map(|a| (a, Flag::Rebuilt));
+        let own = clashes.chain(gaps).chain(rings).map(|(atom, flag)| (positions[atom], flag));
+        let causes: Vec<_> = own.chain(self.ignored.iter().map(|&(k, flag)| (frame.positions[k], flag))).collect();
+        let Some(reach) = causes.iter().map(|cause| cause.1.reach()).reduce(f64::max) else { return };
+        let grid = PeriodicGrid::new(causes.iter().map(|cause| cause.0).enumerate(), reach, frame.cell);
+        for (position, flags) in positions.iter().zip(flags) {
+            grid.for_each_near(*position, |cause, offset| {
+                if offset.length() <= causes[cause].1.reach() {
+                    *flags |= causes[cause].1;
+                }
+            });
+        }
+    }
+}

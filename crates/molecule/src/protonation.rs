@@ -1,0 +1,119 @@
+//! Decides protonation and tautomers: by the file's hydrogens, else by the residue's name, else by the pH.
+
+use std::collections::HashMap;
+
+use crate::ResidueKind::{self, *};
+use crate::records::Found;
+use crate::{Frame, Listing, State};
+
+/// Model pKa values of the termini.
+const AMINE_PKA: f64 = 8.0;
+const CARBOXYL_PKA: f64 = 3.3;
+/// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
+const BOND_RANGE: std::ops::Range<f64> = 0.5..1.7;
+
+/// The hydrogens of a file, reduced to the heavy atoms that carry them. Their own names count for nothing.
+pub(crate) struct Protons {
+    /// For each residue, the carrier of each of its hydrogens.
+    carriers: Vec<Vec<&'static str>>,
+    /// Whether side-chain N–H are listed, so that an acid with no hydrogen is known to be charged.
+    lists_polar: bool,
+    /// Whether hydroxyl hydrogens are listed. Crystal structures with riding hydrogens often leave them out.
+    lists_hydroxyl: bool,
+    ph: f64,
+}
+
+impl Protons {
+    pub(crate) fn new(residues: &[Found], listing: &Listing, frame: &Frame, ph: f64) -> Self {
+        let mut partners: HashMap<usize, Vec<usize>> =
+            residues.iter().flat_map(|residue| &residue.hydrogens).map(|&hydrogen| (hydrogen, Vec::new())).collect();
+        for [a, b] in listing.bonds.iter().flatten().flat_map(|&[a, b]| [[a, b], [b, a]]) {
+            partners.entry(a as usize).and_modify(|partners| partners.push(b as usize));
+        }
+        let carrier = |residue: &Found, hydrogen: usize| {
+            if listing.bonds.is_some() {
+                return residue.heavy.iter().find(|atom| partners[&hydrogen].contains(&atom.1)).map(|atom| atom.0);
+            }
+            let distances = residue.heavy.iter().map(|&(name, atom)| (frame.distance(atom, hydrogen), name));
+            distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|bond| BOND_RANGE.contains(&bond.0)).map(|bond| bond.1)
+        };
+        let of_residue = |residue: &Found| residue.hydrogens.iter().filter_map(|&h| carrier(residue, h)).collect();
+        let carriers: Vec<Vec<_>> = residues.iter().map(of_residue).collect();
+        let any = |test: fn(&str) -> bool| carriers.iter().flatten().any(|name| test(name));
+        let lists_polar = any(|name| name != "N" && name != "CA");
+        let lists_hydroxyl = any(|name| matches!(name, "OG" | "OG1" | "OH" | "SG"));
+        Self { carriers, lists_polar, lists_hydroxyl, ph }
+    }
+
+    /// How many hydrogens the file puts on these atoms of a residue.
+    pub(crate) fn on(&self, residue: usize, atoms: &[&str]) -> usize {
+        self.carriers[residue].iter().filter(|name| atoms.contains(name)).count()
+    }
+
+    pub(crate) fn side_chain(&self, index: usize, residue: &Found) -> State {
+        let stated = self.by_hydrogens(index, residue).or(residue.named_state);
+        // A modification takes the place of the proton that would say otherwise.
+        if !residue.extra.is_empty() { State::Standard } else { stated.unwrap_or_else(|| at_ph(residue.kind, self.ph)) }
+    }
+
+    fn by_hydrogens(&self, index: usize, residue: &Found) -> Option<State> {
+        // The absence of a proton means something only on an atom that is there, in a residue with hydrogens.
+        let bare = |atom: &str| !self.carriers[index].is_empty() && residue.atom(atom).is_some();
+        let acid = |oxygens: [&str; 2]| match self.on(index, &oxygens) {
+            0 => (self.lists_polar && bare(oxygens[0]) && residue.named_state.is_none()).then_some(State::Standard),
+            _ => Some(State::Protonated),
+        };
+        let hydroxyl = |atom: &str| match self.on(index, &[atom]) {
+            0 => (self.lists_hydroxyl && bare(atom) && residue.named_state.is_none()).then_some(State::Deprotonated),
+            _ => Some(State::Standard),
+        };
+        match residue.kind {
+            Asp => acid(["OD1", "OD2"]),
+            Glu => acid(["OE1", "OE2"]),
+            Cys => hydroxyl("SG"),
+            Tyr => hydroxyl("OH"),
+            Lys => match self.on(index, &["NZ"]) {
+                2 => Some(State::Deprotonated),
+                3 => Some(State::Standard),
+                _ => None,
+            },
+            Arg => (self.on(index, &["NE", "NH1", "NH2"]) == 5).then_some(State::Standard),
+            His => match (self.on(index, &["ND1"]), self.on(index, &["NE2"])) {
+                (0, 0) => None,
+                (0, _) => Some(State::Standard),
+                (_, 0) => Some(State::DeltaTautomer),
+                _ => Some(State::Protonated),
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether a free N terminus is an ammonium.
+    pub(crate) fn amine_is_charged(&self, index: usize, residue: &Found) -> bool {
+        match self.on(index, &["N"]) + usize::from(residue.kind == Pro) {
+            3 => true,
+            2 => false,
+            _ => self.ph <= AMINE_PKA,
+        }
+    }
+
+    /// Whether a free C terminus is a carboxylate.
+    pub(crate) fn carboxyl_is_charged(&self, index: usize) -> bool {
+        let stated = self.lists_polar && !self.carriers[index].is_empty();
+        self.on(index, &["O", "OXT"]) == 0 && (stated || self.ph >= CARBOXYL_PKA)
+    }
+}
+
+/// The majority state, by model pKa values.
+fn at_ph(kind: ResidueKind, ph: f64) -> State {
+    match kind {
+        Asp if ph < 3.9 => State::Protonated,
+        Glu if ph < 4.3 => State::Protonated,
+        His if ph < 6.4 => State::Protonated,
+        Cys if ph > 8.6 => State::Deprotonated,
+        Tyr if ph > 9.8 => State::Deprotonated,
+        Lys if ph > 10.4 => State::Deprotonated,
+        Arg if ph > 13.8 => State::Deprotonated,
+        _ => State::Standard,
+    }
+}

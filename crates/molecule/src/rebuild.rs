@@ -1,0 +1,137 @@
+//! Rebuilds missing heavy atoms, in the commonest rotamer that does not clash.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use crate::geometry::place;
+use crate::template::{HeavyAtom, Torsion};
+use crate::{Grid, Topology};
+
+/// In Å: heavy atoms of different residues that are closer than this push each other away.
+const CONTACT: f64 = 3.2;
+/// The overlap, in Å², that a rotamer must save to beat the next commoner one.
+const RARITY: f64 = 0.03;
+/// Departures from a rotamer's χ1 and χ2, in degrees.
+const NUDGES: [f64; 3] = [0.0, -15.0, 15.0];
+
+/// One missing atom in internal coordinates, so that it follows its residue through a trajectory.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    pub atom: usize,
+    path: [usize; 3],
+    template: &'static HeavyAtom,
+    /// In degrees.
+    torsion: f64,
+}
+
+impl Placement {
+    pub(crate) fn apply(&self, positions: &mut [DVec3]) {
+        let (path, template) = (self.path.map(|atom| positions[atom]), self.template);
+        positions[self.atom] = place(path, template.length, template.angle.to_radians(), self.torsion.to_radians());
+    }
+}
+
+/// Chooses a place for each heavy atom that has no source, and writes it to `positions`.
+pub(crate) fn plan(topology: &Topology, sources: &[Option<usize>], positions: &mut [DVec3]) -> Vec<Placement> {
+    let (present, missing): (Vec<_>, Vec<_>) = topology.heavy_atoms().partition(|&atom| sources[atom].is_some());
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let mut residues: Vec<_> = missing.iter().map(|&atom| topology.atoms[atom].residue).collect();
+    residues.dedup();
+    let points = |atoms: &[usize], positions: &[DVec3]| Grid::new(atoms.iter().map(|&a| (a, positions[a])), CONTACT);
+    let fixed = points(&present, positions);
+    let mut chosen: HashMap<usize, Vec<Placement>> = HashMap::new();
+    // The first round avoids only the file's atoms. Later ones also avoid where the others were last put, and move
+    // every other residue, so that two which collide do not both give way.
+    for round in 0..5 {
+        let rebuilt = points(if round == 0 { &[] } else { &missing }, positions);
+        for &residue in residues.iter().filter(|&&residue| round == 0 || (residue + round) % 2 == 0) {
+            let best = best_rotamer(topology, sources, residue, positions, [&fixed, &rebuilt]);
+            best.iter().for_each(|placement| placement.apply(positions));
+            chosen.insert(residue, best);
+        }
+    }
+    residues.iter().filter_map(|residue| chosen.remove(residue)).flatten().collect()
+}
+
+fn best_rotamer(
+    topology: &Topology,
+    sources: &[Option<usize>],
+    residue: usize,
+    positions: &mut [DVec3],
+    obstacles: [&Grid; 2],
+) -> Vec<Placement> {
+    let rotamers = topology.residues[residue].kind.rotamers();
+    let mut best = (f64::INFINITY, Vec::new());
+    for (rank, &rotamer) in rotamers.iter().chain(rotamers.is_empty().then_some(&&[][..])).enumerate() {
+        for nudge in NUDGES.into_iter().flat_map(|first| NUDGES.map(|second| [first, second])) {
+            let mut cost = RARITY * (rank as f64 + (nudge[0].abs() + 1.1 * nudge[1].abs()) / 12.0);
+            if cost >= best.0 {
+                continue;
+            }
+            let chi = |number: usize| rotamer[number - 1] + nudge.get(number - 1).unwrap_or(&0.0);
+            let placements = placements(topology, sources, residue, chi);
+            for placement in &placements {
+                placement.apply(positions);
+                cost += obstacles.map(|grid| overlap(topology, grid, placement.atom, positions)).iter().sum::<f64>();
+            }
+            if cost < best.0 {
+                best = (cost, placements);
+            }
+        }
+    }
+    best.1
+}
+
+/// The sum of squared overlaps with other residues' atoms, and with the atom's own far backbone.
+fn overlap(topology: &Topology, grid: &Grid, atom: usize, positions: &[DVec3]) -> f64 {
+    let own = &topology.atoms[atom];
+    let remote = own.name.contains(['E', 'Z', 'H']);
+    let mut sum = 0.0;
+    grid.for_each_near(positions[atom], CONTACT, |other, offset| {
+        let other = &topology.atoms[other];
+        if other.residue != own.residue || (remote && other.name.len() == 1) {
+            sum += (CONTACT - offset.length()).powi(2);
+        }
+    });
+    sum
+}
+
+/// The missing atoms of a residue, each after those that it is built on.
+fn placements(
+    topology: &Topology,
+    sources: &[Option<usize>],
+    residue: usize,
+    chi: impl Fn(usize) -> f64,
+) -> Vec<Placement> {
+    let kind = topology.residues[residue].kind;
+    let find = |name: &str| topology.find(residue, name);
+    let parent = |atom: usize| topology.atoms[atom].parent;
+    let placement = |template: &'static HeavyAtom| {
+        let atom = find(template.name).filter(|&atom| sources[atom].is_none())?;
+        let (near, far) = (parent(atom)?, parent(parent(atom)?)?);
+        // A branch that the file does have fixes the torsion of its missing twin.
+        let twin = |number: usize| {
+            kind.heavy_atoms().find_map(|other| match other.torsion {
+                Torsion::Chi(same, offset) if same == number => {
+                    find(other.name).filter(|&twin| sources[twin].is_some()).map(|twin| (twin, offset))
+                }
+                _ => None,
+            })
+        };
+        let next_nitrogen = topology.heavy_neighbours(near).find(|&other| topology.atoms[other].residue != residue);
+        let (reference, torsion) = match (template.name, template.torsion, next_nitrogen) {
+            ("O", _, Some(nitrogen)) => (nitrogen, 180.0),
+            ("CB", Torsion::Fixed(torsion), _) => (find("C")?, torsion),
+            (_, Torsion::Fixed(torsion), _) => (parent(far)?, torsion),
+            (_, Torsion::Chi(number, offset), _) => match twin(number) {
+                Some((twin, its_offset)) => (twin, offset - its_offset),
+                None => (parent(far)?, chi(number) + offset),
+            },
+        };
+        Some(Placement { atom, path: [reference, far, near], template, torsion })
+    };
+    kind.heavy_atoms().filter_map(placement).collect()
+}

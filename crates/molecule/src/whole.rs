@@ -1,0 +1,101 @@
+//! Undoes periodic wrapping: makes each molecule whole, and brings the molecules of a complex together.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use crate::grid::PeriodicGrid;
+use crate::{Cell, Topology};
+
+/// In Å: residues whose alpha carbons are farther apart than this do not touch.
+const CONTACT: f64 = 14.0;
+/// In Å³: what a heavy atom of a protein fills, with its hydrogens.
+const ATOM_VOLUME: f64 = 17.5;
+/// Protein fills more than this share of a crystal, and less of a box of solvent.
+const CRYSTAL_PACKING: f64 = 0.27;
+
+/// The order in which to walk the bonds of the atoms that the file has.
+#[derive(Clone, Debug)]
+pub(crate) struct Molecules {
+    /// For each molecule, each atom with the one that it is reached from.
+    walks: Vec<Vec<[usize; 2]>>,
+    /// Each alpha carbon, with its molecule.
+    alphas: Vec<[usize; 2]>,
+}
+
+impl Molecules {
+    pub(crate) fn new(topology: &Topology, sources: &[Option<usize>]) -> Self {
+        let mut waiting: Vec<_> = sources.iter().map(Option::is_some).collect();
+        let (mut walks, mut alphas) = (Vec::new(), Vec::new());
+        for root in 0..waiting.len() {
+            if !std::mem::take(&mut waiting[root]) {
+                continue;
+            }
+            let mut walk = vec![[root, root]];
+            let mut visited = 0;
+            while let Some(&[atom, _]) = walk.get(visited) {
+                let new = topology.heavy_neighbours(atom).filter(|&other| std::mem::take(&mut waiting[other]));
+                walk.extend(new.map(|other| [other, atom]));
+                alphas.extend((topology.atoms[atom].name == "CA").then_some([atom, walks.len()]));
+                visited += 1;
+            }
+            walks.push(walk);
+        }
+        Self { walks, alphas }
+    }
+
+    pub(crate) fn unwrap(&self, cell: Cell, positions: &mut [DVec3]) {
+        for &[atom, from] in self.walks.iter().flatten() {
+            positions[atom] -= cell.lattice_part(positions[atom] - positions[from]);
+        }
+        // A crystal in P 1 that lost its header looks like a box. Its chains touch on every side, and stay put.
+        let filled = ATOM_VOLUME * self.walks.iter().map(Vec::len).sum::<usize>() as f64 / cell.volume();
+        if self.walks.len() > 1 && filled < CRYSTAL_PACKING {
+            self.gather(cell, positions);
+        }
+    }
+
+    /// Joins molecules along their largest interfaces first.
+    fn gather(&self, cell: Cell, positions: &mut [DVec3]) {
+        let mut complex_of: Vec<_> = (0..self.walks.len()).collect();
+        let mut members: Vec<_> = complex_of.iter().map(|&molecule| vec![molecule]).collect();
+        let mut moves = vec![DVec3::ZERO; self.walks.len()];
+        for ([first, second], shift) in self.interfaces(cell, positions) {
+            let (mut kept, mut moved) = (complex_of[first], complex_of[second]);
+            let mut shift = shift + moves[first] - moves[second];
+            if members[kept].len() < members[moved].len() {
+                (kept, moved, shift) = (moved, kept, -shift);
+            }
+            if kept != moved {
+                for molecule in std::mem::take(&mut members[moved]) {
+                    moves[molecule] += shift;
+                    complex_of[molecule] = kept;
+                    members[kept].push(molecule);
+                }
+            }
+        }
+        for (walk, shift) in self.walks.iter().zip(moves) {
+            walk.iter().for_each(|&[atom, _]| positions[atom] += shift);
+        }
+    }
+
+    /// Pairs of molecules, each with a lattice vector that brings the second against the first, the largest first.
+    fn interfaces(&self, cell: Cell, positions: &[DVec3]) -> Vec<([usize; 2], DVec3)> {
+        let points = self.alphas.iter().map(|alpha| positions[alpha[0]]).enumerate();
+        let grid = PeriodicGrid::new(points, CONTACT, Some(cell));
+        let mut sizes = BTreeMap::new();
+        for &[atom, molecule] in &self.alphas {
+            grid.for_each_near(positions[atom], |index, offset| {
+                let [other, partner] = self.alphas[index];
+                if partner > molecule {
+                    let shift = cell.lattice_part(positions[atom] + offset - positions[other]);
+                    let key = ([molecule, partner], shift.round().as_i64vec3().to_array());
+                    sizes.entry(key).or_insert((0.0, shift)).0 += (CONTACT - offset.length()).powi(3);
+                }
+            });
+        }
+        let mut interfaces: Vec<_> = sizes.into_iter().collect();
+        interfaces.sort_by(|a, b| f64::total_cmp(&b.1.0, &a.1.0));
+        interfaces.into_iter().map(|((pair, _), (_, shift))| (pair, shift)).collect()
+    }
+}
