@@ -17,3 +17,9 @@ pub(crate) fn from_symbol(field: &[u8]) -> SmolStr {
     let found = SYMBOLS.iter().chain(&["D"]).find(|symbol| field.eq_ignore_ascii_case(symbol.as_bytes()));
     SmolStr::new_inline(found.unwrap_or(&""))
 }
+
+/// The symbol, or empty for Amber's extra points, which are numbered 0 or -1.
+pub(crate) fn from_atomic_number(number: i32) -> SmolStr {
+    let index = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
+    SmolStr::new_inline(index.and_then(|index| SYMBOLS.get(index)).unwrap_or(&""))
+}

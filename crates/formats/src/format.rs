@@ -33,8 +33,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format of a file that starts with `head`.
-    pub(crate) fn of(head: &[u8]) -> Result<Self, Cause> {
+    /// The format of a file that starts with `head`, once unpacked. The readers look at 64 KiB.
+    pub fn of(head: &[u8]) -> Result<Self, Cause> {
         if head.trim_ascii().is_empty() {
             return Err(Cause::Empty);
         }

@@ -7,6 +7,15 @@ use crate::Cause;
 /// The most atoms in one model or frame.
 pub const ATOMS: usize = 3_000_000;
 
+/// The most bonds in a topology.
+pub const BONDS: usize = 4 * ATOMS;
+
+/// The most bytes in a name, a number or an mmCIF tag.
+pub const NAME_BYTES: usize = 128;
+
+/// The most columns in an mmCIF loop or a prmtop line, and the most entries in each list of a NetCDF header.
+pub const COLUMNS: usize = 1_000;
+
 /// The most bytes in a line of text, and in a text field of an mmCIF file.
 pub const LINE_BYTES: usize = 1 << 20;
 

@@ -6,7 +6,7 @@ use nmr_molecule::{Frame, Listing};
 
 use crate::lines::Lines;
 use crate::models::{ModelReader, Records};
-use crate::{Cause, Error, Format, Models, Source, pdb, source};
+use crate::{Cause, Error, Format, Models, Source, gro, mmcif, pdb, prmtop, psf, source};
 
 /// The first model of a file, and a way to the others.
 #[derive(Debug)]
@@ -34,14 +34,25 @@ pub fn read_structure_from(file: &str, stream: impl Read + Send + 'static) -> Re
 pub(crate) fn read_text(file: &str, format: Format, lines: Lines) -> Result<Structure, Error> {
     match format {
         Format::Pdb => with_models(file, pdb::Reader::default(), lines),
+        Format::Mmcif => with_models(file, mmcif::Reader::default(), lines),
+        Format::Gro => with_models(file, gro::Reader::default(), lines),
+        Format::Psf => topology(file, psf::read, lines),
+        Format::Prmtop => topology(file, prmtop::read, lines),
         Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf => {
             Err(Error::new(file, None, Cause::NotAStructure(format)))
         }
-        _ => Err(Error::new(file, None, Cause::Unsupported("only PDB structures are read"))),
     }
 }
 
 fn with_models(file: &str, reader: impl ModelReader + 'static, lines: Lines) -> Result<Structure, Error> {
     let (Records { listing, frame }, later_models) = Models::start(file, Box::new(reader), lines)?;
     Ok(Structure { listing, frame: Some(frame), later_models })
+}
+
+fn topology(file: &str, read: fn(&mut Lines) -> Result<Listing, Cause>, mut lines: Lines) -> Result<Structure, Error> {
+    let listing = read(&mut lines).map_err(|cause| Error::new(file, lines.place(), cause))?;
+    if listing.atoms.is_empty() {
+        return Err(Error::new(file, None, Cause::NoAtoms));
+    }
+    Ok(Structure { listing, frame: None, later_models: Models::default() })
 }

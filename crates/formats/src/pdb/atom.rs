@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nmr_molecule::{DVec3, ListedAtom, ResidueId};
+use nmr_molecule::{DVec3, ListedAtom, ResidueId, SmolStr};
 
 use super::numbering::residue_number;
 use crate::field::{self, columns};
@@ -37,7 +37,7 @@ pub(super) struct AtomParser {
 
 #[derive(Clone, Default)]
 struct Residue {
-    name: nmr_molecule::SmolStr,
+    name: SmolStr,
     id: ResidueId,
 }
 
@@ -45,12 +45,7 @@ impl AtomParser {
     pub fn parse(&mut self, lines: &Lines) -> Result<(ListedAtom, DVec3), Cause> {
         self.check_length(lines)?;
         let line = lines.text();
-        let coordinate = |start, what| field::number(columns(line, start..start + 8), what);
-        let position = DVec3::new(
-            coordinate(30, "the x coordinate")?,
-            coordinate(38, "the y coordinate")?,
-            coordinate(46, "the z coordinate")?,
-        );
+        let position = field::position([30, 38, 46].map(|start| columns(line, start..start + 8)))?;
         self.follow_residue(line)?;
         let tail = if ends_with_card_number(line) { &line[..72] } else { line };
         let atom = ListedAtom {

@@ -18,7 +18,8 @@ impl Header {
     pub fn note(&mut self, lines: &Lines) -> Result<(), Cause> {
         let line = lines.text();
         match columns(line, 0..6) {
-            b"CRYST1" if lines.is_terminated() => self.note_cell(line)?,
+            b"CRYST1" if !lines.is_terminated() => return Err(Cause::CutShort("a CRYST1 record")),
+            b"CRYST1" => self.note_cell(line)?,
             b"SCALE1" | b"SCALE2" | b"SCALE3" => self.evidence.lattice = true,
             b"EXPDTA" => self.evidence.note_method(line),
             // OpenFold and ESMFold list their templates so.

@@ -1,6 +1,12 @@
 //! Streaming the frames of a trajectory of any format.
 
+mod binary;
+mod dcd;
+mod input;
+mod netcdf;
 mod text;
+mod trr;
+mod xtc;
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
@@ -9,6 +15,8 @@ use std::path::Path;
 use nmr_molecule::Frame;
 
 use crate::{Cause, Cut, Error, Format, source};
+use binary::{BinaryFrames, Decoder};
+use text::TextFrames;
 
 /// The frames of an XTC, TRR, DCD or Amber NetCDF file, or the models of a PDB, mmCIF or GRO file.
 ///
@@ -34,10 +42,25 @@ impl Trajectory {
     pub fn from_reader(file: &str, mut stream: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
         let refuse = |cause| Error::new(file, None, cause);
         let head = source::head(&mut stream).map_err(refuse)?;
+        match Format::of_binary(&head).map_err(refuse)? {
+            Some(Format::Xtc) => return Self::binary::<xtc::Xtc>(file, stream),
+            Some(Format::Trr) => return Self::binary::<trr::Trr>(file, stream),
+            Some(Format::Dcd) => return Self::binary::<dcd::Dcd>(file, stream),
+            Some(Format::Netcdf) => return Self::binary::<netcdf::Netcdf>(file, stream),
+            _ => {}
+        }
         match source::open_text(Box::new(Cursor::new(head).chain(stream))).map_err(refuse)? {
             (format @ (Format::Psf | Format::Prmtop), _) => Err(refuse(Cause::NotATrajectory(format))),
-            (format, lines) => Ok(Self(Box::new(text::TextFrames::open(file, format, lines)?))),
+            (format @ (Format::Pdb | Format::Mmcif | Format::Gro), lines) => {
+                Ok(Self(Box::new(TextFrames::open(file, format, lines)?)))
+            }
+            _ => Err(refuse(Cause::Unsupported("a binary trajectory is not read through gzip; unpack it first"))),
         }
+    }
+
+    fn binary<D: Decoder + 'static>(file: &str, stream: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
+        let frames = BinaryFrames::<D>::open(file, Box::new(stream)).map_err(|cause| Error::new(file, None, cause))?;
+        Ok(Self(Box::new(frames)))
     }
 
     /// The number of atoms in every frame.

@@ -1,0 +1,144 @@
+//! The categories around `_atom_site`, which give an mmCIF file's origin and cell.
+
+use nmr_molecule::{Cell, Origin};
+
+use crate::lines::Lines;
+use crate::origin::Evidence;
+use crate::star::{Token, Tokenizer};
+use crate::{Cause, field, limits};
+
+const CELL_ITEMS: [&str; 6] = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
+
+#[derive(Default)]
+pub(super) struct Header {
+    evidence: Evidence,
+    cell: [Option<f64>; 6],
+    cites_dictionary: bool,
+}
+
+impl Header {
+    /// Notes all from the current token up to the first value of an `_atom_site` loop, and returns that loop's tags.
+    pub fn read_to_atom_site(
+        &mut self,
+        tokens: &mut Tokenizer,
+        lines: &mut Lines,
+    ) -> Result<Option<Vec<String>>, Cause> {
+        while let Some(token) = tokens.token() {
+            match token {
+                Token::Tag => self.read_item(tokens, lines)?,
+                Token::Loop => {
+                    let tags = read_tags(tokens, lines)?;
+                    if tags[0].starts_with("_atom_site.") {
+                        return Ok(Some(tags));
+                    }
+                    self.read_loop(&tags, tokens, lines)?;
+                }
+                Token::Value | Token::Null if tokens.touches_end(lines) => return Err(Cause::CutShort("a keyword")),
+                Token::Value | Token::Null => return Err(Cause::damaged("a value has no tag")),
+                Token::Block | Token::Save | Token::Stop => _ = tokens.advance(lines)?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_item(&mut self, tokens: &mut Tokenizer, lines: &mut Lines) -> Result<(), Cause> {
+        let tag = read_tag(tokens, lines)?;
+        match tokens.advance(lines)? {
+            Some(token) if token.is_value() => self.note(Meaning::of(&tag), tokens.text(lines))?,
+            Some(_) => return Err(Cause::damaged(format!("{tag} has no value"))),
+            None => return Err(Cause::CutShort("an item")),
+        }
+        tokens.advance(lines).map(drop)
+    }
+
+    fn read_loop(&mut self, tags: &[String], tokens: &mut Tokenizer, lines: &mut Lines) -> Result<(), Cause> {
+        let meanings: Vec<_> = tags.iter().map(|tag| Meaning::of(tag)).collect();
+        let mut column = 0;
+        while tokens.token().is_some_and(Token::is_value) {
+            self.note(meanings[column], tokens.text(lines))?;
+            column = if column + 1 == tags.len() { 0 } else { column + 1 };
+            tokens.advance(lines)?;
+        }
+        match tokens.token() {
+            _ if column == 0 => Ok(()),
+            Some(_) => Err(Cause::damaged(format!("the loop of {} ends inside a row", tags[0]))),
+            None => Err(Cause::CutShort("a loop")),
+        }
+    }
+
+    fn note(&mut self, meaning: Option<Meaning>, value: &[u8]) -> Result<(), Cause> {
+        match meaning.filter(|_| !value.is_empty()) {
+            Some(Meaning::Method) => self.evidence.note_method(value),
+            Some(Meaning::Prose) => self.evidence.note_prose(value),
+            Some(Meaning::SpaceGroup) => self.evidence.note_space_group(value),
+            Some(Meaning::Resolution) => self.evidence.experiment = true,
+            Some(Meaning::ModelArchive) => self.evidence.prediction = true,
+            Some(Meaning::FractionalFrame) => self.evidence.lattice = true,
+            Some(Meaning::Dictionary) => self.cites_dictionary = true,
+            Some(Meaning::Cell(index)) => self.cell[index] = Some(field::number(value, "a field of _cell")?),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.evidence.origin()
+    }
+
+    pub fn simulation_box(&self) -> Option<Cell> {
+        let [a, b, c, alpha, beta, gamma] = self.cell;
+        Cell::from_parameters([a?, b?, c?], [alpha?, beta?, gamma?]).filter(|_| self.evidence.cell_is_a_box())
+    }
+
+    pub fn cites_dictionary(&self) -> bool {
+        self.cites_dictionary
+    }
+}
+
+/// What an item tells us.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Method,
+    Resolution,
+    Prose,
+    /// One of ModelCIF's categories, which describe a computed model.
+    ModelArchive,
+    SpaceGroup,
+    FractionalFrame,
+    Dictionary,
+    Cell(usize),
+}
+
+impl Meaning {
+    fn of(tag: &str) -> Option<Self> {
+        match tag.split_once('.')? {
+            ("_exptl", "method") => Some(Self::Method),
+            ("_refine", "ls_d_res_high") | ("_em_3d_reconstruction", "resolution") => Some(Self::Resolution),
+            ("_struct", "title") | ("_software", "name") => Some(Self::Prose),
+            ("_symmetry", "space_group_name_h-m") | ("_space_group", "name_h-m_alt") => Some(Self::SpaceGroup),
+            ("_atom_sites", "fract_transf_matrix[1][1]") => Some(Self::FractionalFrame),
+            ("_audit_conform", _) => Some(Self::Dictionary),
+            ("_cell", item) => CELL_ITEMS.iter().position(|&name| name == item).map(Self::Cell),
+            (category, _) => category.starts_with("_ma_").then_some(Self::ModelArchive),
+        }
+    }
+}
+
+/// The current tag, in lower case.
+fn read_tag(tokens: &Tokenizer, lines: &Lines) -> Result<String, Cause> {
+    Ok(String::from_utf8_lossy(field::within_limit(tokens.text(lines))?).to_ascii_lowercase())
+}
+
+/// The tags after `loop_`: at least one.
+fn read_tags(tokens: &mut Tokenizer, lines: &mut Lines) -> Result<Vec<String>, Cause> {
+    let mut tags = Vec::new();
+    while tokens.advance(lines)? == Some(Token::Tag) {
+        limits::at_most(tags.len() + 1, limits::COLUMNS, "columns in a loop")?;
+        tags.push(read_tag(tokens, lines)?);
+    }
+    match tokens.token() {
+        None => Err(Cause::CutShort("a loop")),
+        Some(_) if tags.is_empty() => Err(Cause::damaged("a loop has no tags")),
+        Some(_) => Ok(tags),
+    }
+}

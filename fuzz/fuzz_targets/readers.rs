@@ -1,0 +1,54 @@
+//! Feeds bytes to the readers, and checks what they promise of anything that they accept.
+//!
+//! `NMR_FUZZ_FORMAT`, such as `xtc`, keeps a run on one reader.
+
+#![no_main]
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+use nmr_formats::{Format, Trajectory, read_structure_from};
+use nmr_molecule::Frame;
+
+static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("NMR_FUZZ_FORMAT").ok());
+
+fuzz_target!(|data: &[u8]| -> Corpus {
+    // Bytes of no known format go on too: they may be gzipped.
+    let format = Format::of(data).ok();
+    if WANTED.as_ref().zip(format).is_some_and(|(wanted, format)| !format!("{format:?}").eq_ignore_ascii_case(wanted)) {
+        return Corpus::Reject;
+    }
+    match format {
+        Some(Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf) => check_trajectory(data),
+        _ => check_structure(data),
+    }
+    Corpus::Keep
+});
+
+fn check_frame(frame: &Frame, atoms: usize) {
+    assert_eq!(frame.positions.len(), atoms);
+    assert!(frame.positions.iter().all(|position| position.is_finite()));
+}
+
+fn check_structure(data: &[u8]) {
+    let Ok(structure) = read_structure_from("input", Cursor::new(data.to_vec())) else { return };
+    let atoms = structure.listing.atoms.len();
+    assert!(atoms > 0);
+    assert!(structure.listing.bonds.iter().flatten().flatten().all(|&index| (index as usize) < atoms));
+    structure.frame.inspect(|frame| check_frame(frame, atoms));
+    for model in structure.later_models.flatten() {
+        check_frame(&model.frame, model.listing.map_or(atoms, |listing| listing.atoms.len()));
+    }
+}
+
+/// Skipping must keep in step with reading.
+fn check_trajectory(data: &[u8]) {
+    let open = || Trajectory::from_reader("input", Cursor::new(data.to_vec()));
+    let (Ok(mut read), Ok(mut skipped)) = (open(), open()) else { return };
+    while let Ok(frame) = read.next_frame() {
+        assert_eq!(skipped.skip_frame().ok(), Some(frame.is_some()));
+        let Some(frame) = frame else { return assert_eq!(read.cut(), skipped.cut()) };
+        check_frame(&frame, read.atoms());
+    }
+}
