@@ -40,11 +40,12 @@ def universe() -> MDAnalysis.Universe:
     return system
 
 
-def write_with_mdanalysis(name: str, frames=FRAMES, **options) -> None:
+def write_with_mdanalysis(name: str, frames=FRAMES, water_shift: float = 0, **options) -> None:
     system = universe()
     with MDAnalysis.Writer(str(HERE / name), len(ATOMS), **options) as writer:
         for frame in frames:
             system.atoms.positions, system.dimensions = positions(frame), box(frame)
+            system.atoms[9:].translate([water_shift] * 3)
             writer.write(system.atoms)
 
 
@@ -140,8 +141,9 @@ def main() -> None:
     (HERE / "tiny.pdb.gz").write_bytes(gzip.compress((HERE / "tiny.pdb").read_bytes(), mtime=0))
     for name in ["tiny.xtc", "tiny.trr", "tiny.dcd", "tiny.nc"]:
         write_with_mdanalysis(name)
-    # So fine a grid makes XTC store each axis on its own.
-    write_with_mdanalysis("fine.xtc", precision=8)
+    # With the water this far off, XTC needs over 64 bits for a point, and then a number for each axis.
+    write_with_mdanalysis("large.xtc", water_shift=5e4)
+    write_with_mdanalysis("wide.xtc", water_shift=2e5)
     for write in [write_gro, write_mmcif, write_psf, write_prmtop, write_double_trr, write_fixed_dcd]:
         write()
     write_scaled_netcdf()

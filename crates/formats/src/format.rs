@@ -67,7 +67,8 @@ impl Format {
             return Some(Self::Gro);
         }
         let first = lines().map(<[u8]>::trim_ascii).find(|line| !line.is_empty() && !line.starts_with(b"#"))?;
-        if field::columns(first, 0..5).eq_ignore_ascii_case(b"data_") {
+        // Scripts that edit an mmCIF file tend to lose its data_ line.
+        if field::columns(first, 0..5).eq_ignore_ascii_case(b"data_") || first == b"loop_" || first.starts_with(b"_") {
             Some(Self::Mmcif)
         } else if first.starts_with(b"PSF") {
             Some(Self::Psf)

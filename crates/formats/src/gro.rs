@@ -9,7 +9,6 @@ use crate::units::ANGSTROMS_PER_NM;
 use crate::{Cause, limits};
 
 const COORDINATES_START: usize = 20;
-const BOX_FIELD_WIDTH: usize = 10;
 
 #[derive(Default)]
 pub(crate) struct Reader {
@@ -125,11 +124,21 @@ impl Reader {
     }
 }
 
-/// The box is in free format, but GROMACS's fields of ten columns touch from -100 nm or 1000 nm on.
+/// The box is in free format, but GROMACS's numbers touch from -100 nm or 1000 nm on. Each has five decimals then.
 fn box_fields(line: &[u8]) -> Vec<&[u8]> {
-    let touching = field::words(line).any(|word| word.iter().filter(|&&byte| byte == b'.').count() > 1);
-    match touching {
-        true => line.trim_ascii_end().chunks(BOX_FIELD_WIDTH).map(<[u8]>::trim_ascii).collect(),
-        false => field::words(line).collect(),
+    let mut fields = Vec::new();
+    for mut word in field::words(line) {
+        while let Some(end) = end_of_first_number(word) {
+            fields.push(&word[..end]);
+            word = &word[end..];
+        }
+        fields.push(word);
     }
+    fields
+}
+
+/// Where a word must be split, if it has a second decimal point.
+fn end_of_first_number(word: &[u8]) -> Option<usize> {
+    let end = word.iter().position(|&byte| byte == b'.')? + ".00000".len();
+    word.get(end..)?.contains(&b'.').then_some(end)
 }

@@ -62,8 +62,18 @@ fn read_atom(lines: &Lines, serial: usize, count: usize) -> Result<ListedAtom, C
 }
 
 fn read_bonds(lines: &mut Lines, atoms: usize) -> Result<Vec<[u32; 2]>, Cause> {
-    while lines.require("the bonds")?.trim_ascii().is_empty() {}
-    let count = section_count(lines.text(), b"!NBOND")
+    // Scripts that need a PSF only for its names stop after the atoms.
+    while lines.advance()? {
+        if !lines.text().trim_ascii().is_empty() {
+            lines.hold();
+            return read_bond_section(lines, atoms);
+        }
+    }
+    if lines.is_terminated() { Ok(Vec::new()) } else { Err(Cause::CutShort("the bonds")) }
+}
+
+fn read_bond_section(lines: &mut Lines, atoms: usize) -> Result<Vec<[u32; 2]>, Cause> {
+    let count = section_count(lines.require("the bonds")?, b"!NBOND")
         .ok_or_else(|| Cause::damaged(format!("!NBOND does not follow the {atoms} atoms that the file states")))?;
     let count = limits::at_most(count, limits::BONDS, "bonds")?;
     let mut ends = Vec::new();

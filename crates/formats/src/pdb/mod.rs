@@ -61,6 +61,11 @@ impl Reader {
                 Record::Atom => model.add_atom(lines)?,
                 Record::Ter => model.follows_ter = true,
                 Record::Model if empty => model.opened = true,
+                // Joined files may lack an ENDMDL. With all of the first model's atoms, nothing else is lost.
+                Record::Model if self.first_count == Some(model.records.len()) => {
+                    lines.hold();
+                    return Ok(true);
+                }
                 Record::Model => return Err(Cause::damaged("a MODEL starts before the atoms above it have an ENDMDL")),
                 Record::End if !empty => return Ok(true),
                 Record::End if model.opened => return Err(Cause::damaged("a MODEL holds no atoms")),

@@ -76,6 +76,11 @@ impl Records {
     fn skip_title(self, input: &mut Input) -> Result<(), Cause> {
         let bytes = self.marker(input)?;
         input.skip(bytes)?;
+        if self.marker(input)? == bytes {
+            return Ok(());
+        }
+        // Old versions of MDAnalysis mark two lines of 80 bytes, and write three.
+        input.skip(80 - 4)?;
         self.expect_marker(input, bytes)
     }
 }
