@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use crate::{Element, Error, ResidueId, ResidueKind, chains};
 
 /// The chemical state of a side chain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum State {
     /// As at pH 7. Histidine is neutral, with its proton on NE2.
     Standard,

@@ -1,0 +1,138 @@
+//! How two atoms are related through bonds: the 18 connectivity descriptors of an edge.
+
+use nmr_molecule::{Element, Topology};
+
+/// Five for the kind of bond, four for bonds apart, seven for sequence separation, same ring and other chain.
+pub const CONNECTIVITY_DESCRIPTORS: usize = 18;
+
+/// The ways that two atoms stand in the bond graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Relation {
+    Single,
+    ToHydrogen,
+    Conjugated,
+    Peptide,
+    Disulfide,
+    TwoApart,
+    ThreeApart,
+    Farther,
+}
+
+const RELATIONS: usize = 8;
+/// Sequence separations of 0, −1, +1, −2, +2, −3 or −4, and +3 or +4; then farther; then in another chain.
+const SEPARATIONS: usize = 9;
+const FARTHER: usize = 7;
+const OTHER_CHAIN: usize = 8;
+
+/// The descriptors of each kind of edge.
+pub fn kind_descriptors() -> Vec<Vec<f32>> {
+    let describe = |kind: usize| {
+        let (relation, separation, same_ring) =
+            (kind % RELATIONS, kind / RELATIONS % SEPARATIONS, kind / (RELATIONS * SEPARATIONS));
+        let bonded = relation < Relation::TwoApart as usize;
+        let set = [
+            bonded.then_some(relation),
+            Some(if bonded { 5 } else { relation + 1 }),
+            (separation < FARTHER).then_some(9 + separation),
+            (same_ring == 1).then_some(16),
+            (separation == OTHER_CHAIN).then_some(17),
+        ];
+        (0..CONNECTIVITY_DESCRIPTORS).map(|column| f32::from(set.contains(&Some(column)))).collect()
+    };
+    (0..2 * SEPARATIONS * RELATIONS).map(describe).collect()
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Connectivity {
+    /// For each atom, those up to three bonds away, in ascending order.
+    close: Vec<Box<[(u32, Relation)]>>,
+    /// For each atom, its residue, and one bit for each of the residue's rings that holds it.
+    places: Vec<(u32, u8)>,
+    /// For each residue, its chain, and the residues from four before it to four after it.
+    sequence: Vec<(usize, [Option<u32>; 9])>,
+}
+
+impl Connectivity {
+    pub(crate) fn new(topology: &Topology) -> Self {
+        let residues = topology.residues();
+        let place = |atom: &nmr_molecule::Atom| {
+            let rings = residues[atom.residue].kind.rings().iter().enumerate();
+            (atom.residue as u32, rings.map(|(bit, ring)| u8::from(ring.contains(&atom.name.as_str())) << bit).sum())
+        };
+        let window = |index: usize| {
+            let mut window = [Some(index as u32); 9];
+            for step in 1..=4 {
+                window[4 - step] =
+                    window[5 - step].and_then(|k| residues[k as usize].before.residue()).map(|k| k as u32);
+                window[4 + step] =
+                    window[3 + step].and_then(|k| residues[k as usize].after.residue()).map(|k| k as u32);
+            }
+            (residues[index].chain, window)
+        };
+        Self {
+            close: (0..topology.atoms().len()).map(|atom| within_three_bonds(topology, atom)).collect(),
+            places: topology.atoms().iter().map(place).collect(),
+            sequence: (0..residues.len()).map(window).collect(),
+        }
+    }
+
+    /// The atoms up to three bonds away.
+    pub(crate) fn close_to(&self, atom: usize) -> impl Iterator<Item = (usize, Relation)> {
+        self.close[atom].iter().map(|&(other, relation)| (other as usize, relation))
+    }
+
+    pub(crate) fn bonded_to(&self, atom: usize) -> impl Iterator<Item = usize> {
+        self.close_to(atom).filter(|close| close.1 < Relation::TwoApart).map(|close| close.0)
+    }
+
+    pub(crate) fn relation(&self, atom: usize, other: usize) -> Relation {
+        let close = &self.close[atom];
+        close.binary_search_by_key(&(other as u32), |entry| entry.0).map_or(Relation::Farther, |found| close[found].1)
+    }
+
+    pub(crate) fn residue(&self, atom: usize) -> usize {
+        self.places[atom].0 as usize
+    }
+
+    /// Whether two atoms are in one residue, or in two that are bonded.
+    pub(crate) fn in_adjacent_residues(&self, atom: usize, other: usize) -> bool {
+        self.sequence[self.residue(atom)].1[3..6].contains(&Some(self.places[other].0))
+    }
+
+    /// The row of [`kind_descriptors`] for an edge.
+    pub(crate) fn kind(&self, receiver: usize, sender: usize) -> u16 {
+        let [(own, own_rings), (other, other_rings)] = [receiver, sender].map(|atom| self.places[atom]);
+        let (chain, window) = &self.sequence[own as usize];
+        // Nearest first, for the sake of small cyclic peptides.
+        let places = [(4, 0), (3, 1), (5, 2), (2, 3), (6, 4), (1, 5), (7, 6), (0, 5), (8, 6)];
+        let separation = match places.iter().find(|place| window[place.0] == Some(other)) {
+            Some(place) => place.1,
+            None if self.sequence[other as usize].0 == *chain => FARTHER,
+            None => OTHER_CHAIN,
+        };
+        let same_ring = usize::from(own == other && own_rings & other_rings != 0);
+        ((same_ring * SEPARATIONS + separation) * RELATIONS + self.relation(receiver, sender) as usize) as u16
+    }
+}
+
+fn within_three_bonds(topology: &Topology, start: usize) -> Box<[(u32, Relation)]> {
+    let atoms = topology.atoms();
+    let mut found = Vec::new();
+    for &first in &atoms[start].bonded {
+        let bond = match [&atoms[start], &atoms[first]] {
+            ends if ends.iter().any(|end| end.element == Element::H) => Relation::ToHydrogen,
+            [own, other] if own.residue != other.residue && own.element == Element::S => Relation::Disulfide,
+            [own, other] if own.residue != other.residue => Relation::Peptide,
+            [own, other] if own.planar && other.planar => Relation::Conjugated,
+            _ => Relation::Single,
+        };
+        found.push((first as u32, bond));
+        for &second in &atoms[first].bonded {
+            found.push((second as u32, Relation::TwoApart));
+            found.extend(atoms[second].bonded.iter().map(|&third| (third as u32, Relation::ThreeApart)));
+        }
+    }
+    found.sort_unstable();
+    found.dedup_by_key(|entry| entry.0);
+    found.into_iter().filter(|entry| entry.0 as usize != start).collect()
+}

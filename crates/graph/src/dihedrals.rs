@@ -1,0 +1,89 @@
+//! The torsions of each residue, and the rotamer descriptors that are made of them.
+
+use std::array::from_fn;
+
+use nmr_molecule::geometry::{torsion, torsion_between};
+use nmr_molecule::{DVec3, Topology};
+
+/// For each of five χ: the cosine and sine of three harmonics, and a support flag.
+pub const SINGLE_DESCRIPTORS: usize = 35;
+/// For each of ten pairs of angles: the 16 products of the cosines and sines of two harmonics.
+pub const PAIR_DESCRIPTORS: usize = 160;
+
+pub(crate) const OMEGA: usize = 0;
+pub(crate) const PHI: usize = 1;
+pub(crate) const PSI: usize = 2;
+pub(crate) const CHI1: usize = 3;
+pub(crate) const CHI2: usize = 4;
+const CHI3: usize = 5;
+const CHI4: usize = 6;
+const PAIRS: [[usize; 2]; 10] = [
+    [PHI, PSI],
+    [PHI, CHI1],
+    [PSI, CHI1],
+    [PHI, CHI2],
+    [PSI, CHI2],
+    [CHI1, CHI2],
+    [CHI1, CHI3],
+    [CHI2, CHI3],
+    [CHI2, CHI4],
+    [CHI3, CHI4],
+];
+
+/// The cosine and sine of ω, φ, ψ and χ1 to χ5, where the residue has them. ω is of the bond before the residue.
+pub(crate) type Angles = [Option<[f64; 2]>; 8];
+
+/// The atoms of a torsion. Where the last has a symmetric twin, the torsion counts double.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Torsion {
+    path: [usize; 4],
+    twin: Option<usize>,
+}
+
+impl Torsion {
+    /// Those of a residue, in the order of [`Angles`].
+    pub(crate) fn of_residue(topology: &Topology, index: usize) -> [Option<Self>; 8] {
+        let residue = &topology.residues()[index];
+        let own = |name| topology.find(index, name);
+        let before = |name| topology.find(residue.before.residue()?, name);
+        let after = |name| topology.find(residue.after.residue()?, name);
+        let plain = |[a, b, c, d]: [Option<usize>; 4]| Some(Self { path: [a?, b?, c?, d?], twin: None });
+        let names: Vec<_> = residue.kind.torsion_path().collect();
+        let mut chis = names.array_windows::<4>().map(|names| {
+            let twin = residue.kind.symmetric_pairs().iter().find(|pair| pair[0] == names[3]);
+            Some(Self { twin: twin.and_then(|pair| own(pair[1])), ..plain(names.map(own))? })
+        });
+        from_fn(|angle| match angle {
+            OMEGA => plain([before("CA"), before("C"), own("N"), own("CA")]),
+            PHI => plain([before("C"), own("N"), own("CA"), own("C")]),
+            PSI => plain([own("N"), own("CA"), own("C"), after("N")]),
+            _ => chis.next().flatten(),
+        })
+    }
+
+    pub(crate) fn measure(self, positions: &[DVec3]) -> [f64; 2] {
+        let [a, b, c, d] = self.path.map(|atom| positions[atom]);
+        match self.twin {
+            None => torsion([a, b, c, d]),
+            // Exchanging the twins reverses the line between them exactly, however bent their group is.
+            Some(twin) => harmonics(torsion_between(a - b, c - b, d - positions[twin]))[1],
+        }
+    }
+}
+
+/// The cosine and sine of once, twice and three times an angle.
+fn harmonics([cos, sin]: [f64; 2]) -> [[f64; 2]; 3] {
+    let turn = |[c, s]: [f64; 2]| [c * cos - s * sin, s * cos + c * sin];
+    [[cos, sin], turn([cos, sin]), turn(turn([cos, sin]))]
+}
+
+/// The descriptors of single angles, then of pairs. Those of an angle that the residue lacks are zero.
+pub(crate) fn descriptors(angles: &Angles) -> [f32; SINGLE_DESCRIPTORS + PAIR_DESCRIPTORS] {
+    let series = angles.map(|angle| harmonics(angle.unwrap_or_default()));
+    let term = |angle: usize, term: usize| series[angle].as_flattened()[term] as f32;
+    from_fn(|column| match column.checked_sub(SINGLE_DESCRIPTORS) {
+        None if column % 7 == 6 => f32::from(angles[CHI1 + column / 7].is_some()),
+        None => term(CHI1 + column / 7, column % 7),
+        Some(column) => term(PAIRS[column / 16][0], column / 4 % 4) * term(PAIRS[column / 16][1], column % 4),
+    })
+}

@@ -1,0 +1,119 @@
+//! The neighbour graph: each atom's nearest neighbours within a cutoff, and its bonds.
+
+use nmr_molecule::{DVec3, Grid};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::connectivity::Connectivity;
+
+/// In Å: inside a protein, this holds more than 64 atoms.
+const FIRST_SEARCH: f64 = 6.0;
+/// The receivers whose edges are found before they are appended, which bounds the memory held twice.
+const BLOCK: usize = 8192;
+
+/// How much each edge counts in a layer's mean.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EdgeWeights {
+    /// All the same, so that the output jumps when a neighbour is replaced.
+    Equal,
+    /// Falling to zero at the cutoff or at the first neighbour left out, whichever is nearer. Bonds keep weight 1.
+    Faded,
+}
+
+/// Which edges a graph has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GraphConfig {
+    /// The most neighbours of an atom, apart from its bonds.
+    pub neighbours: usize,
+    /// In Å.
+    pub cutoff: f64,
+    /// How the edges are weighted.
+    pub weights: EdgeWeights,
+}
+
+impl Default for GraphConfig {
+    fn default() -> Self {
+        Self { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Faded }
+    }
+}
+
+/// Directed edges, ordered by receiver and then by sender.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NeighbourGraph {
+    /// Where each receiver's edges start, and then their total.
+    pub offsets: Vec<u32>,
+    /// The sender of each edge.
+    pub senders: Vec<u32>,
+    /// The receiver's position less the sender's, in Å.
+    pub vectors: Vec<[f32; 3]>,
+    /// From 0 to 1.
+    pub weights: Vec<f32>,
+    /// Rows of [`kind_descriptors`](crate::kind_descriptors).
+    pub kinds: Vec<u16>,
+}
+
+struct Edge {
+    sender: u32,
+    vector: [f32; 3],
+    weight: f32,
+    kind: u16,
+}
+
+impl NeighbourGraph {
+    pub(crate) fn new(connectivity: &Connectivity, positions: &[DVec3], config: &GraphConfig) -> Self {
+        let grid = Grid::new(positions.iter().copied().enumerate(), FIRST_SEARCH / 2.0);
+        let mut graph = Self { offsets: vec![0], ..Self::default() };
+        for first in (0..positions.len()).step_by(BLOCK) {
+            let receivers = (first..positions.len().min(first + BLOCK)).into_par_iter();
+            let incoming =
+                |near: &mut Vec<_>, receiver| incoming(connectivity, positions, config, &grid, receiver, near);
+            for edges in receivers.map_init(Vec::new, incoming).collect::<Vec<_>>() {
+                graph.senders.extend(edges.iter().map(|edge| edge.sender));
+                graph.vectors.extend(edges.iter().map(|edge| edge.vector));
+                graph.weights.extend(edges.iter().map(|edge| edge.weight));
+                graph.kinds.extend(edges.iter().map(|edge| edge.kind));
+                graph.offsets.push(graph.senders.len() as u32);
+            }
+        }
+        graph
+    }
+}
+
+/// `near` is scratch space, for squared distances and senders.
+fn incoming(
+    connectivity: &Connectivity,
+    positions: &[DVec3],
+    config: &GraphConfig,
+    grid: &Grid,
+    receiver: usize,
+    near: &mut Vec<(f64, usize)>,
+) -> Vec<Edge> {
+    let mut horizon = config.cutoff * config.cutoff;
+    for radius in [FIRST_SEARCH.min(config.cutoff), config.cutoff] {
+        near.clear();
+        grid.for_each_near(positions[receiver], radius, |sender, offset| {
+            near.extend((sender != receiver).then(|| (offset.length_squared(), sender)));
+        });
+        if near.len() > config.neighbours {
+            horizon = near.select_nth_unstable_by_key(config.neighbours, |edge| (edge.0.to_bits(), edge.1)).1.0;
+            near.truncate(config.neighbours);
+            break;
+        }
+    }
+    // Listed at no distance, a bond gets weight 1 and takes the place of the same neighbour.
+    near.extend(connectivity.bonded_to(receiver).map(|sender| (0.0, sender)));
+    near.sort_unstable_by_key(|edge| (edge.1, edge.0.to_bits()));
+    near.dedup_by_key(|edge| edge.1);
+    let edge = |&(squared, sender): &(f64, usize)| Edge {
+        sender: sender as u32,
+        vector: (positions[receiver] - positions[sender]).as_vec3().to_array(),
+        weight: match config.weights {
+            EdgeWeights::Equal => 1.0,
+            EdgeWeights::Faded => (1.0 - (squared / horizon).powi(3)).powi(2) as f32,
+        },
+        kind: connectivity.kind(receiver, sender),
+    };
+    near.iter().map(edge).collect()
+}
