@@ -1,0 +1,194 @@
+//! The message convolution: its shape, its weights, and the choice among three ways to compute it.
+
+use std::sync::Arc;
+
+use candle_core::{DType, Result, Tensor, bail};
+use nmr_irreps::{Irreps, Path, TensorProduct};
+
+use crate::fused::{self, Plan};
+use crate::{Edges, Simd, plain};
+
+/// A way to compute a layer. All three give the same function, up to rounding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// Makes every mixing weight of every edge. Slow and large: the oracle of the tests.
+    Literal,
+    /// Applies the radial network's last layer once for each atom, in plain Candle operations.
+    Factorised,
+    /// The factorised sums in one CPU operation with its own backward pass.
+    #[default]
+    Fused,
+}
+
+/// The sizes of a [`Convolution`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConvolutionShape {
+    /// The input's channels of ranks 0, 1 and 2.
+    pub inputs: [usize; 3],
+    /// c: the output is 3c scalars, c vectors and c channels of rank 2, which is what the gate reads.
+    pub channels: usize,
+    /// The hidden values of the radial network.
+    pub radial_width: usize,
+    /// The functions of distance that the radial network reads.
+    pub radial_functions: usize,
+    /// The connectivity descriptors that the radial network reads.
+    pub connectivity: usize,
+    /// The distance at which every radial function is zero, in Å.
+    pub cutoff: f32,
+}
+
+impl ConvolutionShape {
+    /// The output's channels of ranks 0, 1 and 2.
+    pub fn outputs(&self) -> [usize; 3] {
+        [3 * self.channels, self.channels, self.channels]
+    }
+
+    /// The width of an input row.
+    pub fn input_dim(&self) -> usize {
+        self.input_offset(3)
+    }
+
+    /// The width of an output row.
+    pub fn output_dim(&self) -> usize {
+        self.output_offset(3)
+    }
+
+    /// The number of mixing weights on an edge: the width of the radial network's output.
+    pub fn mixing_weights(&self) -> usize {
+        self.product().weight_count()
+    }
+
+    /// The number of weights in the self-interaction.
+    pub fn self_interaction_weights(&self) -> usize {
+        self.self_interaction_offset(3)
+    }
+
+    pub(crate) fn input_offset(&self, rank: usize) -> usize {
+        (0..rank).map(|lower| (2 * lower + 1) * self.inputs[lower]).sum()
+    }
+
+    pub(crate) fn output_offset(&self, rank: usize) -> usize {
+        (0..rank).map(|lower| (2 * lower + 1) * self.outputs()[lower]).sum()
+    }
+
+    pub(crate) fn self_interaction_offset(&self, rank: usize) -> usize {
+        (0..rank).map(|lower| self.inputs[lower] * self.outputs()[lower]).sum()
+    }
+
+    /// Gives the self-interaction's output a variance of 1, as in e3nn's `Linear`.
+    pub(crate) fn self_interaction_scale(&self, rank: usize) -> f64 {
+        (self.inputs[rank] as f64).sqrt().recip()
+    }
+
+    pub(crate) fn product(&self) -> TensorProduct {
+        let (inputs, outputs) = (Irreps::by_rank(&self.inputs), Irreps::by_rank(&self.outputs()));
+        TensorProduct::fully_connected(&inputs, &Irreps::harmonics(2), &outputs)
+    }
+
+    /// Whether a path meets the radial network's last layer on the sender, where an edge then costs work for each
+    /// output channel, or on the receiver, where it costs work for each input channel. Many scalars favour the sender.
+    pub(crate) fn on_sender(&self, path: &Path) -> bool {
+        path.left.rank == 0 && self.inputs[0] > 2 * self.channels
+    }
+}
+
+/// The learned tensors of a [`Convolution`], all `f32`.
+#[derive(Clone, Debug)]
+pub struct ConvolutionWeights {
+    /// `[radial_width, radial_functions]`: the radial network's first layer, on the functions of distance.
+    pub hidden_weight: Tensor,
+    /// `[radial_width, connectivity]`: the same layer, on the connectivity descriptors.
+    pub connectivity_weight: Tensor,
+    /// `[radial_width]`
+    pub hidden_bias: Tensor,
+    /// `[mixing_weights, radial_width]`: the radial network's last layer.
+    pub output_weight: Tensor,
+    /// `[mixing_weights]`
+    pub output_bias: Tensor,
+    /// `[self_interaction_weights]`: for each rank, a row-major matrix from input to output channels.
+    pub self_interaction: Tensor,
+}
+
+/// The weighted mean of an atom's incoming messages, plus a linear map of its own features.
+///
+/// A row of the input or output holds rank 0, then 1, then 2. Within a rank it holds each component's channels in
+/// turn: all the x, then all the y, then all the z.
+#[derive(Clone, Debug)]
+pub struct Convolution {
+    shape: ConvolutionShape,
+    plan: Arc<Plan>,
+}
+
+impl Convolution {
+    /// Plans a convolution for the widest instruction set of this CPU.
+    pub fn new(shape: ConvolutionShape) -> Result<Self> {
+        Self::with_simd(shape, Simd::widest())
+    }
+
+    /// Plans a convolution whose fused form uses the given instruction set.
+    pub fn with_simd(shape: ConvolutionShape, simd: Simd) -> Result<Self> {
+        let sizes = [shape.input_dim(), shape.channels, shape.radial_width, shape.radial_functions, shape.connectivity];
+        if sizes.contains(&0) || !(shape.cutoff.is_finite() && shape.cutoff > 0.0) {
+            bail!("a convolution needs an input, and widths and a cutoff above zero: {shape:?}");
+        }
+        Ok(Self { shape, plan: Arc::new(Plan::new(shape, simd)) })
+    }
+
+    /// Its sizes.
+    pub fn shape(&self) -> &ConvolutionShape {
+        &self.shape
+    }
+
+    /// Maps `[atoms, input_dim]` to `[atoms, output_dim]`, or to just the rows of `receivers`, which must be distinct
+    /// and ascending.
+    pub fn apply(
+        &self,
+        weights: &ConvolutionWeights,
+        input: &Tensor,
+        edges: &Edges,
+        receivers: Option<&[u32]>,
+        form: Form,
+    ) -> Result<Tensor> {
+        let receivers = receivers.map_or_else(|| (0..edges.atoms() as u32).collect(), <[u32]>::to_vec);
+        self.check_tensors(weights, input, edges)?;
+        self.check_graph(edges, &receivers)?;
+        if receivers.is_empty() {
+            return Tensor::zeros((0, self.shape.output_dim()), DType::F32, input.device());
+        }
+        match form {
+            Form::Literal => plain::literal(&self.shape, weights, input, edges, &receivers),
+            Form::Factorised => plain::factorised(&self.shape, weights, input, edges, &receivers),
+            Form::Fused => fused::convolve(&self.plan, weights, input, edges, receivers),
+        }
+    }
+
+    fn check_tensors(&self, weights: &ConvolutionWeights, input: &Tensor, edges: &Edges) -> Result<()> {
+        let (shape, mixing_weights) = (&self.shape, self.shape.mixing_weights());
+        let expected: [(&str, &Tensor, &[usize]); 7] = [
+            ("input", input, &[edges.atoms(), shape.input_dim()]),
+            ("hidden weight", &weights.hidden_weight, &[shape.radial_width, shape.radial_functions]),
+            ("connectivity weight", &weights.connectivity_weight, &[shape.radial_width, shape.connectivity]),
+            ("hidden bias", &weights.hidden_bias, &[shape.radial_width]),
+            ("output weight", &weights.output_weight, &[mixing_weights, shape.radial_width]),
+            ("output bias", &weights.output_bias, &[mixing_weights]),
+            ("self-interaction", &weights.self_interaction, &[shape.self_interaction_weights()]),
+        ];
+        for (name, tensor, dims) in expected {
+            if tensor.dims() != dims || tensor.dtype() != DType::F32 {
+                bail!("the convolution's {name} must be F32 {dims:?}, but is {:?} {:?}", tensor.dtype(), tensor.dims());
+            }
+        }
+        Ok(())
+    }
+
+    fn check_graph(&self, edges: &Edges, receivers: &[u32]) -> Result<()> {
+        if let Some(row) = edges.list().kind_descriptors.first().filter(|row| row.len() != self.shape.connectivity) {
+            bail!("the convolution reads {} connectivity descriptors, not {}", self.shape.connectivity, row.len());
+        }
+        if !receivers.is_sorted_by(|a, b| a < b) || receivers.last().is_some_and(|&last| last as usize >= edges.atoms())
+        {
+            bail!("the receivers must be distinct, ascending and below {}", edges.atoms());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,188 @@
+//! The neighbour graph as the convolution reads it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// Directed edges, grouped by receiver. An atom may have none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EdgeList {
+    /// Atom `i` receives the edges `offsets[i]..offsets[i + 1]`.
+    pub offsets: Vec<u32>,
+    /// The atom that each edge comes from.
+    pub senders: Vec<u32>,
+    /// The receiver's position minus the sender's, in Å.
+    pub vectors: Vec<[f32; 3]>,
+    /// Not negative and not normalised. A layer takes the weighted mean, which is zero if the weights sum to zero.
+    pub weights: Vec<f32>,
+    /// Each edge's row of `kind_descriptors`.
+    pub kinds: Vec<u16>,
+    /// The connectivity descriptors of each kind of edge.
+    pub kind_descriptors: Vec<Vec<f32>>,
+}
+
+/// Why an [`EdgeList`] is not a graph.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EdgeError {
+    /// The offsets do not divide the edges among the atoms.
+    #[error("the offsets must rise from 0 to the number of edges, {0}")]
+    Offsets(usize),
+    /// The lists of senders, vectors, weights and kinds have these lengths, which differ.
+    #[error("there must be as many senders as vectors, weights and kinds, but there are {0:?}")]
+    Lengths([usize; 4]),
+    /// A row of descriptors is unusable.
+    #[error("the descriptors of kind {0} are not finite, or not as many as those of kind 0")]
+    Descriptors(usize),
+    /// One edge is unusable.
+    #[error("edge {edge} has {fault}")]
+    Edge {
+        /// Its index.
+        edge: usize,
+        /// What is wrong with it.
+        fault: &'static str,
+    },
+}
+
+/// A checked [`EdgeList`]. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Edges(Arc<Graph>);
+
+#[derive(Debug)]
+struct Graph {
+    /// Its weights are shares: each receiver's sum to 1.
+    list: EdgeList,
+    by_sender: OnceLock<BySender>,
+}
+
+/// An edge with a smaller share than this changes no `f32` sum, but could breed slow subnormal numbers.
+const SMALLEST_SHARE: f32 = 1e-10;
+
+impl Edges {
+    /// Checks the list, turns its weights into shares of each receiver's mean, and drops the edges with no share.
+    pub fn new(mut list: EdgeList) -> Result<Self, EdgeError> {
+        list.check_layout()?;
+        if let Some(error) = (0..list.senders.len()).find_map(|edge| list.edge_error(edge)) {
+            return Err(error);
+        }
+        list.normalise();
+        Ok(Self(Arc::new(Graph { list, by_sender: OnceLock::new() })))
+    }
+
+    /// The number of atoms.
+    pub fn atoms(&self) -> usize {
+        self.0.list.offsets.len() - 1
+    }
+
+    pub(crate) fn list(&self) -> &EdgeList {
+        &self.0.list
+    }
+
+    pub(crate) fn incoming(&self, atom: usize) -> Range<usize> {
+        span(&self.0.list.offsets, atom)
+    }
+
+    /// The edges that an atom sends.
+    pub(crate) fn outgoing(&self, atom: usize) -> &[Outgoing] {
+        let by_sender = self.0.by_sender.get_or_init(|| BySender::new(self));
+        &by_sender.edges[span(&by_sender.offsets, atom)]
+    }
+}
+
+fn span(offsets: &[u32], atom: usize) -> Range<usize> {
+    offsets[atom] as usize..offsets[atom + 1] as usize
+}
+
+impl EdgeList {
+    fn check_layout(&self) -> Result<(), EdgeError> {
+        let edges = self.senders.len();
+        let lengths = [edges, self.vectors.len(), self.weights.len(), self.kinds.len()];
+        if lengths != [edges; 4] {
+            return Err(EdgeError::Lengths(lengths));
+        }
+        let ends = [self.offsets.first(), self.offsets.last()].map(|offset| offset.map(|&offset| offset as usize));
+        if ends != [Some(0), Some(edges)] || !self.offsets.is_sorted() {
+            return Err(EdgeError::Offsets(edges));
+        }
+        let unusable = |row: &Vec<f32>| row.len() != self.kind_descriptors[0].len() || !all_finite(row);
+        self.kind_descriptors.iter().position(unusable).map_or(Ok(()), |kind| Err(EdgeError::Descriptors(kind)))
+    }
+
+    fn edge_error(&self, edge: usize) -> Option<EdgeError> {
+        let fault = if self.senders[edge] as usize >= self.offsets.len() - 1 {
+            "a sender that is not an atom"
+        } else if usize::from(self.kinds[edge]) >= self.kind_descriptors.len() {
+            "a kind with no descriptors"
+        } else if !all_finite(&self.vectors[edge]) {
+            "a vector that is not finite"
+        } else if !(0.0..f32::INFINITY).contains(&self.weights[edge]) {
+            "a weight that is negative or not finite"
+        } else {
+            return None;
+        };
+        Some(EdgeError::Edge { edge, fault })
+    }
+
+    fn normalise(&mut self) {
+        let (mut start, mut kept) = (0, 0);
+        for offset in &mut self.offsets[1..] {
+            let incoming = start..*offset as usize;
+            start = incoming.end;
+            let total: f64 = self.weights[incoming.clone()].iter().copied().map(f64::from).sum();
+            let scale = if total > 0.0 { total.recip() } else { 0.0 };
+            for edge in incoming {
+                let share = (f64::from(self.weights[edge]) * scale) as f32;
+                if share >= SMALLEST_SHARE {
+                    self.senders[kept] = self.senders[edge];
+                    self.vectors[kept] = self.vectors[edge];
+                    self.kinds[kept] = self.kinds[edge];
+                    self.weights[kept] = share;
+                    kept += 1;
+                }
+            }
+            *offset = kept as u32;
+        }
+        self.senders.truncate(kept);
+        self.vectors.truncate(kept);
+        self.kinds.truncate(kept);
+        self.weights.truncate(kept);
+    }
+}
+
+fn all_finite(values: &[f32]) -> bool {
+    values.iter().all(|value| value.is_finite())
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outgoing {
+    pub edge: u32,
+    pub receiver: u32,
+}
+
+#[derive(Debug)]
+struct BySender {
+    offsets: Vec<u32>,
+    edges: Vec<Outgoing>,
+}
+
+impl BySender {
+    /// A counting sort, which keeps each sender's receivers in ascending order.
+    fn new(graph: &Edges) -> Self {
+        let senders = &graph.list().senders;
+        let mut offsets = vec![0; graph.atoms() + 1];
+        for &sender in senders {
+            offsets[sender as usize + 1] += 1;
+        }
+        for atom in 0..graph.atoms() {
+            offsets[atom + 1] += offsets[atom];
+        }
+        let mut next = offsets.clone();
+        let mut edges = vec![Outgoing::default(); senders.len()];
+        for receiver in 0..graph.atoms() {
+            for edge in graph.incoming(receiver) {
+                let place = &mut next[senders[edge] as usize];
+                edges[*place as usize] = Outgoing { edge: edge as u32, receiver: receiver as u32 };
+                *place += 1;
+            }
+        }
+        Self { offsets, edges }
+    }
+}

@@ -1,0 +1,146 @@
+//! The fused form: the whole convolution as one Candle operation.
+//!
+//! Nothing is kept for an edge or for the backward pass, which recomputes what it needs one atom at a time.
+
+mod blocks;
+mod neighbourhood;
+mod plan;
+mod receiver;
+mod sender;
+
+use std::sync::Arc;
+
+use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor};
+
+use crate::simd::Buffer;
+use crate::storage::{values, with_values};
+use crate::{ConvolutionWeights, Edges};
+pub(crate) use plan::Plan;
+
+pub(crate) fn convolve(
+    plan: &Arc<Plan>,
+    weights: &ConvolutionWeights,
+    input: &Tensor,
+    edges: &Edges,
+    receivers: Vec<u32>,
+) -> Result<Tensor> {
+    // A custom operation takes at most three tensors.
+    let flat =
+        Tensor::cat(&[&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction], 0)?;
+    let operation = FusedConvolution { plan: plan.clone(), edges: edges.clone(), receivers };
+    input.contiguous()?.apply_op3(&first_layer(plan, weights, edges)?, &flat, operation)
+}
+
+/// The radial network's first layer with the descriptors folded in: one row of weights for each radial function,
+/// then one row of biases for each kind of edge.
+fn first_layer(plan: &Plan, weights: &ConvolutionWeights, edges: &Edges) -> Result<Tensor> {
+    let (shape, kinds) = (&plan.shape, &edges.list().kind_descriptors);
+    // A graph with no edges may have no kinds, and Candle cannot multiply an empty matrix.
+    let (mut descriptors, rows) = (kinds.concat(), kinds.len().max(1));
+    descriptors.resize(rows * shape.connectivity, 0.0);
+    let descriptors = Tensor::from_vec(descriptors, (rows, shape.connectivity), weights.hidden_bias.device())?;
+    let biases = descriptors.matmul(&weights.connectivity_weight.t()?)?.broadcast_add(&weights.hidden_bias)?;
+    let layer = Tensor::cat(&[weights.hidden_weight.t()?, biases], 0)?;
+    layer.pad_with_zeros(1, 0, plan.hidden - shape.radial_width)?.contiguous()
+}
+
+struct FusedConvolution {
+    plan: Arc<Plan>,
+    edges: Edges,
+    receivers: Vec<u32>,
+}
+
+/// All that a forward or backward pass reads.
+struct Pass<'a> {
+    plan: &'a Plan,
+    edges: &'a Edges,
+    receivers: &'a [u32],
+    input: &'a [f32],
+    first_layer: Buffer,
+    /// In the plan's packed order.
+    weights: Buffer,
+}
+
+/// The gradients of a [`Pass`]'s fields of the same names.
+struct Gradients {
+    input: Vec<f32>,
+    first_layer: Vec<f32>,
+    weights: Vec<f32>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(FusedConvolution { plan, edges, receivers }: &'a FusedConvolution, tensors: [&'a [f32]; 3]) -> Self {
+        let [input, unaligned, flat] = tensors;
+        let mut first_layer = Buffer::zeros(unaligned.len());
+        first_layer[..unaligned.len()].copy_from_slice(unaligned);
+        Self { plan, edges, receivers, input, first_layer, weights: plan.pack(flat) }
+    }
+
+    fn input_row(&self, atom: usize) -> &[f32] {
+        let width = self.plan.shape.input_dim();
+        &self.input[atom * width..][..width]
+    }
+
+    fn forward(&self) -> Vec<f32> {
+        let mut output = vec![0.0; self.receivers.len() * self.plan.shape.output_dim()];
+        receiver::forward(self, &mut output);
+        if self.plan.sender_scalars > 0 {
+            sender::forward(self, &mut output);
+        }
+        output
+    }
+
+    fn backward(&self, upstream: &[f32]) -> Gradients {
+        let mut gradients = Gradients {
+            input: vec![0.0; self.input.len()],
+            first_layer: vec![0.0; self.first_layer.len()],
+            weights: vec![0.0; self.weights.len()],
+        };
+        receiver::backward(self, upstream, &mut gradients);
+        if self.plan.sender_scalars > 0 {
+            sender::backward(self, upstream, &mut gradients);
+        }
+        gradients
+    }
+}
+
+impl CustomOp3 for FusedConvolution {
+    fn name(&self) -> &'static str {
+        "convolution"
+    }
+
+    fn cpu_fwd(
+        &self,
+        input: &CpuStorage,
+        input_layout: &Layout,
+        first_layer: &CpuStorage,
+        first_layer_layout: &Layout,
+        flat: &CpuStorage,
+        flat_layout: &Layout,
+    ) -> Result<(CpuStorage, Shape)> {
+        let tensors =
+            [values(input, input_layout)?, values(first_layer, first_layer_layout)?, values(flat, flat_layout)?];
+        let shape = (self.receivers.len(), self.plan.shape.output_dim());
+        Ok((CpuStorage::F32(Pass::new(self, tensors).forward()), shape.into()))
+    }
+
+    fn bwd(
+        &self,
+        input: &Tensor,
+        first_layer: &Tensor,
+        flat: &Tensor,
+        _output: &Tensor,
+        upstream: &Tensor,
+    ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
+        let gradients = with_values([input, first_layer, flat, upstream], |[input, first_layer, flat, upstream]| {
+            Pass::new(self, [input, first_layer, flat]).backward(upstream)
+        })?;
+        let mut flat_gradient = vec![0.0; flat.elem_count()];
+        self.plan.unpack(&gradients.weights, &mut flat_gradient);
+        let like = |tensor: &Tensor, mut values: Vec<f32>| {
+            values.truncate(tensor.elem_count());
+            Tensor::from_vec(values, tensor.shape(), tensor.device()).map(Some)
+        };
+        Ok((like(input, gradients.input)?, like(first_layer, gradients.first_layer)?, like(flat, flat_gradient)?))
+    }
+}
