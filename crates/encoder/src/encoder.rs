@@ -1,0 +1,80 @@
+//! Embedding tables, then three message layers.
+
+use std::collections::HashSet;
+
+use candle_core::{Result, Tensor, bail};
+use candle_nn::VarBuilder;
+use nmr_kernels::{Edges, Form};
+
+use crate::layer::{MessageLayer, STANDARD_NORMAL};
+use crate::{EncoderConfig, Features};
+
+/// Learns a representation of each atom's surroundings that is equivariant under rotation, but not reflection.
+#[derive(Clone, Debug)]
+pub struct Encoder {
+    measured_channels: [usize; 3],
+    embeddings: Vec<Tensor>,
+    layers: Vec<MessageLayer>,
+}
+
+impl Encoder {
+    /// The number of message layers.
+    pub const LAYERS: usize = 3;
+
+    /// Takes the tensors `embeddings.<name>` and `layers.<index>.*` from `vb`.
+    pub fn new(config: &EncoderConfig, vb: VarBuilder) -> Result<Self> {
+        if config.measurements.channels(0) == 0 || config.measurements.highest_rank() > Some(2) {
+            bail!("the measurements must have a scalar and no rank above 2, but are `{}`", config.measurements);
+        }
+        let mut names = HashSet::new();
+        let mut embeddings = Vec::new();
+        for table in &config.embeddings {
+            if !names.insert(&table.name) || table.rows == 0 || table.columns == 0 {
+                bail!("the embedding `{}` is empty or is listed twice", table.name);
+            }
+            embeddings.push(vb.pp("embeddings").get_with_hints(
+                (table.rows, table.columns),
+                &table.name,
+                STANDARD_NORMAL,
+            )?);
+        }
+        let layer = |index| MessageLayer::new(config.layer_shape(index), vb.pp("layers").pp(index));
+        let layers = (0..Self::LAYERS).map(layer).collect::<Result<_>>()?;
+        Ok(Self { measured_channels: config.measured_channels(), embeddings, layers })
+    }
+
+    /// The first layer's input. `labels` holds one `u32` tensor `[atoms]` for each table.
+    ///
+    /// Its scalars are the measured ones, then the embeddings, then the norms of the directional measurements.
+    pub fn embed(&self, labels: &[Tensor], measurements: &Features) -> Result<Features> {
+        measurements.expect_channels(self.measured_channels, "the encoder")?;
+        if labels.len() != self.embeddings.len() {
+            bail!("the encoder reads {} labels, not {}", self.embeddings.len(), labels.len());
+        }
+        let mut scalars = vec![measurements.scalars.clone()];
+        for (table, labels) in self.embeddings.iter().zip(labels) {
+            scalars.push(table.index_select(&labels.contiguous()?, 0)?);
+        }
+        scalars.extend(measurements.norms()?);
+        Ok(Features { scalars: Tensor::cat(&scalars, 1)?, ..measurements.clone() })
+    }
+
+    /// Runs layer 0, 1 or 2. With `receivers`, which must be distinct and ascending, it computes and returns only
+    /// those atoms' rows.
+    pub fn layer(
+        &self,
+        index: usize,
+        input: &Features,
+        edges: &Edges,
+        receivers: Option<&[u32]>,
+        form: Form,
+    ) -> Result<Features> {
+        let Some(layer) = self.layers.get(index) else { bail!("the encoder has no layer {index}") };
+        layer.forward(input, edges, receivers, form)
+    }
+
+    /// Runs every layer on the result of [`Self::embed`].
+    pub fn forward(&self, input: &Features, edges: &Edges, form: Form) -> Result<Features> {
+        self.layers.iter().try_fold(input.clone(), |features, layer| layer.forward(&features, edges, None, form))
+    }
+}

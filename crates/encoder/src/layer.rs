@@ -1,0 +1,52 @@
+//! One message layer and its weights.
+
+use candle_core::Result;
+use candle_nn::{Init, VarBuilder};
+use nmr_kernels::{Convolution, ConvolutionShape, ConvolutionWeights, Edges, Form, gate};
+
+use crate::Features;
+
+pub(crate) const STANDARD_NORMAL: Init = Init::Randn { mean: 0.0, stdev: 1.0 };
+
+/// A convolution with its self-interaction, then the gate.
+#[derive(Clone, Debug)]
+pub(crate) struct MessageLayer {
+    convolution: Convolution,
+    weights: ConvolutionWeights,
+}
+
+impl MessageLayer {
+    pub fn new(shape: ConvolutionShape, vb: VarBuilder) -> Result<Self> {
+        let convolution = Convolution::new(shape)?;
+        let (width, mixing_weights) = (shape.radial_width, shape.mixing_weights());
+        let (hidden, output) = (linear_init(shape.radial_functions + shape.connectivity), linear_init(width));
+        let get = |dims: &[usize], name, init| vb.get_with_hints(dims, name, init);
+        let weights = ConvolutionWeights {
+            hidden_weight: get(&[width, shape.radial_functions], "radial_hidden.weight", hidden)?,
+            // From zero, so that a descriptor which training never sees has no effect.
+            connectivity_weight: get(
+                &[width, shape.connectivity],
+                "radial_hidden.connectivity.weight",
+                Init::Const(0.0),
+            )?,
+            hidden_bias: get(&[width], "radial_hidden.bias", hidden)?,
+            output_weight: get(&[mixing_weights, width], "radial_output.weight", output)?,
+            output_bias: get(&[mixing_weights], "radial_output.bias", output)?,
+            self_interaction: get(&[shape.self_interaction_weights()], "self_interaction.weight", STANDARD_NORMAL)?,
+        };
+        Ok(Self { convolution, weights })
+    }
+
+    pub fn forward(&self, input: &Features, edges: &Edges, receivers: Option<&[u32]>, form: Form) -> Result<Features> {
+        input.expect_channels(self.convolution.shape().inputs, "this layer")?;
+        let ungated = self.convolution.apply(&self.weights, &input.rows()?, edges, receivers, form)?;
+        let [scalars, vectors, rank2] = gate(&ungated, form)?;
+        Ok(Features { scalars, vectors: Some(vectors), rank2: Some(rank2) })
+    }
+}
+
+/// PyTorch's default for a linear layer's weight and bias.
+fn linear_init(fan_in: usize) -> Init {
+    let bound = (fan_in as f64).sqrt().recip();
+    Init::Uniform { lo: -bound, up: bound }
+}
