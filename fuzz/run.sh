@@ -17,5 +17,6 @@ mkdir -p "$corpus"
 cp testdata/formats/*."$ending"* "$corpus"
 
 # The readers have no unsafe code, so a sanitizer would only slow the search.
-NMR_FUZZ_FORMAT=$format exec cargo +nightly fuzz run --sanitizer none --release --debug-assertions readers "$corpus" -- \
+export NMR_FUZZ_FORMAT="$format"
+exec cargo +nightly fuzz run --sanitizer none --release --debug-assertions readers "$corpus" -- \
     -max_total_time="$seconds" -max_len=8192 -timeout=5 -rss_limit_mb=1024 -malloc_limit_mb=256 -print_final_stats=1

@@ -80,7 +80,7 @@ def rows(values: list, layout: str, per_line: int) -> list[str]:
 
 def write_prmtop() -> None:
     heavy, hydrogen = ([value for a, b in bonds for value in (3 * a, 3 * b, 1)] for bonds in (BONDS[:8], BONDS[8:]))
-    sections = {
+    sections: dict[str, list] = {
         "POINTERS": [len(ATOMS), 1, 2, 8, *[0] * 7, len(RESIDUES), 8, *[0] * 18],
         "ATOM_NAME": [name for _, _, name in ATOMS],
         "ATOMIC_NUMBER": [gemmi.Element(name[0]).atomic_number for _, _, name in ATOMS],
@@ -104,7 +104,8 @@ def write_double_trr() -> None:
     for frame in FRAMES:
         edges = (triclinic_vectors(box(frame), np.float64) / 10).astype(">f8").tobytes()
         block = (positions(frame) / 10).astype(">f8").tobytes()
-        for x, v, f in [(b"", block, b""), (block, b"", bytes(len(block)))]:
+        zeros = bytes(len(block))
+        for x, v, f in [(b"", zeros, b""), (block, b"", zeros)]:
             sizes = [0, 0, len(edges), 0, 0, 0, 0, len(x), len(v), len(f), len(ATOMS), frame, 0]
             data += struct.pack(">3i12s13i2d", 1993, 13, 12, b"GMX_trn_file", *sizes, frame, 0) + edges + x + v + f
     (HERE / "double.trr").write_bytes(data)

@@ -20,7 +20,7 @@ pub const COLUMNS: usize = 1_000;
 pub const LINE_BYTES: usize = 1 << 20;
 
 /// The most bytes of text, once unpacked, in a topology or in one model with its header.
-pub const MODEL_BYTES: usize = 1 << 30;
+pub const MODEL_BYTES: usize = 1 << 29;
 
 /// The most lines in a topology or in one model with its header.
 pub const MODEL_LINES: usize = 20_000_000;

@@ -1,4 +1,4 @@
-//! The PSF topologies of CHARMM, NAMD and X-PLOR. Their variants differ in column widths, so fields are split at blanks.
+//! The PSF topologies of CHARMM, NAMD and X-PLOR. They differ in column widths, so fields are split at blanks.
 
 use nmr_molecule::{ListedAtom, Listing, ResidueId};
 
@@ -49,7 +49,7 @@ fn read_atom(lines: &Lines, serial: usize, count: usize) -> Result<ListedAtom, C
     let segment = if rest.starts_with(BLANK_SEGMENT) { b"" } else { next()? };
     let (number, insertion) = field::residue_number(next()?)?;
     let (residue_name, name, _atom_type) = (next()?, next()?, next()?);
-    // These are unused, but they show that no field before them is missing.
+    // These are unused, but text in their place shows that the fields have slipped.
     field::number::<f64>(next()?, "the charge")?;
     field::number::<f64>(next()?, "the mass")?;
     Ok(ListedAtom {

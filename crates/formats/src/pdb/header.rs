@@ -12,6 +12,8 @@ pub(super) struct Header {
     evidence: Evidence,
     /// From the latest CRYST1: GROMACS and MDAnalysis write one for each model.
     cell: Option<Cell>,
+    has_cell_record: bool,
+    from_archive: bool,
 }
 
 impl Header {
@@ -24,6 +26,7 @@ impl Header {
             b"EXPDTA" => self.evidence.note_method(line),
             // OpenFold and ESMFold list their templates so.
             b"PARENT" => self.evidence.prediction = true,
+            b"REMARK" if states_compliance(line) => self.from_archive = true,
             b"REMARK" if states_resolution(line) => self.evidence.experiment = true,
             _ => self.evidence.note_prose(line),
         }
@@ -31,6 +34,7 @@ impl Header {
     }
 
     fn note_cell(&mut self, line: &[u8]) -> Result<(), Cause> {
+        self.has_cell_record = true;
         // Some converters write the record's name alone.
         if columns(line, 6..54).is_empty() {
             self.cell = None;
@@ -44,6 +48,15 @@ impl Header {
         self.cell = Cell::from_parameters([a, b, c], angles);
         self.evidence.note_space_group(columns(line, 55..66));
         Ok(())
+    }
+
+    /// Whether this is the header of a wwPDB entry, which never ends with an atom.
+    pub fn is_from_archive(&self) -> bool {
+        self.from_archive
+    }
+
+    pub fn has_cell_record(&self) -> bool {
+        self.has_cell_record
     }
 
     pub fn origin(&self) -> Origin {
@@ -61,4 +74,9 @@ fn states_resolution(line: &[u8]) -> bool {
     matches!(columns(line, 6..10), b"2" | b"3")
         && text.starts_with(b"RESOLUTION")
         && text.iter().any(u8::is_ascii_digit)
+}
+
+/// `REMARK   4 1UBI COMPLIES WITH FORMAT V. 3.30`.
+fn states_compliance(line: &[u8]) -> bool {
+    columns(line, 6..10) == b"4" && columns(line, 16..24) == b"COMPLIES"
 }

@@ -18,6 +18,8 @@ pub(crate) use record::is_record;
 pub(crate) struct Reader {
     header: Header,
     first_count: Option<usize>,
+    /// Whether a CRYST1 between two models is the earlier one's. It is, if the first model had none above it.
+    cells_trail: bool,
 }
 
 /// A model as far as it has been read.
@@ -44,10 +46,16 @@ impl ModelReader for Reader {
         if records.is_empty() {
             return Ok(None);
         }
-        self.first_count.get_or_insert(records.len());
+        if !closed && !model.follows_ter && self.header.is_from_archive() {
+            return Err(Cause::CutShort("the atoms: a wwPDB entry ends with TER or END"));
+        }
+        if self.first_count.is_none() {
+            self.first_count = Some(records.len());
+            self.cells_trail = !self.header.has_cell_record();
+        }
+        self.read_trailer(lines)?;
         records.listing.origin = self.header.origin();
         records.frame.cell = self.header.simulation_box();
-        skip_trailer(lines)?;
         Ok(Some(records))
     }
 }
@@ -79,6 +87,23 @@ impl Reader {
         }
         Ok(false)
     }
+
+    /// Reads on to the next model or the end, so that the gzip checksum of a file with one model is tested at once.
+    fn read_trailer(&mut self, lines: &mut Lines) -> Result<(), Cause> {
+        while lines.advance()? {
+            match Record::of(lines) {
+                Record::End | Record::Trailer | Record::Unknown => {}
+                Record::Header if self.cells_trail || !lines.text().starts_with(b"CRYST1") => {
+                    self.header.note(lines)?
+                }
+                _ => {
+                    lines.hold();
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Partial {
@@ -90,15 +115,4 @@ impl Partial {
         atom.follows_ter = std::mem::take(&mut self.follows_ter);
         self.records.push(atom, position)
     }
-}
-
-/// Reads on to the next model or the end, so that the gzip checksum of a file with one model is tested at once.
-fn skip_trailer(lines: &mut Lines) -> Result<(), Cause> {
-    while lines.advance()? {
-        if !matches!(Record::of(lines), Record::End | Record::Trailer | Record::Unknown) {
-            lines.hold();
-            break;
-        }
-    }
-    Ok(())
 }

@@ -3,6 +3,17 @@
 use crate::field;
 use crate::lines::Lines;
 
+/// The format's other records, by their letters.
+const UNUSED: [&str; 36] = [
+    "ANISOU", "CONECT", "SIGATM", "SIGUIJ", "MASTER", "OBSLTE", "SPLIT", "CAVEAT", "COMPND", "SOURCE", "KEYWDS",
+    "NUMMDL", "MDLTYP", "AUTHOR", "REVDAT", "SPRSDE", "JRNL", "DBREF", "SEQADV", "SEQRES", "MODRES", "HET", "HETNAM",
+    "HETSYN", "FORMUL", "HELIX", "SHEET", "TURN", "SSBOND", "LINK", "CISPEP", "SITE", "ORIGX", "MTRIX", "TVECT",
+    "FTNOTE",
+];
+
+/// Reduce writes USER among the atoms, Phenix writes BREAK, and AutoDock writes the rest.
+const FOREIGN: [&str; 7] = ["USER", "BREAK", "ROOT", "ENDROO", "BRANCH", "ENDBRA", "TORSDO"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Record {
     Atom,
@@ -41,10 +52,7 @@ impl Record {
             b"MODEL" => Self::Model,
             b"END" | b"ENDMDL" => Self::End,
             b"HEADER" | b"TITLE" | b"EXPDTA" | b"REMARK" | b"CRYST" | b"SCALE" | b"PARENT" => Self::Header,
-            b"ANISOU" | b"SIGATM" | b"SIGUIJ" | b"CONECT" | b"MASTER" | b"COMPND" | b"SOURCE" | b"KEYWDS"
-            | b"AUTHOR" | b"SEQRES" | b"HELIX" | b"SHEET" | b"SSBOND" | b"LINK" | b"CISPEP" | b"ORIGX" => Self::Trailer,
-            // Reduce writes USER, CCP4 and Phenix write BREAK, and AutoDock writes the rest.
-            b"USER" | b"BREAK" | b"ROOT" | b"ENDROO" | b"BRANCH" | b"ENDBRA" | b"TORSDO" => Self::Trailer,
+            name if UNUSED.iter().chain(&FOREIGN).any(|unused| unused.as_bytes() == name) => Self::Trailer,
             _ if line.trim_ascii().is_empty() || line.starts_with(b"#") => Self::Trailer,
             _ => Self::Unknown,
         }

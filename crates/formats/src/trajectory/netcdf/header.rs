@@ -60,9 +60,12 @@ impl Header {
 
     /// Where the records start, and the bytes in each.
     pub fn record_layout(&self) -> Result<(u64, u64), Cause> {
-        let members = || self.variables.iter().filter(|variable| variable.is_in_records());
-        let bytes = members().try_fold(0_u64, |sum, variable| sum.checked_add(variable.bytes_a_record()?));
-        members().map(|variable| variable.start).min().zip(bytes.filter(|&bytes| bytes > 0)).ok_or_else(damaged)
+        let mut members = self.variables.iter().filter(|variable| variable.is_in_records()).peekable();
+        let start = members.peek().ok_or_else(damaged)?.start;
+        // Each follows the one before. A wrong offset would give other numbers, or pass for a cut file.
+        let end_of = |end: u64, next: &Variable| end.checked_add(next.bytes_a_record()?).filter(|_| next.start == end);
+        let end = members.try_fold(start, end_of).filter(|&end| end > start).ok_or_else(damaged)?;
+        Ok((start, end - start))
     }
 }
 
