@@ -1,11 +1,9 @@
 //! The message convolution: its shape, its weights, and the choice among three ways to compute it.
 
-use std::sync::Arc;
-
 use candle_core::{DType, Result, Tensor, bail};
 use nmr_irreps::{Irreps, Path, TensorProduct};
 
-use crate::fused::{self, Plan};
+use crate::fused::Fused;
 use crate::{Edges, Simd, plain};
 
 /// A way to compute a layer. All three give the same function, up to rounding.
@@ -116,7 +114,7 @@ pub struct ConvolutionWeights {
 #[derive(Clone, Debug)]
 pub struct Convolution {
     shape: ConvolutionShape,
-    plan: Arc<Plan>,
+    fused: Fused,
 }
 
 impl Convolution {
@@ -131,7 +129,7 @@ impl Convolution {
         if sizes.contains(&0) || !(shape.cutoff.is_finite() && shape.cutoff > 0.0) {
             bail!("a convolution needs an input, and widths and a cutoff above zero: {shape:?}");
         }
-        Ok(Self { shape, plan: Arc::new(Plan::new(shape, simd)) })
+        Ok(Self { shape, fused: Fused::new(shape, simd) })
     }
 
     /// Its sizes.
@@ -158,7 +156,7 @@ impl Convolution {
         match form {
             Form::Literal => plain::literal(&self.shape, weights, input, edges, &receivers),
             Form::Factorised => plain::factorised(&self.shape, weights, input, edges, &receivers),
-            Form::Fused => fused::convolve(&self.plan, weights, input, edges, receivers),
+            Form::Fused => self.fused.apply(weights, input, edges, receivers),
         }
     }
 

@@ -75,6 +75,10 @@ impl Case {
     }
 
     fn convolve(&self, form: Form, simd: Simd) -> candle_core::Result<Tensor> {
+        self.apply(&Convolution::with_simd(self.shape, simd)?, form)
+    }
+
+    fn apply(&self, convolution: &Convolution, form: Form) -> candle_core::Result<Tensor> {
         let [input, hidden_weight, connectivity_weight, hidden_bias, output_weight, output_bias, self_interaction] =
             self.variables.each_ref().map(|variable| variable.as_tensor().clone());
         let weights = ConvolutionWeights {
@@ -85,7 +89,7 @@ impl Case {
             output_bias,
             self_interaction,
         };
-        Convolution::with_simd(self.shape, simd)?.apply(&weights, &input, &self.edges, self.receivers.as_deref(), form)
+        convolution.apply(&weights, &input, &self.edges, self.receivers.as_deref(), form)
     }
 
     /// The gated output, and a fixed random projection of it.
@@ -212,6 +216,18 @@ fn the_thread_count_changes_no_bit() {
     for threads in [2, 3, 8] {
         assert!(bits(threads) == expected, "{threads} threads");
     }
+}
+
+#[test]
+fn a_convolution_can_be_used_again_and_again() {
+    let (large, small) = (Case::new(shape([4, 3, 2], 3, 5), 200), Case::new(shape([4, 3, 2], 3, 5), 7));
+    let convolution = Convolution::new(large.shape).unwrap();
+    let loss = |case: &Case| case.apply(&convolution, Form::Fused).unwrap().sqr().unwrap().sum_all().unwrap();
+    let gradient = |loss: &Tensor, case: &Case| values(loss.backward().unwrap().get(&case.variables[4]).unwrap());
+    let expected = [&small, &large].map(|case| gradient(&loss(case), case));
+    // Both now reuse memory from the calls above, and both wait for their backward passes at once.
+    let losses = [loss(&small), loss(&large)];
+    assert_eq!([gradient(&losses[0], &small), gradient(&losses[1], &large)], expected);
 }
 
 #[test]

@@ -1,34 +1,53 @@
 //! The fused form: the whole convolution as one Candle operation.
 //!
-//! Nothing is kept for an edge or for the backward pass, which recomputes what it needs one atom at a time.
+//! Nothing is kept for an edge. When a gradient is wanted, each receiver's moments are kept for the backward pass,
+//! which recomputes the rest one atom at a time.
 
 mod blocks;
+mod moments;
 mod neighbourhood;
 mod plan;
 mod receiver;
 mod sender;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor};
+use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor, bail};
 
 use crate::simd::Buffer;
 use crate::storage::{values, with_values};
-use crate::{ConvolutionWeights, Edges};
-pub(crate) use plan::Plan;
+use crate::{ConvolutionShape, ConvolutionWeights, Edges, Simd};
+use moments::{Moments, Spares};
+use plan::Plan;
 
-pub(crate) fn convolve(
-    plan: &Arc<Plan>,
-    weights: &ConvolutionWeights,
-    input: &Tensor,
-    edges: &Edges,
-    receivers: Vec<u32>,
-) -> Result<Tensor> {
-    // A custom operation takes at most three tensors.
-    let flat =
-        Tensor::cat(&[&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction], 0)?;
-    let operation = FusedConvolution { plan: plan.clone(), edges: edges.clone(), receivers };
-    input.contiguous()?.apply_op3(&first_layer(plan, weights, edges)?, &flat, operation)
+/// What lasts from one call to the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Fused {
+    plan: Arc<Plan>,
+    spares: Spares,
+}
+
+impl Fused {
+    pub fn new(shape: ConvolutionShape, simd: Simd) -> Self {
+        Self { plan: Arc::new(Plan::new(shape, simd)), spares: Spares::default() }
+    }
+
+    pub fn apply(
+        &self,
+        weights: &ConvolutionWeights,
+        input: &Tensor,
+        edges: &Edges,
+        receivers: Vec<u32>,
+    ) -> Result<Tensor> {
+        // A custom operation takes at most three tensors.
+        let first_layer = first_layer(&self.plan, weights, edges)?;
+        let flat = [&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction];
+        let flat = Tensor::cat(&flat, 0)?;
+        let spares = [input, &first_layer, &flat].into_iter().any(Tensor::track_op).then(|| self.spares.clone());
+        let operation =
+            Operation { plan: self.plan.clone(), edges: edges.clone(), receivers, spares, kept: OnceLock::new() };
+        input.contiguous()?.apply_op3(&first_layer, &flat, operation)
+    }
 }
 
 /// The radial network's first layer with the descriptors folded in: one row of weights for each radial function,
@@ -44,10 +63,21 @@ fn first_layer(plan: &Plan, weights: &ConvolutionWeights, edges: &Edges) -> Resu
     layer.pad_with_zeros(1, 0, plan.hidden - shape.radial_width)?.contiguous()
 }
 
-struct FusedConvolution {
+struct Operation {
     plan: Arc<Plan>,
     edges: Edges,
     receivers: Vec<u32>,
+    /// Present if a gradient is wanted.
+    spares: Option<Spares>,
+    kept: OnceLock<Vec<Moments>>,
+}
+
+impl Drop for Operation {
+    fn drop(&mut self) {
+        if let (Some(spares), Some(kept)) = (&self.spares, self.kept.take()) {
+            spares.give_back(kept);
+        }
+    }
 }
 
 /// All that a forward or backward pass reads.
@@ -69,7 +99,7 @@ struct Gradients {
 }
 
 impl<'a> Pass<'a> {
-    fn new(FusedConvolution { plan, edges, receivers }: &'a FusedConvolution, tensors: [&'a [f32]; 3]) -> Self {
+    fn new(Operation { plan, edges, receivers, .. }: &'a Operation, tensors: [&'a [f32]; 3]) -> Self {
         let [input, unaligned, flat] = tensors;
         let mut first_layer = Buffer::zeros(unaligned.len());
         first_layer[..unaligned.len()].copy_from_slice(unaligned);
@@ -81,22 +111,22 @@ impl<'a> Pass<'a> {
         &self.input[atom * width..][..width]
     }
 
-    fn forward(&self) -> Vec<f32> {
+    fn forward(&self, spares: Option<&Spares>) -> (Vec<f32>, Vec<Moments>) {
         let mut output = vec![0.0; self.receivers.len() * self.plan.shape.output_dim()];
-        receiver::forward(self, &mut output);
+        let kept = receiver::forward(self, spares, &mut output);
         if self.plan.sender_scalars > 0 {
             sender::forward(self, &mut output);
         }
-        output
+        (output, kept)
     }
 
-    fn backward(&self, upstream: &[f32]) -> Gradients {
+    fn backward(&self, kept: &[Moments], upstream: &[f32]) -> Gradients {
         let mut gradients = Gradients {
             input: vec![0.0; self.input.len()],
             first_layer: vec![0.0; self.first_layer.len()],
             weights: vec![0.0; self.weights.len()],
         };
-        receiver::backward(self, upstream, &mut gradients);
+        receiver::backward(self, kept, upstream, &mut gradients);
         if self.plan.sender_scalars > 0 {
             sender::backward(self, upstream, &mut gradients);
         }
@@ -104,7 +134,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-impl CustomOp3 for FusedConvolution {
+impl CustomOp3 for Operation {
     fn name(&self) -> &'static str {
         "convolution"
     }
@@ -121,7 +151,9 @@ impl CustomOp3 for FusedConvolution {
         let tensors =
             [values(input, input_layout)?, values(first_layer, first_layer_layout)?, values(flat, flat_layout)?];
         let shape = (self.receivers.len(), self.plan.shape.output_dim());
-        Ok((CpuStorage::F32(Pass::new(self, tensors).forward()), shape.into()))
+        let (output, kept) = Pass::new(self, tensors).forward(self.spares.as_ref());
+        self.kept.get_or_init(|| kept);
+        Ok((CpuStorage::F32(output), shape.into()))
     }
 
     fn bwd(
@@ -132,8 +164,9 @@ impl CustomOp3 for FusedConvolution {
         _output: &Tensor,
         upstream: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
+        let Some(kept) = self.kept.get() else { bail!("the convolution has had no forward pass") };
         let gradients = with_values([input, first_layer, flat, upstream], |[input, first_layer, flat, upstream]| {
-            Pass::new(self, [input, first_layer, flat]).backward(upstream)
+            Pass::new(self, [input, first_layer, flat]).backward(kept, upstream)
         })?;
         let mut flat_gradient = vec![0.0; flat.elem_count()];
         self.plan.unpack(&gradients.weights, &mut flat_gradient);

@@ -154,12 +154,7 @@ impl Plan {
         let Some(&(_, Some(column))) = between.clone().next() else { return Vec::new() };
         let group = |component| {
             let components = between.clone().map(|(path, _)| self.parts(path, component)).collect();
-            Group {
-                rank,
-                component,
-                column,
-                couplings: Couplings { channels: self.shape.inputs[input_rank], components },
-            }
+            Group { rank, component, column, couplings: Couplings::new(self.shape.inputs[input_rank], components) }
         };
         (0..2 * rank + 1).map(group).collect()
     }

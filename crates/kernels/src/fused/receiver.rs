@@ -1,8 +1,7 @@
 //! The paths that are summed on the receiver, and the self-interaction.
 
-use std::ops::Range;
-
 use super::blocks::{BLOCK, SparseRows, drain_into, for_each_block};
+use super::moments::{Moments, Spares};
 use super::neighbourhood::Neighbourhood;
 use super::plan::{Group, Plan};
 use super::{Gradients, Pass};
@@ -14,30 +13,44 @@ use crate::simd::transpose::transpose;
 /// The atoms whose moments meet the weights together: enough to fill a register tile, few enough to stay in cache.
 const BATCH: usize = 3;
 
-/// Writes every row of the output.
-pub(super) fn forward(pass: &Pass, output: &mut [f32]) {
-    let width = pass.plan.shape.output_dim();
+/// Writes every row of the output. Given `spares`, it returns each block's moments, for the backward pass.
+pub(super) fn forward(pass: &Pass, spares: Option<&Spares>, output: &mut [f32]) -> Vec<Moments> {
+    let (plan, width) = (pass.plan, pass.plan.shape.output_dim());
+    let mut kept = Vec::new();
     for_each_block(
         pass.receivers.len(),
-        || (Batch::new(pass.plan), vec![0.0; BLOCK * width]),
-        |(batch, rows), block| {
-            for (atoms, rows) in pass.receivers[block].chunks(BATCH).zip(rows.chunks_mut(BATCH * width)) {
-                batch.forward(pass, atoms, rows);
+        || (Batch::new(plan), vec![0.0; BLOCK * width], None),
+        |(batch, rows, moments), block| {
+            *moments = spares.map(|spares| spares.take(plan));
+            for (index, atoms) in pass.receivers[block].chunks(BATCH).enumerate() {
+                let first = index * BATCH;
+                batch.forward(
+                    pass,
+                    atoms,
+                    moments.as_mut().map(|moments| (moments, first)),
+                    &mut rows[first * width..],
+                );
             }
         },
-        |(_, rows), block| output[block.start * width..block.end * width].copy_from_slice(&rows[..block.len() * width]),
+        |(_, rows, moments), block| {
+            output[block.start * width..block.end * width].copy_from_slice(&rows[..block.len() * width]);
+            kept.extend(moments.take());
+        },
     );
+    kept
 }
 
-pub(super) fn backward(pass: &Pass, upstream: &[f32], gradients: &mut Gradients) {
+pub(super) fn backward(pass: &Pass, kept: &[Moments], upstream: &[f32], gradients: &mut Gradients) {
     let width = pass.plan.shape.output_dim();
     for_each_block(
         pass.receivers.len(),
         || (Batch::new(pass.plan), Sums::new(pass)),
-        |(batch, sums), block: Range<usize>| {
-            let upstream = upstream[block.start * width..].chunks(BATCH * width);
-            for (atoms, upstream) in pass.receivers[block].chunks(BATCH).zip(upstream) {
-                batch.backward(pass, atoms, upstream, sums);
+        |(batch, sums), block| {
+            for (index, atoms) in pass.receivers[block.clone()].chunks(BATCH).enumerate() {
+                let first = index * BATCH;
+                batch.load_upstream(pass.plan, &upstream[(block.start + first) * width..]);
+                batch.weights_backward(pass.plan, atoms.len(), &kept[block.start / BLOCK], first, &mut sums.weights);
+                batch.moments_backward(pass, atoms, sums);
             }
         },
         |(_, sums), _| sums.drain(pass.plan, gradients),
@@ -73,8 +86,8 @@ impl Sums {
 
 /// Working memory for a few receivers.
 struct Batch {
-    /// For each rank, `[atoms × components, length]`.
-    moments: [Buffer; 3],
+    /// Moments that are not kept, or their gradients.
+    moments: Moments,
     /// For each rank, `[atoms × components, outputs]`: the output or its gradient.
     outputs: [Vec<f32>; 3],
     atom: Atom,
@@ -82,96 +95,68 @@ struct Batch {
 
 impl Batch {
     fn new(plan: &Plan) -> Self {
-        Self {
-            moments: plan.ranks.map(|rank| Buffer::zeros(BATCH * rank.components * rank.length)),
-            outputs: plan.ranks.map(|rank| vec![0.0; BATCH * rank.components * rank.outputs]),
-            atom: Atom::default(),
-        }
+        let outputs = plan.ranks.map(|rank| vec![0.0; BATCH * rank.components * rank.outputs]);
+        Self { moments: Moments::new(plan, BATCH), outputs, atom: Atom::default() }
     }
 
-    fn forward(&mut self, pass: &Pass, atoms: &[u32], output: &mut [f32]) {
-        let plan = pass.plan;
-        for (index, &atom) in atoms.iter().enumerate() {
+    /// `kept` is where the moments go if they are to last, and the first atom's place there.
+    fn forward(&mut self, pass: &Pass, atoms: &[u32], kept: Option<(&mut Moments, usize)>, output: &mut [f32]) {
+        let (plan, (moments, first)) = (pass.plan, kept.unwrap_or((&mut self.moments, 0)));
+        for (place, &atom) in (first..).zip(atoms) {
             self.atom.load(pass, atom as usize);
             for group in &plan.groups {
                 self.atom.couple(plan, group);
-                self.atom.sum_moments(plan, group, slots(plan, &mut self.moments, index, group));
+                self.atom.sum_moments(plan, group, moments.slots(plan, place, group));
             }
             let input = pass.input_row(atom as usize);
-            for_each_own(plan, &mut self.moments, index, |own, columns| own.copy_from_slice(&input[columns]));
+            moments.for_each_own(plan, place, |own, columns| own.copy_from_slice(&input[columns]));
         }
-        for ((rank, moments), outputs) in plan.ranks.iter().zip(&self.moments).zip(&mut self.outputs) {
+        for (index, (rank, outputs)) in plan.ranks.iter().zip(&mut self.outputs).enumerate() {
             let size = [atoms.len() * rank.components, rank.length, rank.outputs];
             let weights = Rows(&pass.weights[rank.weights..], rank.length);
-            dot_rows(plan.simd, size, Rows(moments, rank.length), weights, Target::Set(outputs, rank.outputs));
-            let rows = output.chunks_exact_mut(plan.shape.output_dim());
+            dot_rows(plan.simd, size, moments.rows(plan, index, first), weights, Target::Set(outputs, rank.outputs));
+            let rows = output.chunks_exact_mut(plan.shape.output_dim()).take(atoms.len());
             for (row, values) in rows.zip(outputs.chunks_exact(rank.components * rank.outputs)) {
                 row[rank.output_offset..][..values.len()].copy_from_slice(values);
             }
         }
     }
 
-    /// Each slot first holds its gradient. Once that is spent, the moments are recomputed in its place.
-    fn backward(&mut self, pass: &Pass, atoms: &[u32], upstream: &[f32], sums: &mut Sums) {
-        let plan = pass.plan;
-        self.load_moment_gradients(pass, atoms.len(), upstream);
-        for (index, &atom) in atoms.iter().enumerate() {
-            self.atom.load(pass, atom as usize);
-            self.atom.start_backward(plan);
-            for group in &plan.groups {
-                let slots = slots(plan, &mut self.moments, index, group);
-                self.atom.couple(plan, group);
-                self.atom.group_backward(plan, group, slots);
-                self.atom.sum_moments(plan, group, slots);
-            }
-            self.atom.finish_backward(pass, atom as usize, sums);
-            let (input, gradient) = (pass.input_row(atom as usize), sums.own_inputs.row(atom as usize));
-            for_each_own(plan, &mut self.moments, index, |own, columns| {
-                add(&mut gradient[columns.clone()], own);
-                own.copy_from_slice(&input[columns]);
-            });
-        }
-        for ((rank, moments), outputs) in plan.ranks.iter().zip(&self.moments).zip(&self.outputs) {
-            let size = [rank.outputs, atoms.len() * rank.components, rank.length];
-            let target = Target::Add(&mut sums.weights[rank.weights..], rank.length);
-            multiply(plan.simd, size, Rows(outputs, rank.outputs).transposed(), Rows(moments, rank.length), target);
-        }
-    }
-
-    fn load_moment_gradients(&mut self, pass: &Pass, atoms: usize, upstream: &[f32]) {
-        let plan = pass.plan;
-        for ((rank, moments), outputs) in plan.ranks.iter().zip(&mut self.moments).zip(&mut self.outputs) {
+    fn load_upstream(&mut self, plan: &Plan, upstream: &[f32]) {
+        for (rank, outputs) in plan.ranks.iter().zip(&mut self.outputs) {
             let rows = upstream.chunks_exact(plan.shape.output_dim());
             for (row, values) in rows.zip(outputs.chunks_exact_mut(rank.components * rank.outputs)) {
                 values.copy_from_slice(&row[rank.output_offset..][..values.len()]);
             }
-            let size = [atoms * rank.components, rank.outputs, rank.length];
-            let weights = Rows(&pass.weights[rank.weights..], rank.length);
-            multiply(
-                plan.simd,
-                size,
-                Rows(outputs, rank.outputs).upright(),
-                weights,
-                Target::Set(moments, rank.length),
-            );
         }
     }
-}
 
-/// A group's slots for the batch's atom number `index`.
-fn slots<'a>(plan: &Plan, moments: &'a mut [Buffer; 3], index: usize, group: &Group) -> &'a mut [f32] {
-    let rank = &plan.ranks[group.rank];
-    let start = (index * rank.components + group.component) * rank.length + group.column;
-    &mut moments[group.rank][start..][..group.couplings.rows() * plan.slot()]
-}
+    fn weights_backward(&self, plan: &Plan, atoms: usize, kept: &Moments, first: usize, gradient: &mut [f32]) {
+        for (index, (rank, outputs)) in plan.ranks.iter().zip(&self.outputs).enumerate() {
+            let size = [rank.outputs, atoms * rank.components, rank.length];
+            let target = Target::Add(&mut gradient[rank.weights..], rank.length);
+            multiply(plan.simd, size, Rows(outputs, rank.outputs).transposed(), kept.rows(plan, index, first), target);
+        }
+    }
 
-/// Visits the self-interaction's part of each of an atom's rows of moments, with the input columns that belong there.
-fn for_each_own(plan: &Plan, moments: &mut [Buffer; 3], index: usize, mut visit: impl FnMut(&mut [f32], Range<usize>)) {
-    for (rank, moments) in plan.ranks.iter().zip(moments) {
-        for component in 0..rank.components {
-            let own = &mut moments[(index * rank.components + component) * rank.length + rank.own_column..];
-            let start = rank.input_offset + component * rank.inputs;
-            visit(&mut own[..rank.inputs], start..start + rank.inputs);
+    fn moments_backward(&mut self, pass: &Pass, atoms: &[u32], sums: &mut Sums) {
+        let plan = pass.plan;
+        for (index, (rank, outputs)) in plan.ranks.iter().zip(&self.outputs).enumerate() {
+            let size = [atoms.len() * rank.components, rank.outputs, rank.length];
+            let weights = Rows(&pass.weights[rank.weights..], rank.length);
+            let target = Target::Set(self.moments.rank_mut(index), rank.length);
+            multiply(plan.simd, size, Rows(outputs, rank.outputs).upright(), weights, target);
+        }
+        for (place, &atom) in atoms.iter().enumerate() {
+            self.atom.load(pass, atom as usize);
+            self.atom.start_backward(plan);
+            for group in &plan.groups {
+                self.atom.couple(plan, group);
+                self.atom.group_backward(plan, group, self.moments.slots(plan, place, group));
+            }
+            self.atom.finish_backward(pass, atom as usize, sums);
+            let gradient = sums.own_inputs.row(atom as usize);
+            self.moments.for_each_own(plan, place, |own, columns| add(&mut gradient[columns], own));
         }
     }
 }

@@ -16,34 +16,60 @@ pub(crate) struct Part {
 /// Rows of coupled values: for each output component of a path, one row for each input channel.
 #[derive(Clone, Debug)]
 pub(crate) struct Couplings {
-    pub channels: usize,
+    channels: usize,
     /// For each output component, its one to five parts.
-    pub components: Vec<Vec<Part>>,
+    components: Vec<Vec<Part>>,
+    /// How many rows of harmonics and of features the parts reach.
+    reach: [usize; 2],
 }
 
 impl Couplings {
+    pub fn new(channels: usize, components: Vec<Vec<Part>>) -> Self {
+        let reach = components.iter().flatten().fold([0, 0], |[harmonics, features], part| {
+            [harmonics.max(part.harmonics[0].max(part.harmonics[1]) + 1), features.max(part.feature + channels)]
+        });
+        Self { channels, components, reach }
+    }
+
     pub fn rows(&self) -> usize {
         self.channels * self.components.len()
     }
-}
 
-/// Calls a function whose const parameter is the number of parts, so that their factors stay in registers.
-macro_rules! by_part_count {
-    ($function:ident($isa:ident, $parts:ident, $($argument:expr),*)) => {
-        match **$parts {
-            [a] => $function($isa, [a], $($argument),*),
-            [a, b] => $function($isa, [a, b], $($argument),*),
-            [a, b, c] => $function($isa, [a, b, c], $($argument),*),
-            [a, b, c, d] => $function($isa, [a, b, c, d], $($argument),*),
-            [a, b, c, d, e] => $function($isa, [a, b, c, d, e], $($argument),*),
-            _ => unreachable!("an input of rank 2 or less has one to five components"),
+    #[inline(always)]
+    fn check<I: Isa>(&self, edges: usize, harmonics: &[f32], features: &[f32], coupled: &[f32]) {
+        assert!(edges.is_multiple_of(I::LANES) && self.rows() * edges <= coupled.len());
+        assert!(self.reach[0] * edges <= harmonics.len() && self.reach[1] * edges <= features.len());
+    }
+
+    /// Makes the number of parts a constant, so that their factors stay in registers.
+    #[inline(always)]
+    unsafe fn run<I: Isa, const FORWARD: bool>(&self, isa: I, mut arrays: Arrays<FORWARD>) {
+        for parts in &self.components {
+            // SAFETY: the caller has checked the arrays, and vouches that the one to be written may be.
+            unsafe {
+                match **parts {
+                    [a] => component(isa, [a], arrays),
+                    [a, b] => component(isa, [a, b], arrays),
+                    [a, b, c] => component(isa, [a, b, c], arrays),
+                    [a, b, c, d] => component(isa, [a, b, c, d], arrays),
+                    [a, b, c, d, e] => component(isa, [a, b, c, d, e], arrays),
+                    _ => unreachable!("an input of rank 2 or less has one to five components"),
+                }
+                arrays.coupled = arrays.coupled.add(self.channels * arrays.edges);
+            }
         }
-    };
+    }
 }
 
 dispatch! {
     /// Fills `coupled`.
-    fn couple = couple_with(couplings: &Couplings, edges: usize, harmonics: &[f32], features: &[f32], coupled: &mut [f32])
+    fn couple = couple_with(
+        couplings: &Couplings,
+        edges: usize,
+        harmonics: &[f32],
+        features: &[f32],
+        coupled: &mut [f32],
+    )
 }
 
 #[inline(always)]
@@ -55,11 +81,10 @@ fn couple_with<I: Isa>(
     features: &[f32],
     coupled: &mut [f32],
 ) {
-    let (channels, size) = (couplings.channels, couplings.channels * edges);
-    for (index, parts) in couplings.components.iter().enumerate() {
-        let coupled = &mut coupled[index * size..][..size];
-        by_part_count!(couple_component(isa, parts, [channels, edges], harmonics, features, coupled));
-    }
+    couplings.check::<I>(edges, harmonics, features, coupled);
+    let (harmonics, features, coupled) = (harmonics.as_ptr(), features.as_ptr().cast_mut(), coupled.as_mut_ptr());
+    // SAFETY: the lengths are checked, and only `coupled` is written.
+    unsafe { couplings.run(isa, Arrays::<true> { channels: couplings.channels, edges, harmonics, features, coupled }) }
 }
 
 dispatch! {
@@ -82,76 +107,84 @@ fn uncouple_with<I: Isa>(
     coupled: &[f32],
     features: &mut [f32],
 ) {
-    let (channels, size) = (couplings.channels, couplings.channels * edges);
-    for (index, parts) in couplings.components.iter().enumerate() {
-        let coupled = &coupled[index * size..][..size];
-        by_part_count!(uncouple_component(isa, parts, [channels, edges], harmonics, coupled, features));
-    }
+    couplings.check::<I>(edges, harmonics, features, coupled);
+    let (harmonics, features, coupled) = (harmonics.as_ptr(), features.as_mut_ptr(), coupled.as_ptr().cast_mut());
+    // SAFETY: the lengths are checked, and only `features` is written.
+    unsafe { couplings.run(isa, Arrays::<false> { channels: couplings.channels, edges, harmonics, features, coupled }) }
 }
 
-/// What multiplies each part's feature, for one vector of edges.
+/// What multiplies each part's feature, for `WIDTH` vectors of edges.
 #[inline(always)]
-fn factors<I: Isa, const N: usize>(isa: I, parts: &[Part; N], edges: usize, harmonics: &[f32]) -> [I::Vector; N] {
-    let mut factors = [isa.splat(0.0); N];
-    for (factor, part) in factors.iter_mut().zip(parts) {
-        let first = isa.load(harmonics, part.harmonics[0] * edges) * isa.splat(part.coefficients[0]);
-        *factor = isa.load(harmonics, part.harmonics[1] * edges).mul_add(isa.splat(part.coefficients[1]), first);
+unsafe fn factors<I: Isa, const N: usize, const WIDTH: usize>(
+    isa: I,
+    parts: &[Part; N],
+    edges: usize,
+    harmonics: *const f32,
+) -> [[I::Vector; N]; WIDTH] {
+    let mut factors = [[isa.splat(0.0); N]; WIDTH];
+    for (k, Part { harmonics: [first, second], coefficients, .. }) in parts.iter().enumerate() {
+        for (vector, factors) in factors.iter_mut().enumerate() {
+            // SAFETY: the caller vouches for these edges of the parts' harmonics.
+            let (first, second) = unsafe {
+                let harmonics = harmonics.add(vector * I::LANES);
+                (isa.read(harmonics.add(first * edges)), isa.read(harmonics.add(second * edges)))
+            };
+            factors[k] = second.mul_add(isa.splat(coefficients[1]), first * isa.splat(coefficients[0]));
+        }
     }
     factors
 }
 
-#[inline(always)]
-fn check<I: Isa>(parts: &[Part], [channels, edges]: [usize; 2], features: &[f32], coupled: &[f32]) {
-    assert!(edges.is_multiple_of(I::LANES) && channels * edges <= coupled.len());
-    assert!(parts.iter().all(|part| (part.feature + channels) * edges <= features.len()));
+/// The arrays of one output component. `FORWARD` writes `coupled`; otherwise `features` is added to.
+#[derive(Clone, Copy)]
+struct Arrays<const FORWARD: bool> {
+    channels: usize,
+    edges: usize,
+    harmonics: *const f32,
+    features: *mut f32,
+    coupled: *mut f32,
 }
 
+/// Works two vectors of edges at a time, which with AVX2 uses each cache line once.
 #[inline(always)]
-fn couple_component<I: Isa, const N: usize>(
-    isa: I,
-    parts: [Part; N],
-    [channels, edges]: [usize; 2],
-    harmonics: &[f32],
-    features: &[f32],
-    coupled: &mut [f32],
-) {
-    check::<I>(&parts, [channels, edges], features, coupled);
-    for vector in 0..edges / I::LANES {
-        let factors = factors(isa, &parts, edges, &harmonics[vector * I::LANES..]);
-        for channel in 0..channels {
-            let at = channel * edges + vector * I::LANES;
-            // SAFETY: `check` covers every channel and edge of both arrays.
-            unsafe {
-                let mut sum = factors[0] * isa.read(features.as_ptr().add(parts[0].feature * edges + at));
-                for k in 1..N {
-                    sum = factors[k].mul_add(isa.read(features.as_ptr().add(parts[k].feature * edges + at)), sum);
-                }
-                isa.write(coupled.as_mut_ptr().add(at), sum);
-            }
+unsafe fn component<I: Isa, const N: usize, const FORWARD: bool>(isa: I, parts: [Part; N], arrays: Arrays<FORWARD>) {
+    let vectors = arrays.edges / I::LANES;
+    // SAFETY: the caller vouches for all the edges.
+    unsafe {
+        for pair in 0..vectors / 2 {
+            columns::<I, N, 2, FORWARD>(isa, &parts, arrays, 2 * pair * I::LANES);
+        }
+        if vectors % 2 == 1 {
+            columns::<I, N, 1, FORWARD>(isa, &parts, arrays, (vectors - 1) * I::LANES);
         }
     }
 }
 
 #[inline(always)]
-fn uncouple_component<I: Isa, const N: usize>(
+unsafe fn columns<I: Isa, const N: usize, const WIDTH: usize, const FORWARD: bool>(
     isa: I,
-    parts: [Part; N],
-    [channels, edges]: [usize; 2],
-    harmonics: &[f32],
-    coupled: &[f32],
-    features: &mut [f32],
+    parts: &[Part; N],
+    Arrays { channels, edges, harmonics, features, coupled }: Arrays<FORWARD>,
+    first_edge: usize,
 ) {
-    check::<I>(&parts, [channels, edges], features, coupled);
-    for vector in 0..edges / I::LANES {
-        let factors = factors(isa, &parts, edges, &harmonics[vector * I::LANES..]);
+    // SAFETY: the caller vouches for `WIDTH` vectors from `first_edge`, in every row that the parts name.
+    unsafe {
+        let factors = factors::<I, N, WIDTH>(isa, parts, edges, harmonics.add(first_edge));
         for channel in 0..channels {
-            let at = channel * edges + vector * I::LANES;
-            // SAFETY: `check` covers every channel and edge of both arrays.
-            unsafe {
-                let gradient = isa.read(coupled.as_ptr().add(at));
-                for k in 0..N {
-                    let place = features.as_mut_ptr().add(parts[k].feature * edges + at);
-                    isa.write(place, factors[k].mul_add(gradient, isa.read(place)));
+            for (vector, factors) in factors.iter().enumerate() {
+                let at = channel * edges + first_edge + vector * I::LANES;
+                let feature = |k: usize| features.wrapping_add(parts[k].feature * edges + at);
+                if FORWARD {
+                    let mut sum = factors[0] * isa.read(feature(0));
+                    for (k, factor) in factors.iter().enumerate().skip(1) {
+                        sum = factor.mul_add(isa.read(feature(k)), sum);
+                    }
+                    isa.write(coupled.add(at), sum);
+                } else {
+                    let gradient = isa.read(coupled.add(at));
+                    for (k, factor) in factors.iter().enumerate() {
+                        isa.write(feature(k), factor.mul_add(gradient, isa.read(feature(k))));
+                    }
                 }
             }
         }
