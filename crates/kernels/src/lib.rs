@@ -50,8 +50,10 @@ mod plain;
 mod radial;
 mod simd;
 mod storage;
+mod threads;
 
 pub use convolution::{Convolution, ConvolutionShape, ConvolutionWeights, Form};
 pub use edges::{EdgeError, EdgeList, Edges};
 pub use gate::gate;
 pub use simd::Simd;
+pub use threads::start_threads;
