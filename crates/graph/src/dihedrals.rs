@@ -9,6 +9,8 @@ use nmr_molecule::{DVec3, Topology};
 pub const SINGLE_DESCRIPTORS: usize = 35;
 /// For each of ten pairs of angles: the 16 products of the cosines and sines of two harmonics.
 pub const PAIR_DESCRIPTORS: usize = 160;
+/// Both together.
+pub const ROTAMER_DESCRIPTORS: usize = SINGLE_DESCRIPTORS + PAIR_DESCRIPTORS;
 
 pub(crate) const OMEGA: usize = 0;
 pub(crate) const PHI: usize = 1;
@@ -78,7 +80,7 @@ fn harmonics([cos, sin]: [f64; 2]) -> [[f64; 2]; 3] {
 }
 
 /// The descriptors of single angles, then of pairs. Those of an angle that the residue lacks are zero.
-pub(crate) fn descriptors(angles: &Angles) -> [f32; SINGLE_DESCRIPTORS + PAIR_DESCRIPTORS] {
+pub(crate) fn descriptors(angles: &Angles) -> [f32; ROTAMER_DESCRIPTORS] {
     let series = angles.map(|angle| harmonics(angle.unwrap_or_default()));
     let term = |angle: usize, term: usize| series[angle].as_flattened()[term] as f32;
     from_fn(|column| match column.checked_sub(SINGLE_DESCRIPTORS) {

@@ -30,7 +30,7 @@ use nmr_molecule::{DVec3, Topology};
 
 use connectivity::Connectivity;
 pub use connectivity::{CONNECTIVITY_DESCRIPTORS, kind_descriptors};
-pub use dihedrals::{PAIR_DESCRIPTORS, SINGLE_DESCRIPTORS};
+pub use dihedrals::{PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, SINGLE_DESCRIPTORS};
 pub use labels::{Chemistry, Label};
 use measurements::Instruments;
 pub use measurements::{APPLICABILITY, Measurements, SCALAR_INPUTS, SCALARS};

@@ -8,10 +8,9 @@ use nmr_molecule::{DVec3, Element, Grid, Residue, Topology};
 use rayon::prelude::*;
 
 use crate::connectivity::Connectivity;
-use crate::dihedrals::{self, Angles, CHI1, CHI2, OMEGA, PHI, PSI, Torsion};
+use crate::dihedrals::{self, Angles, CHI1, CHI2, OMEGA, PHI, PSI, ROTAMER_DESCRIPTORS, Torsion};
 use crate::fields::{self, Dipoles, Plane};
 use crate::hydrogen_bonds::{Bonding, Partners};
-use crate::{PAIR_DESCRIPTORS, SINGLE_DESCRIPTORS};
 
 /// The scalar measurements: first those of the atom's residue, then the atom's own.
 #[rustfmt::skip]
@@ -42,7 +41,7 @@ pub struct Measurements {
     /// For each atom, the electric field in e/Å².
     pub fields: Vec<[f32; 3]>,
     /// For each residue, the rotamer descriptors of single angles and then of pairs.
-    pub dihedrals: Vec<[f32; SINGLE_DESCRIPTORS + PAIR_DESCRIPTORS]>,
+    pub dihedrals: Vec<[f32; ROTAMER_DESCRIPTORS]>,
 }
 
 #[derive(Clone, Debug)]

@@ -100,6 +100,12 @@ impl Protein {
         Ok(protein)
     }
 
+    /// The names of a file's protein chains, in its order.
+    pub fn chain_names(listing: &Listing, frame: &Frame) -> Result<Vec<String>, Error> {
+        inspect::check_frame(listing, frame)?;
+        Ok(crate::chains::names(&Survey::new(listing, frame, Preparation::default().ph)?.residues))
+    }
+
     /// The residues, atoms and bonds.
     pub fn topology(&self) -> &Topology {
         &self.topology

@@ -103,11 +103,6 @@ impl Topology {
         &self.atoms
     }
 
-    /// The names of the chains, in the order of the file.
-    pub fn chain_names(&self) -> Vec<String> {
-        chains::names(&self.residues)
-    }
-
     /// Refuses a name that no chain has.
     pub fn require_chains(&self, names: &[String]) -> Result<(), Error> {
         chains::require(&self.residues, names)

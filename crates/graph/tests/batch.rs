@@ -1,0 +1,132 @@
+//! Labels, measurements and the graph of ubiquitin, against what is known of it and against brute force.
+
+use nmr_formats::{Source, read_structure};
+use nmr_graph::*;
+use nmr_molecule::{DVec3, Preparation, Protein, Topology};
+
+fn ubiquitin() -> (Topology, Vec<DVec3>) {
+    let structure = read_structure(&Source::Path("../../testdata/1ubi.pdb".into())).unwrap();
+    let frame = structure.frame.unwrap();
+    let protein = Protein::prepare(structure.listing.into(), &frame, &Preparation::default()).unwrap();
+    (protein.topology().clone(), protein.conformation(&frame).unwrap().positions)
+}
+
+fn atom(topology: &Topology, number: usize, name: &str) -> usize {
+    topology.find(number - 1, name).unwrap()
+}
+
+fn edges(graph: &NeighbourGraph, receiver: usize) -> std::ops::Range<usize> {
+    graph.offsets[receiver] as usize..graph.offsets[receiver + 1] as usize
+}
+
+#[test]
+fn the_tables_have_the_published_118_columns() {
+    assert_eq!(Label::TABLES.iter().map(|table| table.2).sum::<usize>(), 118);
+    assert!(Label::TABLES.iter().enumerate().all(|(number, table)| table.0 as usize == number));
+}
+
+#[test]
+fn equivalent_atoms_share_their_labels_and_prochiral_ones_do_not() {
+    let (topology, _) = ubiquitin();
+    let of = |number, name| Chemistry::new(&topology, atom(&topology, number, name));
+    for (number, first, second) in
+        [(4, "CD1", "CD2"), (59, "HE1", "HE2"), (21, "OD1", "OD2"), (28, "HB1", "HB3"), (76, "O", "OXT")]
+    {
+        assert_eq!(of(number, first), of(number, second));
+    }
+    for (number, first, second) in
+        [(4, "HB2", "HB3"), (5, "CG1", "CG2"), (8, "HD11", "HD21"), (10, "HA2", "HA3"), (3, "HG12", "HG13")]
+    {
+        assert_eq!([first, second].map(|name| of(number, name).category(Label::Prochiral)), ["first", "second"]);
+    }
+    let expected = "H HE% TYR other_H s C TYR standard none TYR:HE% ASP ASN inside 0 TYR none E";
+    assert_eq!(Label::TABLES.map(|table| of(59, "HE2").category(table.0).replace(' ', "_")).join(" "), expected);
+}
+
+#[test]
+fn measurements_show_what_is_known_of_ubiquitin() {
+    let (topology, positions) = ubiquitin();
+    let scalars = Featuriser::new(&topology).batch(&positions, None).measurements.scalars;
+    let value = |number, name, scalar: &str| {
+        scalars[atom(&topology, number, name)][SCALARS.iter().position(|&s| s == scalar).unwrap()]
+    };
+    let angle = |number, name: &str| {
+        value(number, "CA", &format!("sin {name}")).atan2(value(number, "CA", &format!("cos {name}"))).to_degrees()
+    };
+    // Residue 28 is in the helix, and 46 is in a left-handed turn.
+    assert!((angle(28, "phi") + 63.0).abs() < 10.0 && (angle(28, "psi") + 41.0).abs() < 10.0);
+    assert!((angle(46, "phi") - 52.0).abs() < 15.0);
+    assert_eq!(value(28, "CA", "sin psi"), value(27, "CA", "next sin psi"));
+    // The amide of 30 is bonded in the helix, and that of 46 faces the solvent.
+    assert!(value(30, "H", "own bond") > 0.6 && value(46, "H", "own bond") < 0.2);
+    assert_eq!(value(30, "H", "own bond"), value(30, "CB", "NH bond"));
+    // A methyl of Leu 50 lies over Tyr 59, and resonates below zero.
+    assert!(value(50, "HD22", "ring current") < -0.01);
+    assert!(value(26, "CB", "far atoms") > 3.0 * value(76, "CA", "far atoms"));
+    assert!(value(26, "CA", "order") > value(75, "CA", "order") + 0.3);
+}
+
+#[test]
+fn exchanging_symmetric_atoms_exchanges_their_measurements() {
+    let (topology, positions) = ubiquitin();
+    let mut partner: Vec<_> = (0..positions.len()).collect();
+    for (number, pairs) in [(4, "CD CE HD HE"), (59, "CD CE HD HE"), (21, "OD"), (16, "OE")] {
+        for stem in pairs.split(' ') {
+            let [first, second] = [1, 2].map(|side| atom(&topology, number, &format!("{stem}{side}")));
+            partner.swap(first, second);
+        }
+    }
+    let featuriser = Featuriser::new(&topology);
+    let exchanged: Vec<_> = partner.iter().map(|&other| positions[other]).collect();
+    let [before, after] = [&positions, &exchanged].map(|positions| featuriser.batch(positions, None).measurements);
+    let close = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-5);
+    assert!(partner.iter().enumerate().all(|(atom, &other)| close(&before.scalars[atom], &after.scalars[other])));
+    assert!(close(before.dihedrals.as_flattened(), after.dihedrals.as_flattened()));
+}
+
+#[test]
+fn the_graph_has_the_nearest_neighbours_and_the_bonds() {
+    let (topology, positions) = ubiquitin();
+    for neighbours in [2, 64] {
+        let config = GraphConfig { neighbours, ..GraphConfig::default() };
+        let graph = Featuriser::new(&topology).graph(&positions, &config);
+        for (receiver, own) in topology.atoms().iter().enumerate() {
+            let distance = |other: usize| positions[other].distance(positions[receiver]);
+            let mut near: Vec<_> = (0..positions.len()).filter(|&k| k != receiver && distance(k) <= 8.0).collect();
+            near.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+            let horizon = near.get(neighbours).map_or(8.0, |&first_left_out| distance(first_left_out));
+            let mut expected = [&near[..neighbours.min(near.len())], &own.bonded].concat();
+            expected.sort_unstable();
+            expected.dedup();
+            let found: Vec<_> = edges(&graph, receiver).map(|edge| graph.senders[edge] as usize).collect();
+            // Equally long bonds to hydrogen tie, but are edges either way.
+            assert_eq!(found, expected);
+            for (edge, sender) in edges(&graph, receiver).zip(found) {
+                assert_eq!(graph.vectors[edge], (positions[receiver] - positions[sender]).as_vec3().to_array());
+                if own.bonded.contains(&sender) {
+                    assert_eq!(graph.weights[edge], 1.0);
+                } else if distance(sender) > 0.99 * horizon {
+                    assert!(graph.weights[edge] < 0.004);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn edges_describe_how_their_atoms_are_connected() {
+    let (topology, positions) = ubiquitin();
+    let (graph, table) = (Featuriser::new(&topology).graph(&positions, &GraphConfig::default()), kind_descriptors());
+    let set_columns = |receiver: (usize, &str), sender: (usize, &str)| {
+        let [receiver, sender] = [receiver, sender].map(|(number, name)| atom(&topology, number, name));
+        let edge = edges(&graph, receiver).find(|&edge| graph.senders[edge] as usize == sender).unwrap();
+        (0..CONNECTIVITY_DESCRIPTORS)
+            .filter(|&column| table[usize::from(graph.kinds[edge])][column] == 1.0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(set_columns((30, "N"), (29, "C")), [3, 5, 10]);
+    assert_eq!(set_columns((29, "C"), (30, "N")), [3, 5, 11]);
+    assert_eq!(set_columns((4, "CG"), (4, "CZ")), [7, 9, 16]);
+    assert_eq!(set_columns((30, "H"), (26, "O")), [8, 14]);
+    assert_eq!(set_columns((3, "H"), (15, "O")), [8]);
+}

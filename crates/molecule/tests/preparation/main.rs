@@ -1,0 +1,10 @@
+//! Preparation of ubiquitin, changed in the ways that real files differ.
+
+mod chains;
+mod flags;
+mod names;
+mod periodic;
+mod protonation;
+mod rebuilding;
+mod refusals;
+mod sample;

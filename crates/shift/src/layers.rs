@@ -1,0 +1,84 @@
+//! Small dense building blocks.
+
+use candle_core::{D, Module, Result, Tensor};
+use candle_nn::{Init, Linear, VarBuilder};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Zeroes hidden values at random in training. The default changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Dropout(Option<(f32, ChaCha8Rng)>);
+
+impl Dropout {
+    /// Drops each value with probability `rate`.
+    pub fn new(rate: f32, generator: ChaCha8Rng) -> Self {
+        Self((rate > 0.0).then_some((rate, generator)))
+    }
+
+    /// An independent one, for work that may run on another thread.
+    pub(crate) fn fork(&mut self) -> Self {
+        Self(self.0.as_mut().map(|(rate, generator)| (*rate, ChaCha8Rng::from_rng(generator))))
+    }
+
+    pub(crate) fn apply(&mut self, values: Tensor) -> Result<Tensor> {
+        let Some((rate, generator)) = &mut self.0 else { return Ok(values) };
+        let mask = (0..values.elem_count()).map(|_| f32::from(generator.random::<f32>() >= *rate) / (1.0 - *rate));
+        &values * Tensor::from_vec(mask.collect(), values.shape(), values.device())?
+    }
+}
+
+/// Candle's own `LayerNorm` gives no gradient when it has a bias.
+#[derive(Clone, Debug)]
+pub(crate) struct LayerNorm {
+    weight: Tensor,
+    bias: Tensor,
+}
+
+impl LayerNorm {
+    pub(crate) fn new(width: usize, vb: VarBuilder) -> Result<Self> {
+        Ok(Self { weight: vb.get_with_hints(width, "weight", Init::Const(1.0))?, bias: table(width, "bias", &vb)? })
+    }
+
+    /// Normalises and then applies `next`. The scale and bias are folded into that layer, which is smaller than a batch.
+    pub(crate) fn forward_into(&self, values: &Tensor, next: &Linear) -> Result<Tensor> {
+        let mean = values.mean_keepdim(D::Minus1)?;
+        let variance = (values.sqr()?.mean_keepdim(D::Minus1)? - mean.sqr()?)?;
+        let weight = next.weight().broadcast_mul(&self.weight)?;
+        let centred = weight.broadcast_sub(&weight.mean_keepdim(1)?)?;
+        let projected = values.matmul(&centred.t()?)?.broadcast_mul(&(variance + 1e-5)?.sqrt()?.recip()?)?;
+        projected.broadcast_add(&next.forward(&self.bias.unsqueeze(0)?)?)
+    }
+}
+
+/// A linear layer that starts as PyTorch's does.
+pub(crate) fn linear(inputs: usize, outputs: usize, vb: VarBuilder) -> Result<Linear> {
+    let bound = (inputs as f64).sqrt().recip();
+    let init = Init::Uniform { lo: -bound, up: bound };
+    Ok(Linear::new(
+        vb.get_with_hints((outputs, inputs), "weight", init)?,
+        Some(vb.get_with_hints(outputs, "bias", init)?),
+    ))
+}
+
+/// Weights that start at zero, so that a row which training never reaches adds nothing.
+pub(crate) fn table(shape: impl Into<candle_core::Shape>, name: &str, vb: &VarBuilder) -> Result<Tensor> {
+    vb.get_with_hints(shape, name, Init::Const(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folded_layer_norm_matches_candles() -> Result<()> {
+        let vb = nmr_encoder::Parameters::seeded(3).builder();
+        let random = |shape: &[usize], name| vb.get_with_hints(shape, name, Init::Randn { mean: 0.5, stdev: 1.0 });
+        let (values, weight, bias) = (random(&[5, 7], "x")?, random(&[7], "w")?, random(&[7], "b")?);
+        let next = linear(7, 3, vb.pp("next"))?;
+        let expected =
+            next.forward(&candle_nn::LayerNorm::new(weight.clone(), bias.clone(), 1e-5).forward(&values)?)?;
+        let found = LayerNorm { weight, bias }.forward_into(&values, &next)?;
+        assert!((found - expected)?.abs()?.max_all()?.to_scalar::<f32>()? < 1e-5);
+        Ok(())
+    }
+}
