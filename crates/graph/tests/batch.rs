@@ -87,7 +87,7 @@ fn exchanging_symmetric_atoms_exchanges_their_measurements() {
 #[test]
 fn the_graph_has_the_nearest_neighbours_and_the_bonds() {
     let (topology, positions) = ubiquitin();
-    for neighbours in [2, 64] {
+    for neighbours in [1, 64] {
         let config = GraphConfig { neighbours, ..GraphConfig::default() };
         let graph = Featuriser::new(&topology).graph(&positions, &config);
         for (receiver, own) in topology.atoms().iter().enumerate() {

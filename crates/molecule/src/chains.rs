@@ -12,16 +12,18 @@ use crate::{End, Error, Listing, Residue, ResidueId, ResidueKind, State};
 /// The residues, still with no atoms.
 pub(crate) fn residues(found: &[Found], links: &[Links], protons: &Protons, listing: &Listing) -> Vec<Residue> {
     let id = |index: usize| &found[index].record(listing).residue;
+    let mut seen = HashSet::new();
+    let repeated: Vec<_> = (0..found.len()).map(|index| !seen.insert(id(index))).collect();
     // Whether missing residues lie between a residue and the one before it in the file.
     let gap_before = |index: usize| {
         let (Some(earlier), Some(later)) = (index.checked_sub(1), found.get(index)) else { return false };
         let loose = links[earlier].next.is_none() && links[index].previous.is_none();
-        let terminated = found[earlier].atom("OXT").is_some() || found[earlier].atom("C").is_none();
-        let started = later.atom("N").is_none() || protons.on(index, &["N"]) > 1;
-        // PyMOL writes TER at every gap, so it ends only a chain that has no name.
-        let unnamed_ends = later.follows_ter && id(index).chain.is_empty();
         let same_label = (&id(earlier).chain, &id(earlier).segment) == (&id(index).chain, &id(index).segment);
-        loose && same_label && id(index).number >= id(earlier).number && !(terminated || started || unnamed_ends)
+        let terminated = found[earlier].atom("OXT").is_some() || found[earlier].atom("C").is_none();
+        let restarted = later.atom("N").is_none() || (repeated[index] && id(index).number < id(earlier).number);
+        // Programs write TER and add an ammonium at gaps too, so these end only a chain that has no name.
+        let unnamed_ends = id(index).chain.is_empty() && (later.follows_ter || protons.on(index, &["N"]) > 1);
+        loose && same_label && !(terminated || restarted || unnamed_ends)
     };
     let residue = |(index, residue): (usize, &Found)| Residue {
         id: id(index).clone(),
@@ -119,15 +121,11 @@ fn letters(number: usize) -> SmolStr {
     if number < 26 { format_smolstr!("{letter}") } else { format_smolstr!("{letter}{}", number / 26 + 1) }
 }
 
-/// The chain names, in the order of the file.
-pub(crate) fn names(residues: &[Residue]) -> Vec<String> {
-    let mut seen = HashSet::new();
-    residues.iter().map(|residue| &residue.id.chain).filter(|&name| seen.insert(name)).map(SmolStr::to_string).collect()
-}
-
 /// Refuses a name that no chain has.
 pub(crate) fn require(residues: &[Residue], wanted: &[String]) -> Result<(), Error> {
-    let available = names(residues);
+    let mut seen = HashSet::new();
+    let names = residues.iter().map(|residue| &residue.id.chain).filter(|&name| seen.insert(name));
+    let available: Vec<_> = names.map(SmolStr::to_string).collect();
     match wanted.iter().find(|chain| !available.contains(chain)) {
         Some(chain) => Err(Error::NoSuchChain { chain: chain.clone(), available }),
         None => Ok(()),

@@ -56,6 +56,8 @@ pub enum Error {
          across a periodic box that the file does not state"
     )]
     BrokenBond { first: Box<AtomPlace>, second: Box<AtomPlace>, length: f64 },
+    #[error("the protein has {atoms} heavy atoms, and the limit is {most}: split the file")]
+    TooLarge { atoms: usize, most: usize },
     #[error("the frame has {found} atoms, but the topology has {expected}")]
     AtomCount { expected: usize, found: usize },
     #[error("a bond of the topology names an atom past the last of its {atoms}")]

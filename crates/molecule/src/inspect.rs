@@ -41,6 +41,17 @@ pub(crate) fn check_scale(lengths: impl Iterator<Item = f64>) -> Result<(), Erro
     }
 }
 
+/// Those of the heavy atoms `among` that overlap one of another residue.
+pub(crate) fn clashing(topology: &Topology, positions: &[DVec3], among: &[usize]) -> Vec<usize> {
+    let (atoms, grid) = (&topology.atoms, Grid::new(among.iter().map(|&atom| (atom, positions[atom])), 2.0 * CLASH));
+    let neighbours = |a: usize, b: usize| atoms[a].bonded.iter().any(|&c| c == b || atoms[c].bonded.contains(&b));
+    let clashes = |&atom: &usize| {
+        let foreign = |other: usize, _| atoms[other].residue != atoms[atom].residue && !neighbours(atom, other);
+        grid.any_near(positions[atom], CLASH, foreign)
+    };
+    among.iter().copied().filter(clashes).collect()
+}
+
 /// The heavy atoms that a file has, made whole.
 pub(crate) struct Inspection<'a> {
     pub topology: &'a Topology,
@@ -52,10 +63,6 @@ pub(crate) struct Inspection<'a> {
 impl Inspection<'_> {
     fn listed(&self) -> impl Iterator<Item = usize> {
         (0..self.sources.len()).filter(|&atom| self.sources[atom].is_some())
-    }
-
-    fn grid(&self, spacing: f64) -> Grid {
-        Grid::new(self.listed().map(|atom| (atom, self.positions[atom])), spacing)
     }
 
     fn place(&self, atom: usize) -> Box<AtomPlace> {
@@ -103,13 +110,7 @@ impl Inspection<'_> {
 
     /// The atoms that overlap an atom of another residue.
     pub(crate) fn clashing(&self) -> Result<Vec<usize>, Error> {
-        let (atoms, grid) = (&self.topology.atoms, self.grid(2.0 * CLASH));
-        let neighbours = |a: usize, b: usize| atoms[a].bonded.iter().any(|&c| c == b || atoms[c].bonded.contains(&b));
-        let clashes = |&atom: &usize| {
-            let foreign = |other: usize, _| atoms[other].residue != atoms[atom].residue && !neighbours(atom, other);
-            grid.any_near(self.positions[atom], CLASH, foreign)
-        };
-        let clashing: Vec<_> = self.listed().filter(clashes).collect();
+        let clashing = clashing(self.topology, self.positions, &self.listed().collect::<Vec<_>>());
         let chain = |atom: usize| self.topology.residue_of(atom).chain;
         let mut counts = vec![[0.0; 2]; self.listed().map(chain).max().map_or(0, |last| last + 1)];
         self.listed().for_each(|atom| counts[chain(atom)][0] += 1.0);
@@ -125,7 +126,7 @@ impl Inspection<'_> {
     pub(crate) fn touching_chains(&self) -> Vec<[SmolStr; 2]> {
         let mut pairs = BTreeSet::new();
         if self.topology.residues.iter().any(|residue| residue.chain != self.topology.residues[0].chain) {
-            let grid = self.grid(TOUCH);
+            let grid = Grid::new(self.listed().map(|atom| (atom, self.positions[atom])), TOUCH);
             for atom in self.listed() {
                 let own = self.topology.residue_of(atom);
                 grid.for_each_near(self.positions[atom], TOUCH, |other, _| {

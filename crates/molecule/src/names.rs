@@ -56,7 +56,7 @@ const MODIFIED: &[(&[&str], ResidueKind)] = &[
 #[rustfmt::skip]
 const SOLVENT: &[&str] = &[
     "HOH", "DOD", "D2O", "H2O", "WAT", "SOL", "TIP", "TIP3", "TIP4", "TIP5", "TP3", "TP4", "TP5", "T3P", "T4P", "T4E",
-    "HO4", "HO5", "SPC", "SPCE", "OPC", "SWM4",
+    "HO4", "HO5", "SPC", "SPCE", "OPC", "SWM4", "TIP3P", "TIP4P", "TIP5P",
     "NA", "NA+", "SOD", "K", "K+", "POT", "CL", "CL-", "CLA", "LI", "LI+", "LIT", "RB", "RB+", "RUB", "CS", "CS+", "CES",
     "F", "F-", "BR", "BR-", "IOD", "I-", "ION",
 ];

@@ -17,6 +17,10 @@ pub enum Note {
     Ignored(Vec<(SmolStr, usize)>),
     /// Amino acids that were left out because they lack N, CA or C.
     Incomplete(Vec<ResidueId>),
+    /// The residues on either side of each gap.
+    Gaps(Vec<[ResidueId; 2]>),
+    /// Residues with rebuilt heavy atoms.
+    Rebuilt(Vec<ResidueId>),
     /// Modified residues: the place, the file's name and the parent's.
     Modified(Vec<(ResidueId, SmolStr, &'static str)>),
     /// Names that were given to chains which the file's labels do not tell apart.
@@ -27,10 +31,14 @@ pub enum Note {
     Caps(Vec<(&'static str, ResidueId)>),
 }
 
-/// Up to a dozen items joined by commas, and a count of the rest.
+/// As many items as fill about two lines, joined by commas, and a count of the rest.
 pub fn brief_list(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(12).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let (mut items, mut shown) = (items.into_iter(), String::new());
+    while shown.len() < 200
+        && let Some(item) = items.next()
+    {
+        shown += &format!("{}{item}", if shown.is_empty() { "" } else { ", " });
+    }
     match items.count() {
         0 => shown,
         rest => format!("{shown} and {rest} more"),
@@ -40,14 +48,24 @@ pub fn brief_list(items: impl IntoIterator<Item = impl fmt::Display>) -> String 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Solvent(atoms) => write!(f, "left out {atoms} atoms of water and bulk ions"),
-            Self::Conformers(residues) => write!(f, "took the most occupied conformer of {residues} residues"),
+            Self::Solvent(atoms) => write!(f, "left out water and bulk ions: {atoms} atoms"),
+            Self::Conformers(residues) => {
+                write!(f, "residues with alternative conformers, each taken in its most occupied: {residues}")
+            }
             Self::Ignored(names) => {
                 let names =
                     names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() });
                 write!(f, "left out, with their effect on the shifts: {}", brief_list(names))
             }
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
+            Self::Gaps(gaps) => {
+                write!(
+                    f,
+                    "the chain is broken between {}",
+                    brief_list(gaps.iter().map(|[a, b]| format!("{a} and {b}")))
+                )
+            }
+            Self::Rebuilt(places) => write!(f, "rebuilt the missing atoms of {}", brief_list(places)),
             Self::Modified(residues) => {
                 let residues = residues.iter().map(|(place, name, parent)| format!("{name} {place} as {parent}"));
                 write!(f, "treated modified residues as their parents: {}", brief_list(residues))

@@ -56,15 +56,28 @@ pub struct Protein {
 impl Protein {
     /// Finds the protein in a file. `frame` decides the bonds that the listing does not state, and rebuilt rotamers.
     pub fn prepare(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
-        if !(0.0..=14.0).contains(&preparation.ph) {
-            return Err(Error::Ph(preparation.ph));
-        }
-        inspect::check_frame(&listing, frame)?;
         let mut survey = Survey::new(&listing, frame, preparation.ph)?;
         if let Some(chains) = &preparation.chains {
             crate::chains::require(&survey.residues, chains)?;
-            survey.keep_only(chains);
+            let named = |&index: &usize| chains.iter().any(|chain| *chain == survey.residues[index].id.chain);
+            survey = survey.only(&(0..survey.residues.len()).filter(named).collect::<Vec<_>>());
         }
+        Self::new(survey, listing, frame)
+    }
+
+    /// Prepares each chain as if it were alone in the file, whether or not it has a name of its own.
+    pub fn prepare_apart(listing: Arc<Listing>, frame: &Frame, ph: f64) -> Result<Vec<Self>, Error> {
+        let survey = Survey::new(&listing, frame, ph)?;
+        let chain = |&index: &usize| survey.residues[index].chain;
+        let mut indices: Vec<_> = (0..survey.residues.len()).collect();
+        indices.sort_by_key(chain);
+        indices
+            .chunk_by(|a, b| chain(a) == chain(b))
+            .map(|kept| Self::new(survey.only(kept), listing.clone(), frame))
+            .collect()
+    }
+
+    fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame) -> Result<Self, Error> {
         let Survey { residues, found, low_plddt, disulfides, mut ignored, mut notes } = survey;
         let (topology, sources) = assemble(residues, &found, &disulfides);
         let mut residue_flags = vec![Flags::default(); found.len()];
@@ -84,6 +97,9 @@ impl Protein {
             }
             caps.extend(residue.kind.is_cap().then(|| (residue.kind.code(), residue.id.clone())));
         }
+        let broken = topology.residues.array_windows().filter(|[a, b]| a.after == End::Gap && b.before == End::Gap);
+        let gaps: Vec<_> = broken.map(|[a, b]| [a.id.clone(), b.id.clone()]).collect();
+        notes.extend((!gaps.is_empty()).then_some(Note::Gaps(gaps)));
         notes.extend((!modified.is_empty()).then_some(Note::Modified(modified)));
         notes.extend((!caps.is_empty()).then_some(Note::Caps(caps)));
 
@@ -94,16 +110,12 @@ impl Protein {
         let touching = protein.inspection(&positions).touching_chains();
         protein.notes.extend((!touching.is_empty()).then_some(Note::ChainsTouch(touching)));
         protein.rebuilt = rebuild::plan(&protein.topology, &protein.sources, &mut positions);
-        for placement in &protein.rebuilt {
-            protein.residue_flags[protein.topology.atoms[placement.atom].residue] |= Flag::Rebuilt;
-        }
+        let mut rebuilt: Vec<_> = protein.rebuilt.iter().map(|new| protein.topology.atoms[new.atom].residue).collect();
+        rebuilt.dedup();
+        rebuilt.iter().for_each(|&index| protein.residue_flags[index] |= Flag::Rebuilt);
+        let places: Vec<_> = rebuilt.iter().map(|&index| protein.topology.residues[index].id.clone()).collect();
+        protein.notes.extend((!places.is_empty()).then_some(Note::Rebuilt(places)));
         Ok(protein)
-    }
-
-    /// The names of a file's protein chains, in its order.
-    pub fn chain_names(listing: &Listing, frame: &Frame) -> Result<Vec<String>, Error> {
-        inspect::check_frame(listing, frame)?;
-        Ok(crate::chains::names(&Survey::new(listing, frame, Preparation::default().ph)?.residues))
     }
 
     /// The residues, atoms and bonds.
@@ -141,6 +153,11 @@ impl Protein {
                 positions.swap(atoms[2], atoms[3]);
             }
         }
+        if !self.rebuilt.is_empty() {
+            for atom in inspect::clashing(&self.topology, positions, &self.topology.heavy_atoms().collect::<Vec<_>>()) {
+                conformation.flags[atom] |= Flag::Clash;
+            }
+        }
         place_hydrogens(&self.topology, positions);
         self.spread_flags(frame, &mut conformation);
         Ok(conformation)
@@ -160,12 +177,13 @@ impl Protein {
         let bonds = (0..self.topology.residues.len()).filter_map(|index| self.topology.find_all(index, ["N", "CA"]));
         inspect::check_scale(bonds.map(|[n, ca]| positions[n].distance(positions[ca])))?;
         let inspection = self.inspection(&positions);
+        let clashing = inspection.clashing()?;
         let mut residue_flags = self.residue_flags.clone();
         for atom in [inspection.strained()?, inspection.inverted()?].concat() {
             residue_flags[self.topology.atoms[atom].residue] |= Flag::Distorted;
         }
         let mut flags: Vec<_> = self.topology.atoms.iter().map(|atom| residue_flags[atom.residue]).collect();
-        inspection.clashing()?.into_iter().for_each(|atom| flags[atom] |= Flag::Clash);
+        clashing.into_iter().for_each(|atom| flags[atom] |= Flag::Clash);
         Ok(Conformation { positions, flags })
     }
 

@@ -1,7 +1,5 @@
 //! Rebuilds missing heavy atoms, in the commonest rotamer that does not clash.
 
-use std::collections::HashMap;
-
 use glam::DVec3;
 
 use crate::geometry::place;
@@ -12,6 +10,8 @@ use crate::{Grid, Topology};
 const CONTACT: f64 = 3.2;
 /// The overlap, in Å², that a rotamer must save to beat the next commoner one.
 const RARITY: f64 = 0.03;
+/// In Å: residues whose first atoms are farther apart than this cannot touch.
+const REACH: f64 = 18.0;
 /// Departures from a rotamer's χ1 and χ2, in degrees.
 const NUDGES: [f64; 3] = [0.0, -15.0, 15.0];
 
@@ -38,22 +38,26 @@ pub(crate) fn plan(topology: &Topology, sources: &[Option<usize>], positions: &m
     if missing.is_empty() {
         return Vec::new();
     }
-    let mut residues: Vec<_> = missing.iter().map(|&atom| topology.atoms[atom].residue).collect();
-    residues.dedup();
-    let points = |atoms: &[usize], positions: &[DVec3]| Grid::new(atoms.iter().map(|&a| (a, positions[a])), CONTACT);
-    let fixed = points(&present, positions);
-    let mut chosen: HashMap<usize, Vec<Placement>> = HashMap::new();
-    // The first round avoids only the file's atoms. Later ones also avoid where the others were last put, and move
-    // every other residue, so that two which collide do not both give way.
-    for round in 0..5 {
-        let rebuilt = points(if round == 0 { &[] } else { &missing }, positions);
-        for &residue in residues.iter().filter(|&&residue| round == 0 || (residue + round) % 2 == 0) {
-            let best = best_rotamer(topology, sources, residue, positions, [&fixed, &rebuilt]);
-            best.iter().for_each(|placement| placement.apply(positions));
-            chosen.insert(residue, best);
-        }
+    let groups: Vec<_> = missing.chunk_by(|&a, &b| topology.atoms[a].residue == topology.atoms[b].residue).collect();
+    let residue = |group: usize| topology.atoms[groups[group][0]].residue;
+    let anchors: Vec<_> =
+        (0..groups.len()).map(|group| positions[topology.residues[residue(group)].atoms.start]).collect();
+    let nearby = Grid::new(anchors.iter().copied().enumerate(), REACH);
+    let fixed = Grid::new(present.iter().map(|&atom| (atom, positions[atom])), CONTACT);
+    let mut chosen = vec![Vec::new(); groups.len()];
+    // Each residue in turn avoids the file's atoms and the others' latest places. Later rounds undo early mistakes.
+    for group in (0..3).flat_map(|_| 0..groups.len()) {
+        let mut placed = Vec::new();
+        nearby.for_each_near(anchors[group], REACH, |other, _| {
+            if other != group && !chosen[other].is_empty() {
+                placed.extend(groups[other].iter().map(|&atom| (atom, positions[atom])));
+            }
+        });
+        chosen[group] =
+            best_rotamer(topology, sources, residue(group), positions, [&fixed, &Grid::new(placed, CONTACT)]);
+        chosen[group].iter().for_each(|placement| placement.apply(positions));
     }
-    residues.iter().filter_map(|residue| chosen.remove(residue)).flatten().collect()
+    chosen.concat()
 }
 
 fn best_rotamer(

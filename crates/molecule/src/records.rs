@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::AtomPlace;
 use crate::names::{self, Named, Particle};
-use crate::{Error, ListedAtom, Listing, ResidueKind, State};
+use crate::{Error, Frame, ListedAtom, Listing, ResidueKind, State};
 
 /// No amino acid has more records, with all its conformers. Longer groups are passed over as ligands.
 const MOST_RECORDS: usize = 1000;
+/// In Å: just over the bond from carbon to selenium.
+const LONGEST_BOND: f64 = 2.2;
 
 /// A residue that may be part of a protein, in one conformer. Numbers are indices into the listing.
 #[derive(Clone, Debug)]
@@ -33,6 +35,22 @@ impl Found {
     /// A record that stands for the whole residue.
     pub(crate) fn record<'a>(&self, listing: &'a Listing) -> &'a ListedAtom {
         &listing.atoms[self.heavy[0].1]
+    }
+
+    /// Moves to `extra` the side-chain atoms that have the template's names but not its bonds. An unknown residue may
+    /// use a name for another atom.
+    pub(crate) fn unmatch_unbonded(&mut self, frame: &Frame) {
+        let tree = self.kind.heavy_atoms().filter_map(|atom| Some([atom.name, atom.parent?]));
+        for bond in
+            tree.chain(self.kind.closures().iter().copied()).filter(|bond| !self.kind.anchors().contains(&bond[0]))
+        {
+            if let [Some(atom), Some(other)] = bond.map(|name| self.atom(name))
+                && frame.distance(atom, other) > LONGEST_BOND
+            {
+                self.heavy.retain(|matched| matched.1 != atom);
+                self.extra.push(atom);
+            }
+        }
     }
 
     pub(crate) fn heavy_records(&self) -> Vec<usize> {

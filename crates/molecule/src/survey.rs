@@ -7,6 +7,9 @@ use crate::protonation::Protons;
 use crate::records::{self, Found};
 use crate::{End, Error, Flag, Frame, Listing, Note, Residue, chains, confidence, inspect, names};
 
+/// With their hydrogens, this many take about 15 GB to predict.
+const MOST_HEAVY_ATOMS: usize = 1_250_000;
+
 /// The protein residues of a file, before they are given atoms. The first three fields run in parallel.
 pub(crate) struct Survey {
     pub residues: Vec<Residue>,
@@ -20,6 +23,10 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) fn new(listing: &Listing, frame: &Frame, ph: f64) -> Result<Self, Error> {
+        if !(0.0..=14.0).contains(&ph) {
+            return Err(Error::Ph(ph));
+        }
+        inspect::check_frame(listing, frame)?;
         let atoms = listing.atoms.len();
         if listing.bonds.iter().flatten().flatten().any(|&atom| atom as usize >= atoms) {
             return Err(Error::BondIndex { atoms });
@@ -28,9 +35,18 @@ impl Survey {
         if sorted.incomplete.len() > 10 * sorted.residues.len() {
             return Err(Error::NoBackbone { residues: sorted.incomplete.len() });
         }
+        let heavy = sorted.residues.iter().map(|residue| residue.kind.heavy_atoms().count()).sum();
+        if heavy > MOST_HEAVY_ATOMS {
+            return Err(Error::TooLarge { atoms: heavy, most: MOST_HEAVY_ATOMS });
+        }
         let bond = |residue: &Found| Some(frame.distance(residue.atom("N")?, residue.atom("CA")?));
         inspect::check_scale(sorted.residues.iter().filter(|residue| !residue.renamed).filter_map(bond))?;
 
+        sorted
+            .residues
+            .iter_mut()
+            .filter(|residue| residue.renamed)
+            .for_each(|residue| residue.unmatch_unbonded(frame));
         let (mut found, links) = keep_chains(sorted.residues, &mut sorted.foreign, listing, frame);
         if found.iter().all(|residue| residue.kind.is_cap()) {
             return Err(Error::NoProtein { atoms });
@@ -63,26 +79,20 @@ impl Survey {
         Ok(Self { residues, found, low_plddt, disulfides, ignored, notes: notes.into_iter().flatten().collect() })
     }
 
-    /// Drops every chain that is not named. A cysteine whose partner goes stays oxidised.
-    pub(crate) fn keep_only(&mut self, chains: &[String]) {
-        let kept: Vec<_> = self.residues.iter().map(|r| chains.iter().any(|chain| *chain == r.id.chain)).collect();
-        let mut numbers = 0..;
-        let new: Vec<_> = kept.iter().map(|&kept| if kept { numbers.next() } else { None }).collect();
-        for end in self.residues.iter_mut().flat_map(|residue| [&mut residue.before, &mut residue.after]) {
-            if let End::Bonded(old) = *end {
-                *end = new[old].map_or(End::Gap, End::Bonded);
-            }
+    /// The residues of these ascending indices alone. A cysteine whose partner goes stays oxidised.
+    pub(crate) fn only(&self, kept: &[usize]) -> Self {
+        let new = |old: usize| kept.binary_search(&old).ok();
+        let end = |end: End| end.residue().map_or(end, |old| new(old).map_or(End::Gap, End::Bonded));
+        let residue = |old: &Residue| Residue { before: end(old.before), after: end(old.after), ..old.clone() };
+        Self {
+            residues: kept.iter().map(|&index| residue(&self.residues[index])).collect(),
+            found: kept.iter().map(|&index| self.found[index].clone()).collect(),
+            low_plddt: kept.iter().map(|&index| self.low_plddt[index]).collect(),
+            disulfides: self.disulfides.iter().filter_map(|&[a, b]| Some([new(a)?, new(b)?])).collect(),
+            ignored: self.ignored.clone(),
+            notes: self.notes.clone(),
         }
-        self.disulfides = self.disulfides.iter().filter_map(|&[a, b]| Some([new[a]?, new[b]?])).collect();
-        retain_marked(&mut self.residues, &kept);
-        retain_marked(&mut self.found, &kept);
-        retain_marked(&mut self.low_plddt, &kept);
     }
-}
-
-fn retain_marked<T>(items: &mut Vec<T>, marks: &[bool]) {
-    let mut marks = marks.iter();
-    items.retain(|_| marks.next() == Some(&true));
 }
 
 /// Moves to `foreign` what only looks like a residue: free amino acids, and ligands with atoms named N, CA and C.
@@ -101,8 +111,8 @@ fn keep_chains(
     if kept.iter().all(|&kept| kept) {
         return (found, links);
     }
-    foreign.extend(found.iter().zip(&kept).filter(|pair| !pair.1).map(|pair| pair.0.heavy_records()));
-    retain_marked(&mut found, &kept);
+    let mut kept = kept.into_iter();
+    foreign.extend(found.extract_if(.., |_| kept.next() == Some(false)).map(|residue| residue.heavy_records()));
     let links = links::find(&found, listing, frame);
     (found, links)
 }

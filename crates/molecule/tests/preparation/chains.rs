@@ -26,6 +26,14 @@ fn bonds_come_from_geometry_and_not_from_numbers() {
 }
 
 #[test]
+fn a_gap_is_no_terminus_where_a_fusions_numbers_fall_back() {
+    let fusion = Sample::ubiquitin().keep(|atom| atom.residue.number != 10).edit(|atom, _| {
+        atom.residue.number += 1000 * i32::from(atom.residue.number < 10);
+    });
+    assert!(fusion.prepare().notes().contains("broken between A:1009 and A:11"));
+}
+
+#[test]
 fn the_last_residue_is_a_carboxylate_only_with_oxt() {
     assert_eq!(Sample::ubiquitin().prepare().residue(76).after, End::Terminus { charged: true });
     assert_eq!(Sample::ubiquitin().keep(|atom| atom.name != "OXT").prepare().residue(76).after, End::Open);

@@ -79,6 +79,16 @@ fn a_modified_residue_is_its_parent_whether_or_not_its_name_is_known() {
 }
 
 #[test]
+fn an_unknown_residue_may_use_a_templates_names_for_other_atoms() {
+    let unknown = Sample::ubiquitin().rename(63, "X9Z").edit(|atom, _| match atom.name.as_str() {
+        "CG" if atom.residue.number == 63 => atom.name = "NZ".into(),
+        "NZ" if atom.residue.number == 63 => atom.name = "CG".into(),
+        _ => {}
+    });
+    assert_eq!(unknown.prepare().flags(63, "CA"), "rebuilt|modified");
+}
+
+#[test]
 fn a_free_amino_acid_is_a_ligand() {
     let free = Sample::ubiquitin().keep(|atom| atom.residue.number == 76).edit(|atom, position| {
         (atom.residue.number, *position) = (200, *position + 30.0);

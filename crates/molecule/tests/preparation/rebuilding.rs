@@ -16,6 +16,7 @@ fn a_buried_side_chain_is_rebuilt_where_the_crystal_has_it() {
         let distance = prepared.position(number, tip).distance(whole.position(number, tip));
         assert!(distance < 1.5, "{tip} of {number} is {distance} Å away");
         assert_eq!(prepared.flags(number, "CA"), "rebuilt");
+        assert_eq!(prepared.notes(), format!("rebuilt the missing atoms of A:{number}\n"));
     }
 }
 
