@@ -1,0 +1,52 @@
+//! Why there is no prediction.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::FrameRange;
+
+/// Each message names the file at fault.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error(transparent)]
+    Format(#[from] nmr_formats::Error),
+    #[error(transparent)]
+    Table(#[from] crate::table::Error),
+    /// `place` is a file, or a frame of one.
+    #[error("{place}: {cause}")]
+    Molecule { place: String, cause: nmr_molecule::Error },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{name}: {cause}")]
+    Checkpoint { name: String, cause: nmr_checkpoint::Error },
+    #[error(
+        "{name}: trained on version {found} of the measurements, but this nmr computes version {}",
+        nmr_graph::INPUTS_VERSION
+    )]
+    InputsVersion { name: String, found: u32 },
+    #[error("{name}: its tensors do not fit its manifest: {cause}")]
+    Layout { name: String, cause: candle_core::Error },
+    #[error("the network failed: {0}")]
+    Network(#[from] candle_core::Error),
+    #[error("{0}: the model gave a shift that is not a finite number")]
+    NotFinite(String),
+    #[error("{0}: the model predicts none of these atoms")]
+    NothingToPredict(String),
+    #[error("{0} is a topology with no coordinates: give a trajectory for it")]
+    NoCoordinates(String),
+    #[error("{trajectory} has {found} atoms in a frame, but {topology} has {expected}")]
+    AtomCount { trajectory: String, found: usize, topology: String, expected: usize },
+    #[error("{0} does not have the residues and heavy atoms of the first model: predict the models separately")]
+    DifferentModel(String),
+    #[error("{0} has other hydrogens than the first model, so the frames do not share one table of atoms")]
+    DifferentSites(String),
+    #[error("{file}: frames {range} select none of its {available} frames, which count from 0")]
+    NoFrames { file: String, range: FrameRange, available: usize },
+    #[error("{file} has {weights} weights, but {frames} frames are used: give one weight for each")]
+    WeightCount { file: String, weights: usize, frames: String },
+    #[error("{}: per-frame output is written to a file that ends in .csv or .npy", .0.display())]
+    PerFrameFormat(PathBuf),
+    #[error("stopped before the last frame")]
+    Interrupted,
+}

@@ -1,0 +1,117 @@
+//! Shift models as checkpoints, and the one that is shipped.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use candle_core::{DType, Device, Tensor};
+use candle_nn::VarBuilder;
+use nmr_checkpoint::{Array, Checkpoint, Precision};
+use nmr_graph::INPUTS_VERSION;
+use nmr_shift::{Fitted, Role, ShiftConfig, ShiftModel};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const KIND: &str = "shift model";
+static SHIPPED: &[u8] = include_bytes!("../models/default.safetensors");
+
+/// All of a shift model's checkpoint but its tensors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    /// The version of the labels and measurements that it was trained on.
+    pub inputs_version: u32,
+    /// Its widths.
+    pub config: ShiftConfig,
+    /// Its vocabularies and normalisers.
+    pub fitted: Fitted,
+    /// How it was trained.
+    pub provenance: Provenance,
+}
+
+/// What a model was trained on, and how well it did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provenance {
+    /// The names of the training entries.
+    pub entries: Vec<String>,
+    /// The number of measured shifts that it was fitted to.
+    pub shifts: usize,
+    /// The number of optimiser steps.
+    pub steps: usize,
+    /// The mean absolute error on the validation split, in ppm.
+    pub validation_mae: BTreeMap<Role, f64>,
+}
+
+impl Manifest {
+    /// The bytes of a checkpoint with these weights, in half precision.
+    pub fn checkpoint(self, tensors: BTreeMap<String, Array>) -> Result<Vec<u8>, nmr_checkpoint::Error> {
+        Checkpoint { manifest: self, tensors }.to_bytes(KIND, Precision::Half)
+    }
+}
+
+/// A trained shift model.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) network: ShiftModel,
+    provenance: Provenance,
+    parameters: usize,
+}
+
+impl Model {
+    /// The default model, which is part of this library.
+    pub fn shipped() -> Result<Self, Error> {
+        Self::from_bytes("the default model", SHIPPED)
+    }
+
+    /// Loads a checkpoint.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        Self::from_bytes(&path.display().to_string(), &bytes)
+    }
+
+    /// Loads a checkpoint's contents. Messages call it `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let name = || name.to_owned();
+        let Checkpoint { manifest, tensors } =
+            Checkpoint::from_bytes(bytes, KIND).map_err(|cause| Error::Checkpoint { name: name(), cause })?;
+        let Manifest { inputs_version, config, fitted, provenance } = manifest;
+        if inputs_version != INPUTS_VERSION {
+            return Err(Error::InputsVersion { name: name(), found: inputs_version });
+        }
+        let parameters = tensors.values().map(|array| array.values.len()).sum();
+        let network = Self::network(config, fitted, tensors).map_err(|cause| Error::Layout { name: name(), cause })?;
+        Ok(Self { network, provenance, parameters })
+    }
+
+    /// A network with these weights, which tracks no gradients.
+    pub fn network(
+        config: ShiftConfig,
+        fitted: Fitted,
+        arrays: BTreeMap<String, Array>,
+    ) -> candle_core::Result<ShiftModel> {
+        let tensor = |(name, array): (_, Array)| Ok((name, Tensor::from_vec(array.values, array.shape, &Device::Cpu)?));
+        let tensors: HashMap<_, _> = arrays.into_iter().map(tensor).collect::<candle_core::Result<_>>()?;
+        ShiftModel::new(config, fitted, VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu))
+    }
+
+    /// Its widths.
+    pub fn config(&self) -> &ShiftConfig {
+        self.network.config()
+    }
+
+    /// The residue:atom pairs that it predicts, such as `ALA:HB%`.
+    pub fn atom_types(&self) -> impl Iterator<Item = &str> {
+        self.network.fitted().measured_pairs.iter().map(String::as_str)
+    }
+
+    /// How it was trained.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// The number of its weights.
+    pub fn parameters(&self) -> usize {
+        self.parameters
+    }
+}

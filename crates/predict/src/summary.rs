@@ -1,0 +1,49 @@
+//! Sums up a prediction's flags by residue.
+
+use nmr_molecule::{Flag, ResidueId, brief_list};
+
+use crate::Prediction;
+
+impl Prediction {
+    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
+    pub fn warnings(&self) -> Vec<String> {
+        let cuts = self.cuts.iter().map(ToString::to_string);
+        let notes = self.notes.iter().map(ToString::to_string);
+        cuts.chain(notes).chain(Flag::ALL.into_iter().filter_map(|flag| self.flagged(flag))).collect()
+    }
+
+    fn flagged(&self, flag: Flag) -> Option<String> {
+        let mut stretches: Vec<[&ResidueId; 2]> = Vec::new();
+        for id in self.rows.iter().filter(|row| row.flags.contains(flag)).map(|row| &row.site.residue) {
+            match stretches.last_mut() {
+                Some([_, last])
+                    if last.chain == id.chain && matches!(id.number.checked_sub(last.number), Some(0 | 1)) =>
+                {
+                    *last = id
+                }
+                _ => stretches.push([id, id]),
+            }
+        }
+        let text = |&[first, last]: &[&ResidueId; 2]| {
+            let unchained = ResidueId { chain: "".into(), ..last.clone() };
+            if first == last { first.to_string() } else { format!("{first}–{unchained}") }
+        };
+        (!stretches.is_empty())
+            .then(|| format!("flag {} ({}): {}", flag.name(), meaning(flag), brief_list(stretches.iter().map(text))))
+    }
+}
+
+fn meaning(flag: Flag) -> &'static str {
+    match flag {
+        Flag::Gap => "near missing residues",
+        Flag::Rebuilt => "in a rebuilt residue or near its ring",
+        Flag::Modified => "in or near a modified residue",
+        Flag::Ligand => "near an ignored ligand",
+        Flag::Metal => "near an ignored metal",
+        Flag::NucleicAcid => "near an ignored nucleic acid",
+        Flag::UntrainedState => "a state that the model was not trained on",
+        Flag::Clash => "near overlapping atoms",
+        Flag::Distorted => "a strained bond or an inverted centre",
+        Flag::LowPlddt => "pLDDT under 70",
+    }
+}

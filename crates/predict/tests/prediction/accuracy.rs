@@ -1,0 +1,52 @@
+use std::path::Path;
+
+use nmr_predict::table::Table;
+use nmr_predict::{Flag, Input, Options, Source};
+
+use crate::sample::{MODEL, UBIQUITIN, edited, predict, row, ubiquitin};
+
+#[test]
+fn ubiquitins_backbone_is_near_its_measured_shifts() {
+    let rows = MODEL.predict(&Input::structure(Source::Path(UBIQUITIN.into())), &Options::default()).unwrap().rows;
+    let table = Table::read(Path::new("../../testdata/ubiquitin_shifts.csv"), &["atom", "shift"]).unwrap();
+    // The median of each atom type errs by about twice as much.
+    for (atom, most) in [("H", 0.3), ("HA", 0.18), ("N", 1.9), ("CA", 0.7), ("CB", 0.8)] {
+        let error = |cells: nmr_predict::table::Cells| {
+            let predicted = row(&rows, cells.number("residue_number").unwrap() as i32, atom)?;
+            Some((predicted.shift.0 - cells.number("shift").unwrap()).abs())
+        };
+        let errors: Vec<_> = table.rows().filter(|cells| cells.text("atom") == atom).filter_map(error).collect();
+        let mean = errors.iter().sum::<f64>() / errors.len() as f64;
+        assert!(errors.len() > 55 && mean < most, "{atom}: {mean} ppm over {} atoms", errors.len());
+    }
+}
+
+#[test]
+fn rows_are_what_a_spectrometer_sees() {
+    let rows = predict(ubiquitin(76));
+    let shift = |number, atom| row(&rows, number, atom).map(|row| row.shift.0);
+    for (number, first, second) in [(28, "HB1", "HB3"), (50, "HD21", "HD22"), (45, "HD1", "HD2"), (59, "CE1", "CE2")] {
+        assert_eq!(shift(number, first).unwrap(), shift(number, second).unwrap());
+    }
+    for (number, first, second) in [(50, "HD11", "HD21"), (47, "HA2", "HA3"), (45, "HB2", "HB3")] {
+        assert!((shift(number, first).unwrap() - shift(number, second).unwrap()).abs() > 0.1);
+    }
+    for (number, atom) in [(1, "N"), (1, "H"), (1, "H1"), (19, "H"), (5, "O"), (68, "HE2")] {
+        assert_eq!(shift(number, atom), None, "{atom} of {number}");
+    }
+}
+
+#[test]
+fn an_untrained_tautomer_is_flagged_and_mirrors_the_trained_one() {
+    let usual = predict(ubiquitin(76));
+    let delta = predict(edited(ubiquitin(76), |atom, _| {
+        if atom.residue.number == 68 {
+            atom.residue_name = "HID".into();
+        }
+    }));
+    assert!(delta.iter().all(|row| row.flags.contains(Flag::UntrainedState) == (row.site.residue.number == 68)));
+    for (atom, nearest, most) in [("CA", "CA", 0.7), ("H", "H", 0.3), ("ND1", "NE2", 12.0), ("NE2", "ND1", 25.0)] {
+        let gap = row(&delta, 68, atom).unwrap().shift.0 - row(&usual, 68, nearest).unwrap().shift.0;
+        assert!(gap.abs() < most, "{atom}: {gap} ppm");
+    }
+}
