@@ -1,0 +1,40 @@
+//! Why training or scoring stopped.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Each message names the file at fault.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error(transparent)]
+    Predict(#[from] nmr_predict::Error),
+    #[error(transparent)]
+    Table(#[from] nmr_predict::table::Error),
+    #[error(transparent)]
+    Format(#[from] nmr_formats::Error),
+    #[error("the network failed: {0}")]
+    Network(#[from] candle_core::Error),
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Checkpoint { path: PathBuf, cause: nmr_checkpoint::Error },
+    #[error("{}: {cause}", path.display())]
+    Config { path: PathBuf, cause: String },
+    #[error("{}: no entry is in the split {split:?}; the splits are {available:?}", path.display())]
+    NoSplit { path: PathBuf, split: String, available: Vec<String> },
+    #[error("{}: none of its shifts belongs to an atom of its structure; do the chains and numbers agree?", .0.display())]
+    NoMatch(PathBuf),
+    #[error("{} holds a run with {what}: resume it as it was started, or choose another folder", path.display())]
+    OtherRun { path: PathBuf, what: &'static str },
+    #[error("{}: another process is training there", .0.display())]
+    Busy(PathBuf),
+    #[error("training diverged at step {0}: lower the learning rate")]
+    Diverged(usize),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { path: path.into(), cause }
+    }
+}
