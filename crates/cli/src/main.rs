@@ -1,0 +1,67 @@
+//! The `nmr` command: arguments, progress and reports. It computes nothing itself.
+
+mod destinations;
+mod evaluate;
+mod info;
+mod shift;
+mod terminal;
+mod train;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use nmr_predict::Model;
+
+/// Predicts the NMR chemical shifts of a protein from its structure or trajectory.
+#[derive(Parser)]
+#[command(name = "nmr", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use; the results are the same for any number [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Predict every H, C and N shift, in ppm on the IUPAC (DSS) scale
+    Shift(shift::Arguments),
+    /// Describe a checkpoint, or the default model
+    Info(info::Arguments),
+    /// Train a model
+    #[command(subcommand)]
+    Train(train::Command),
+    /// Score a model against measured shifts
+    Evaluate(evaluate::Arguments),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(code) => code,
+        Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    nmr_kernels::start_threads(arguments.threads.map_or_else(cores, usize::from))?;
+    // On one of the pool's own threads, so that parallel work starts with no hand-over.
+    rayon::scope(|_| match arguments.command {
+        Command::Shift(arguments) => shift::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Train(command) => train::run(&command),
+        Command::Evaluate(arguments) => evaluate::run(&arguments).map(|()| ExitCode::SUCCESS),
+    })
+}
+
+fn load_model(path: Option<&Path>) -> Result<Model> {
+    Ok(path.map_or_else(Model::shipped, Model::open)?)
+}

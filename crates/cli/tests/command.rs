@@ -1,0 +1,192 @@
+//! The command as users run it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const UBIQUITIN: &str = include_str!("../../../testdata/1ubi.pdb");
+const SHIFTS: &str = include_str!("../../../testdata/ubiquitin_shifts.csv");
+const HEADER: &str = "chain,residue_number,insertion_code,residue_name,atom,shift,spread,frames,flags";
+
+/// A folder to run in, with `a.pdb`, the first 17 residues of ubiquitin.
+struct Desk(TempDir);
+
+fn residues(range: std::ops::RangeInclusive<i32>) -> String {
+    let wanted = |line: &&str| line.starts_with("ATOM") && range.contains(&line[22..26].trim().parse().unwrap());
+    UBIQUITIN.lines().filter(wanted).map(|line| format!("{line}\n")).collect()
+}
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        desk.write("a.pdb", residues(1..=17));
+        desk
+    }
+
+    /// With a corpus of pieces of ubiquitin, and the settings of a very small run.
+    fn with_corpus() -> Self {
+        let desk = Self::new();
+        let mut manifest = "entry,split,structure,shifts\n".to_owned();
+        for (first, split) in [(1, "train"), (16, "train"), (31, "train"), (46, "train"), (61, "validation")] {
+            let range = first..=first + 14;
+            let listed =
+                SHIFTS.lines().skip(1).filter(|line| range.contains(&line.split(',').next().unwrap().parse().unwrap()));
+            let rows: String = listed.map(|line| format!("A,{line}\n")).collect();
+            desk.write(&format!("{first}.csv"), format!("chain,residue_number,residue_name,atom,shift\n{rows}"));
+            desk.write(&format!("{first}.pdb"), residues(range));
+            manifest += &format!("piece{first},{split},{first}.pdb,{first}.csv\n");
+        }
+        desk.write("manifest.csv", manifest);
+        let stage = |encoders| format!("{{ encoders = '{encoders}', epochs = 4, learning_rate = 0.01 }}");
+        let stages = ["off", "shared", "independent"].map(stage).join(", ");
+        desk.write(
+            "small.toml",
+            format!("stages = [{stages}]\ndropout = 0.1\n[model]\nchannels = 2\nradial_width = 4"),
+        );
+        desk
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, contents)).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nmr"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
+    /// Standard output of a command that succeeds.
+    #[track_caller]
+    fn run(&self, arguments: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    /// Standard error of a command that fails.
+    #[track_caller]
+    fn refusal(&self, arguments: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{status}");
+        String::from_utf8(stderr).unwrap()
+    }
+}
+
+#[test]
+fn a_table_is_the_same_by_every_route() {
+    let desk = Desk::new();
+    let table = desk.run("shift a.pdb");
+    assert!(table.starts_with(&format!("{HEADER}\nA,1,,MET,CA,5")));
+    assert_eq!(desk.run("shift a.pdb --threads 3"), table);
+    assert_eq!(desk.run("shift a.pdb -o out.csv --threads 1"), "");
+    assert_eq!(desk.read("out.csv"), table.as_bytes());
+    let stdin = fs::File::open(desk.0.path().join("a.pdb")).unwrap();
+    assert_eq!(desk.command("shift -").stdin(stdin).output().unwrap().stdout, table.as_bytes());
+}
+
+#[test]
+fn bad_input_names_its_line_and_leaves_earlier_output_whole() {
+    let desk = Desk::new();
+    desk.write("bad.pdb", residues(1..=17).replace("26.997", "26.9x7"));
+    desk.write("out.csv", "earlier");
+    let message = desk.refusal("shift bad.pdb -o out.csv --per-frame frames.npy");
+    assert!(message.contains("bad.pdb") && message.contains("line 3") && message.contains("26.9x7"), "{message}");
+    assert_eq!(desk.read("out.csv"), b"earlier");
+    assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 3);
+    assert!(desk.refusal("shift a.pdb -o ./a.pdb").contains("is an input"));
+}
+
+#[test]
+fn a_batch_goes_on_past_a_bad_file_and_overwrites_no_table() {
+    let desk = Desk::new();
+    desk.write("empty.pdb", "");
+    desk.write("other/a.pdb", residues(1..=5));
+    desk.write("z.ent", residues(1..=5));
+    let message = desk.refusal("shift empty.pdb a.pdb other/a.pdb z.ent --out-dir out");
+    assert!(
+        message.contains("empty.pdb") && message.contains("already an output of a.pdb") && message.contains("2 of 4")
+    );
+    assert_eq!(desk.read("out/a.csv"), desk.run("shift a.pdb").as_bytes());
+    assert_eq!(desk.read("out/z.csv"), desk.run("shift z.ent").as_bytes());
+}
+
+#[test]
+fn a_cut_last_model_is_reported_and_the_whole_ones_are_used() {
+    let desk = Desk::new();
+    let models: String = (1..=3).map(|number| format!("MODEL     {number:4}\n{}ENDMDL\n", residues(1..=5))).collect();
+    desk.write("cut.pdb", &models[..models.len() - 500]);
+    let Output { stdout, stderr, .. } = desk.command("shift cut.pdb --per-frame frames.csv").output().unwrap();
+    let table = String::from_utf8(stdout).unwrap();
+    assert!(table.starts_with(&format!("{HEADER}\n")));
+    assert!(table.lines().skip(1).all(|line| line.ends_with(",0.000,2,")));
+    assert!(String::from_utf8(stderr).unwrap().contains("cut short"));
+    assert_eq!(String::from_utf8(desk.read("frames.csv")).unwrap().lines().count(), 2 * table.lines().count() - 1);
+}
+
+#[test]
+fn a_checkpoint_that_is_not_one_is_refused_by_name() {
+    let desk = Desk::new();
+    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../predict/models/default.safetensors");
+    let bytes = fs::read(shipped).unwrap();
+    assert!(bytes.len() < 8_000_000);
+    desk.write("whole", &bytes);
+    desk.write("half", &bytes[..bytes.len() / 2]);
+    assert_eq!(desk.run("shift a.pdb --model whole"), desk.run("shift a.pdb"));
+    assert!(desk.run("info").contains("one each for H, C and N"));
+    assert!(desk.refusal("shift a.pdb --model half").contains("half: damaged"));
+    assert!(desk.refusal("info a.pdb").contains("a.pdb: damaged, or not a safetensors file"));
+}
+
+const TRAIN: &str = "train shift --data manifest.csv --config small.toml --out";
+
+#[test]
+fn training_learns_and_its_log_agrees_with_evaluate() {
+    let desk = Desk::with_corpus();
+    desk.run(&format!("{TRAIN} run"));
+    let log = String::from_utf8(desk.read("run/metrics.jsonl")).unwrap();
+    let epochs: Vec<serde_json::Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let number = |value: &serde_json::Value| value.as_f64().unwrap();
+    assert_eq!(epochs.len(), 12);
+    assert!(number(&epochs[11]["loss"]) < 0.6 * number(&epochs[0]["loss"]));
+
+    let best = epochs[8..].iter().min_by(|a, b| number(&a["score"]).total_cmp(&number(&b["score"]))).unwrap();
+    let scores = desk.run("evaluate --data manifest.csv --model run/model.safetensors --json");
+    let scores: serde_json::Value = serde_json::from_str(&scores).unwrap();
+    assert!((number(&scores["CA"]["mae"]) - number(&best["mae"]["CA"])).abs() < 0.01);
+    // The corpus has no side-chain shifts, so the model gives none.
+    assert!(!desk.run("shift a.pdb --model run/model.safetensors").contains(",CG"));
+}
+
+#[test]
+fn a_stopped_or_killed_run_resumes_to_the_same_model() {
+    let desk = Desk::with_corpus();
+    desk.run(&format!("{TRAIN} whole"));
+    desk.run(&format!("{TRAIN} pieces --max-minutes 0"));
+    let mut child = desk.command(&format!("{TRAIN} pieces")).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
+    assert!(lines.any(|line| line.unwrap().starts_with("stage 2, epoch 2")));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    desk.run(&format!("{TRAIN} pieces --max-minutes 0.002"));
+    desk.run(&format!("{TRAIN} pieces --threads 1"));
+    assert!(desk.read("pieces/model.safetensors") == desk.read("whole/model.safetensors"));
+
+    assert!(desk.refusal("train shift --data manifest.csv --out whole").contains("another configuration"));
+    desk.write("1.pdb", residues(1..=16));
+    assert!(desk.refusal(&format!("{TRAIN} whole")).contains("other data"));
+}
+
+#[test]
+fn a_shift_list_of_another_protein_is_refused_with_its_line() {
+    let desk = Desk::with_corpus();
+    desk.write("61.csv", "chain,residue_number,residue_name,atom,shift\nA,62,GLN,CA,53.6\nA,63,TRP,CA,57.9\n");
+    assert!(desk.refusal("evaluate --data manifest.csv").contains("61.csv, line 3: residue 63 is TRP here, but LYS"));
+    assert!(desk.refusal("evaluate --data manifest.csv --split tset").contains("\"train\", \"validation\""));
+}
