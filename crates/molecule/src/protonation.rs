@@ -1,6 +1,7 @@
 //! Decides protonation and tautomers: by the file's hydrogens, else by the residue's name, else by the pH.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::ResidueKind::{self, *};
 use crate::records::Found;
@@ -9,10 +10,12 @@ use crate::{Frame, Listing, State};
 /// Model pKa values of the termini.
 const AMINE_PKA: f64 = 8.0;
 const CARBOXYL_PKA: f64 = 3.3;
+/// In Å: the lengths that any program gives to a bond to hydrogen.
+const BOND: Range<f64> = 0.75..1.4;
 /// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
-const BOND_RANGE: std::ops::Range<f64> = 0.5..1.7;
+const STRETCHED_BOND: Range<f64> = 0.5..1.7;
 
-/// The hydrogens of a file, reduced to the heavy atoms that carry them. Their own names count for nothing.
+/// The hydrogens of a file, reduced to the heavy atoms that carry them.
 pub(crate) struct Protons {
     /// For each residue, the carrier of each of its hydrogens.
     carriers: Vec<Vec<&'static str>>,
@@ -35,7 +38,10 @@ impl Protons {
                 return residue.heavy.iter().find(|atom| partners[&hydrogen].contains(&atom.1)).map(|atom| atom.0);
             }
             let distances = residue.heavy.iter().map(|&(name, atom)| (frame.distance(atom, hydrogen), name));
-            distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|bond| BOND_RANGE.contains(&bond.0)).map(|bond| bond.1)
+            let (length, nearest) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            // The name counts only where the position is no bond's.
+            let named = || named_carrier(residue, &listing.atoms[hydrogen].name).filter(|_| !BOND.contains(&length));
+            named().or(STRETCHED_BOND.contains(&length).then_some(nearest))
         };
         let of_residue = |residue: &Found| residue.hydrogens.iter().filter_map(|&h| carrier(residue, h)).collect();
         let carriers: Vec<Vec<_>> = residues.iter().map(of_residue).collect();
@@ -101,6 +107,16 @@ impl Protons {
     pub(crate) fn carboxyl_is_charged(&self, index: usize) -> bool {
         let stated = self.lists_polar && !self.carriers[index].is_empty();
         self.on(index, &["O", "OXT"]) == 0 && (stated || self.ph >= CARBOXYL_PKA)
+    }
+}
+
+/// The heavy atom that a hydrogen's name points to: `HZ2` and `2HZ` point to NZ.
+fn named_carrier(residue: &Found, name: &str) -> Option<&'static str> {
+    let place = name.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('H')?;
+    let at = |place: &str| residue.heavy.iter().map(|atom| atom.0).find(|name| name.len() > 1 && name[1..] == *place);
+    match place {
+        "" | "N" | "1" | "2" | "3" | "T1" | "T2" | "T3" => Some("N"),
+        _ => at(place).or_else(|| at(place.strip_suffix(['1', '2', '3'])?)),
     }
 }
 

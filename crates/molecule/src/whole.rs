@@ -9,6 +9,10 @@ use crate::{Cell, Topology};
 
 /// In Å: residues whose alpha carbons are farther apart than this do not touch.
 const CONTACT: f64 = 14.0;
+/// In Å: alpha carbons are never this close. Images overlap so where frames were rotated and their box was not.
+const OVERLAP: f64 = 3.0;
+/// How many times larger an interface across the box must be, to part molecules that touch as they lie.
+const INERTIA: f64 = 10.0;
 /// In Å³: what a heavy atom of a protein fills, with its hydrogens.
 const ATOM_VOLUME: f64 = 17.5;
 /// Protein fills more than this share of a crystal, and less of a box of solvent.
@@ -90,11 +94,16 @@ impl Molecules {
                 if partner > molecule {
                     let shift = cell.lattice_part(positions[atom] + offset - positions[other]);
                     let key = ([molecule, partner], shift.round().as_i64vec3().to_array());
-                    sizes.entry(key).or_insert((0.0, shift)).0 += (CONTACT - offset.length()).powi(3);
+                    let size = (CONTACT - offset.length()).powi(3);
+                    sizes.entry(key).or_insert((0.0, shift)).0 += match (shift == DVec3::ZERO, offset.length() < OVERLAP) {
+                        (true, _) => INERTIA * size,
+                        (false, true) => f64::NEG_INFINITY,
+                        (false, false) => size,
+                    };
                 }
             });
         }
-        let mut interfaces: Vec<_> = sizes.into_iter().collect();
+        let mut interfaces: Vec<_> = sizes.into_iter().filter(|(_, (size, _))| *size > 0.0).collect();
         interfaces.sort_by(|a, b| f64::total_cmp(&b.1.0, &a.1.0));
         interfaces.into_iter().map(|((pair, _), (_, shift))| (pair, shift)).collect()
     }

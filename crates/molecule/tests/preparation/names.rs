@@ -1,4 +1,4 @@
-use nmr_molecule::{DVec3, ResidueKind};
+use nmr_molecule::{DVec3, ListedAtom, ResidueKind};
 
 use crate::sample::{Sample, is};
 
@@ -43,14 +43,20 @@ fn prochiral_methyls_are_named_by_handedness() {
 }
 
 #[test]
-fn a_files_hydrogens_change_nothing_whatever_their_names_and_places() {
-    let shaken = Sample::ubiquitin().with_hydrogens().edit(|atom, position| {
-        if atom.name == "H" {
-            atom.name = if atom.residue.number % 2 == 0 { "1DB" } else { "HN" }.into();
-            *position += DVec3::splat(0.07);
-        }
-    });
-    shaken.prepare().assert_same(&Sample::ubiquitin().prepare());
+fn a_files_hydrogens_change_nothing_whatever_their_names_or_places() {
+    let changes: [fn(&mut ListedAtom, &mut DVec3); 3] = [
+        |atom, position| (atom.name, *position) = (["1DB", "HN"][atom.residue.number as usize % 2].into(), *position + 0.07),
+        |_, position| *position += 0.35 * DVec3::from((1000.0 * *position).to_array().map(f64::sin)),
+        |_, position| *position = DVec3::ZERO,
+    ];
+    for change in changes {
+        let changed = Sample::ubiquitin().with_hydrogens().edit(|atom, position| {
+            if atom.name.starts_with('H') {
+                change(atom, position);
+            }
+        });
+        changed.prepare().assert_same(&Sample::ubiquitin().prepare());
+    }
 }
 
 #[test]

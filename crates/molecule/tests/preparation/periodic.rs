@@ -26,6 +26,12 @@ proptest! {
 }
 
 #[test]
+fn a_complex_that_was_rotated_out_of_its_box_is_left_as_it_is() {
+    let fitted = Sample { cell: Cell::from_parameters([40.0, 90.0, 90.0], [90.0; 3]), ..dimer() };
+    fitted.prepare().assert_same(&dimer().prepare());
+}
+
+#[test]
 fn a_ligand_is_felt_across_a_face_of_the_box() {
     let image = Sample::ubiquitin().position(68, "NE2") + DVec3::new(2.1, 60.0, 0.0);
     let sample =

@@ -73,13 +73,13 @@ impl Sample {
         self
     }
 
-    /// With every hydrogen listed, under a name that says nothing.
+    /// With every hydrogen listed.
     pub fn with_hydrogens(mut self) -> Self {
         let Prepared { protein, conformation } = self.prepare();
         for (atom, position) in protein.topology().atoms().iter().zip(conformation.positions) {
             let residue = &protein.topology().residues()[atom.residue];
             if atom.element == Element::H {
-                self = self.add(residue.id.number, residue.kind.code(), "H", position);
+                self = self.add(residue.id.number, residue.kind.code(), &atom.name, position);
             }
         }
         self
