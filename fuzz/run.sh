@@ -1,7 +1,7 @@
 #!/bin/sh
 # Fuzz one reader, starting from its small files in testdata/formats.
 #
-#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf [SECONDS]
+#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf|table [SECONDS]
 set -eu
 format=${1:?name a format}
 seconds=${2:-600}
@@ -10,6 +10,7 @@ cd "$(dirname "$0")/.."
 case $format in
     mmcif) ending=cif ;;
     netcdf) ending=nc ;;
+    table) ending=csv ;;
     *) ending=$format ;;
 esac
 corpus=fuzz/corpus/$format

@@ -8,12 +8,16 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{Corpus, fuzz_target};
-use nmr_formats::{Format, Trajectory, read_structure_from};
+use nmr_formats::{Format, Trajectory, Weights, read_structure_from};
 use nmr_molecule::Frame;
 
 static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("NMR_FUZZ_FORMAT").ok());
 
 fuzz_target!(|data: &[u8]| -> Corpus {
+    if WANTED.as_deref() == Some("table") {
+        check_table(data);
+        return Corpus::Keep;
+    }
     // Bytes of no known format go on too: they may be gzipped.
     let format = Format::of(data).ok();
     if WANTED.as_ref().zip(format).is_some_and(|(wanted, format)| !format!("{format:?}").eq_ignore_ascii_case(wanted)) {
@@ -25,6 +29,12 @@ fuzz_target!(|data: &[u8]| -> Corpus {
     }
     Corpus::Keep
 });
+
+/// Weights go through the reader of every other table.
+fn check_table(data: &[u8]) {
+    let Ok(weights) = Weights::parse("input".as_ref(), &String::from_utf8_lossy(data)) else { return };
+    assert!(weights.values().contains(&1.0) && weights.values().iter().all(|value| (0.0..=1.0).contains(value)));
+}
 
 fn check_frame(frame: &Frame, atoms: usize) {
     assert_eq!(frame.positions.len(), atoms);

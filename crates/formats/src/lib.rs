@@ -1,5 +1,5 @@
-//! Readers for structures (PDB, mmCIF, GRO), topologies (PSF, Amber prmtop) and trajectories (XTC, TRR, DCD, Amber
-//! NetCDF).
+//! Readers for structures (PDB, mmCIF, GRO), topologies (PSF, Amber prmtop), trajectories (XTC, TRR, DCD, Amber
+//! NetCDF) and tables.
 //!
 //! A format is told by content, never by file name. Readers keep the file's own names and know no chemistry. All
 //! lengths come out in Å.
@@ -29,8 +29,10 @@ mod psf;
 mod source;
 mod star;
 mod structure;
+pub mod table;
 mod trajectory;
 mod units;
+mod weights;
 
 pub use error::{Cause, Cut, Error, Place};
 pub use format::Format;
@@ -38,3 +40,4 @@ pub use models::{Model, Models};
 pub use source::Source;
 pub use structure::{Structure, read_structure, read_structure_from};
 pub use trajectory::Trajectory;
+pub use weights::Weights;

@@ -11,8 +11,6 @@ use crate::FrameRange;
 pub enum Error {
     #[error(transparent)]
     Format(#[from] nmr_formats::Error),
-    #[error(transparent)]
-    Table(#[from] crate::table::Error),
     /// `place` is a file, or a frame of one.
     #[error("{place}: {cause}")]
     Molecule { place: String, cause: nmr_molecule::Error },

@@ -18,8 +18,14 @@ pub(crate) struct Selected {
 }
 
 enum Reader {
-    Models { file: String, first: Option<Frame>, later: Models },
+    Models { file: String, first: Option<Frame>, later: Box<Models> },
     Trajectories { waiting: VecDeque<PathBuf>, open: Option<(String, Trajectory)>, first_index: usize },
+}
+
+/// What became of the next frame.
+enum Passed {
+    Read(String, Box<Model>),
+    Skipped,
 }
 
 pub(crate) struct Frames {
@@ -35,7 +41,7 @@ pub(crate) struct Frames {
 impl Frames {
     pub(crate) fn of_models(file: String, first: Frame, later: Models, range: FrameRange) -> Self {
         Self {
-            reader: Reader::Models { file, first: Some(first), later },
+            reader: Reader::Models { file, first: Some(first), later: Box::new(later) },
             range,
             passed: 0,
             total: None,
@@ -70,36 +76,36 @@ impl Frames {
     pub(crate) fn next(&mut self) -> Result<Option<Selected>, Error> {
         while !self.range.is_past(self.passed) {
             let (index, wanted) = (self.passed, self.range.contains(self.passed));
-            let Some(read) = self.advance(wanted)? else { break };
+            let Some(passed) = self.advance(wanted)? else { break };
             self.passed += 1;
-            if let Some((place, model)) = read.filter(|_| wanted) {
-                return Ok(Some(Selected { index, place, model }));
+            if wanted && let Passed::Read(place, model) = passed {
+                return Ok(Some(Selected { index, place, model: *model }));
             }
         }
         Ok(None)
     }
 
     /// Moves past one frame, unless there is none. A frame that is not `wanted` need not be read.
-    fn advance(&mut self, wanted: bool) -> Result<Option<Option<(String, Model)>>, Error> {
+    fn advance(&mut self, wanted: bool) -> Result<Option<Passed>, Error> {
         match &mut self.reader {
             Reader::Models { file, first, later } => {
                 if let Some(frame) = first.take() {
-                    return Ok(Some(Some((file.clone(), Model { listing: None, frame }))));
+                    return Ok(Some(Passed::Read(file.clone(), Model { listing: None, frame }.into())));
                 }
                 let model = later.next().transpose()?;
                 self.cuts = later.cut().cloned().into_iter().collect();
-                Ok(model.map(|model| Some((format!("{file}, model {}", self.passed + 1), model))))
+                Ok(model.map(|model| Passed::Read(format!("{file}, model {}", self.passed + 1), model.into())))
             }
             Reader::Trajectories { waiting, open, first_index } => loop {
                 if let Some((file, trajectory)) = open {
-                    let frame = if wanted {
-                        trajectory.next_frame()?.map(Some)
+                    let passed = if wanted {
+                        let place = format!("{file}, frame {}", self.passed - *first_index + 1);
+                        trajectory.next_frame()?.map(|frame| Passed::Read(place, Model { listing: None, frame }.into()))
                     } else {
-                        trajectory.skip_frame()?.then_some(None)
+                        trajectory.skip_frame()?.then_some(Passed::Skipped)
                     };
-                    if let Some(frame) = frame {
-                        let place = || format!("{file}, frame {}", self.passed - *first_index + 1);
-                        return Ok(Some(frame.map(|frame| (place(), Model { listing: None, frame }))));
+                    if passed.is_some() {
+                        return Ok(passed);
                     }
                     self.cuts.extend(trajectory.cut().cloned());
                     *open = None;

@@ -19,15 +19,12 @@ mod range;
 mod run;
 mod summary;
 mod system;
-pub mod table;
-mod weights;
 
 pub use error::Error;
 pub use model::{Manifest, Model, Provenance};
-pub use nmr_formats::Source;
+pub use nmr_formats::{Source, Weights};
 pub use nmr_molecule::{Flag, Flags, Note};
 pub use output::{PerFrameFile, write_csv};
 pub use range::FrameRange;
 pub use run::{FrameShifts, Input, Options, Prediction, Row};
 pub use system::Site;
-pub use weights::Weights;

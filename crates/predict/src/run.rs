@@ -124,7 +124,7 @@ impl Model {
             for result in results {
                 let Predicted { index, place, system: own, shifts, flags } = result?;
                 let weight = match &input.weights {
-                    Some(weights) => *weights.values.get(used).ok_or_else(|| miscount(weights, "more".into()))?,
+                    Some(weights) => *weights.values().get(used).ok_or_else(|| miscount(weights, "more".into()))?,
                     None => 1.0,
                 };
                 average.add(own.as_ref(), &shifts, &flags, weight);
@@ -186,12 +186,12 @@ impl Model {
 }
 
 fn check_weights(input: &Input, frames: usize) -> Result<(), Error> {
-    let wrong = input.weights.as_ref().filter(|weights| weights.values.len() != frames);
+    let wrong = input.weights.as_ref().filter(|weights| weights.values().len() != frames);
     wrong.map_or(Ok(()), |weights| Err(miscount(weights, frames.to_string())))
 }
 
 fn miscount(weights: &Weights, frames: String) -> Error {
-    Error::WeightCount { file: weights.name.clone(), weights: weights.values.len(), frames }
+    Error::WeightCount { file: weights.name().into(), weights: weights.values().len(), frames }
 }
 
 struct Predicted {

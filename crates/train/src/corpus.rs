@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use nmr_predict::table::{Cells, Table};
+use nmr_formats::table::{Cells, Table};
 
 use crate::Error;
 

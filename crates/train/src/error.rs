@@ -10,7 +10,7 @@ pub enum Error {
     #[error(transparent)]
     Predict(#[from] nmr_predict::Error),
     #[error(transparent)]
-    Table(#[from] nmr_predict::table::Error),
+    Table(#[from] nmr_formats::table::Error),
     #[error(transparent)]
     Format(#[from] nmr_formats::Error),
     #[error("the network failed: {0}")]

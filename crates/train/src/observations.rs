@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use nmr_formats::table::{Error, Table};
 use nmr_molecule::{ResidueId, ResidueKind};
-use nmr_predict::table::{Error, Table};
 use nmr_shift::Role;
 
 /// A measured peak, and the predictions whose mean it is compared with. There are none if it is not predicted.
@@ -51,7 +51,7 @@ type Key = (String, i32, Option<char>);
 
 /// Reads a shift list, and finds each peak among `outputs`.
 pub(crate) fn observe<'a>(path: &Path, outputs: impl Iterator<Item = Output<'a>>) -> Result<Vec<Observation>, Error> {
-    let mut predicted: HashMap<Key, (&str, Vec<(&str, usize)>)> = HashMap::new();
+    let mut predicted: HashMap<Key, (&str, Vec<_>)> = HashMap::new();
     for (output, (id, residue, atom)) in outputs.enumerate() {
         let key = (id.chain.to_string(), id.number, id.insertion);
         predicted.entry(key).or_insert((residue, Vec::new())).1.push((atom, output));

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use nmr_predict::table::Table;
+use nmr_formats::table::Table;
 use nmr_predict::{Flag, Input, Options, Source};
 
 use crate::sample::{MODEL, UBIQUITIN, edited, predict, row, ubiquitin};
@@ -11,7 +11,7 @@ fn ubiquitins_backbone_is_near_its_measured_shifts() {
     let table = Table::read(Path::new("../../testdata/ubiquitin_shifts.csv"), &["atom", "shift"]).unwrap();
     // The median of each atom type errs by about twice as much.
     for (atom, most) in [("H", 0.3), ("HA", 0.18), ("N", 1.9), ("CA", 0.7), ("CB", 0.8)] {
-        let error = |cells: nmr_predict::table::Cells| {
+        let error = |cells: nmr_formats::table::Cells| {
             let predicted = row(&rows, cells.number("residue_number").unwrap() as i32, atom)?;
             Some((predicted.shift.0 - cells.number("shift").unwrap()).abs())
         };

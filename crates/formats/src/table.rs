@@ -19,7 +19,7 @@ pub struct Error {
 
 impl Error {
     /// A fault of the file as a whole, or of one line.
-    pub fn new(path: &Path, line: Option<u64>, cause: impl Display) -> Self {
+    pub(crate) fn new(path: &Path, line: Option<u64>, cause: impl Display) -> Self {
         Self { path: path.into(), line, cause: cause.to_string() }
     }
 }
@@ -48,7 +48,7 @@ impl Table {
     }
 
     /// As [`Self::read`], from the file's text. It gives `None` if no row is the header.
-    pub fn parse(path: &Path, text: &str, wanted: &[&str]) -> Result<Option<Self>, Error> {
+    pub(crate) fn parse(path: &Path, text: &str, wanted: &[&str]) -> Result<Option<Self>, Error> {
         let names =
             |record: StringRecord| record.iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")).collect();
         for delimiter in *b";\t," {
@@ -106,7 +106,7 @@ impl<'a> Cells<'a> {
 }
 
 /// A finite number with a decimal point or comma, and either minus sign.
-pub fn number(text: &str) -> Option<f64> {
+pub(crate) fn number(text: &str) -> Option<f64> {
     text.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
 }
 

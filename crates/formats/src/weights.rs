@@ -7,8 +7,8 @@ use crate::table::{self, Error, Table};
 /// One weight for each frame that is used, in order. They need not sum to one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
-    pub(crate) name: String,
-    pub(crate) values: Vec<f64>,
+    name: String,
+    values: Vec<f64>,
 }
 
 impl Weights {
@@ -17,7 +17,18 @@ impl Weights {
         Self::parse(path, &std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?)
     }
 
-    fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+    /// The file that they came from.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The weights, scaled so that the largest is 1.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// As [`Self::read`], from the file's text.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let mut values = match Self::column(path, text)? {
             Some(values) => values,
             None => Self::lines(path, text)?,
@@ -63,10 +74,27 @@ impl Weights {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     fn parse(text: &str) -> Result<Vec<f64>, String> {
         Weights::parse(Path::new("w"), text).map(|weights| weights.values).map_err(|error| error.to_string())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_text_gives_usable_weights_or_a_message(
+            pieces in prop::collection::vec(prop::sample::select("weight|1|0|-|1e308|nan|,|;|.|\"|#|é|\n|\n".split('|').collect::<Vec<_>>()), 0..12),
+        ) {
+            match parse(&pieces.concat()) {
+                Ok(values) => prop_assert!(values.contains(&1.0) && values.iter().all(|value| (0.0..=1.0).contains(value))),
+                Err(message) => prop_assert!(message.starts_with('w')),
+            }
+        }
     }
 
     #[test]
