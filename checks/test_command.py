@@ -75,7 +75,9 @@ def test_a_split_solvated_trajectory_equals_its_frames_made_whole(shift, mdanaly
     protein.write(tmp_path / "whole.pdb")
 
     split = shift(gro, "--trajectory", xtc, "--frames", "::3", "--per-frame", tmp_path / "split.npy")[0]
-    whole = shift(tmp_path / "whole.pdb", "--trajectory", tmp_path / "whole.trr", "--per-frame", tmp_path / "whole.npy")[0]
+    whole = shift(
+        tmp_path / "whole.pdb", "--trajectory", tmp_path / "whole.trr", "--per-frame", tmp_path / "whole.npy"
+    )[0]
     assert keys(split, KEY[3:]) == keys(whole, KEY[3:])
     frames = np.load(tmp_path / "split.npy")
     assert frames.shape == (4, len(split))
@@ -88,7 +90,9 @@ def test_a_split_solvated_trajectory_equals_its_frames_made_whole(shift, mdanaly
     ("topology", "trajectory", "residues"),
     [("adk.psf", "adk_dims.dcd", 214), ("Amber/tz2.truncoct.parm7.bz2", "Amber/tz2.truncoct.nc", 12)],
 )
-def test_a_force_field_topology_equals_a_pdb_of_the_frame(shift, mdanalysis_samples, tmp_path, topology, trajectory, residues):
+def test_a_force_field_topology_equals_a_pdb_of_the_frame(
+    shift, mdanalysis_samples, tmp_path, topology, trajectory, residues
+):
     plain = tmp_path / "topology"
     with mda.lib.util.openany(str(mdanalysis_samples / topology)) as file:
         plain.write_text(file.read())

@@ -6,6 +6,7 @@ The system has 12 atoms and 3 frames. `positions` and `box` are repeated in crat
 import gzip
 import struct
 import warnings
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import gemmi
@@ -40,7 +41,7 @@ def universe() -> MDAnalysis.Universe:
     return system
 
 
-def write_with_mdanalysis(name: str, frames=FRAMES, water_shift: float = 0, **options) -> None:
+def write_with_mdanalysis(name: str, frames: Iterable[int] = FRAMES, water_shift: float = 0, **options: object) -> None:
     system = universe()
     with MDAnalysis.Writer(str(HERE / name), len(ATOMS), **options) as writer:
         for frame in frames:
@@ -74,13 +75,13 @@ def write_psf() -> None:
     (HERE / "tiny.psf").write_text("\n".join([*lines, "", f"{0:10} !NTHETA: angles", ""]))
 
 
-def rows(values: list, layout: str, per_line: int) -> list[str]:
+def rows(values: Sequence[object], layout: str, per_line: int) -> list[str]:
     return ["".join(map(layout.format, values[k : k + per_line])) for k in range(0, len(values), per_line)]
 
 
 def write_prmtop() -> None:
     heavy, hydrogen = ([value for a, b in bonds for value in (3 * a, 3 * b, 1)] for bonds in (BONDS[:8], BONDS[8:]))
-    sections: dict[str, list] = {
+    sections: dict[str, Sequence[object]] = {
         "POINTERS": [len(ATOMS), 1, 2, 8, *[0] * 7, len(RESIDUES), 8, *[0] * 18],
         "ATOM_NAME": [name for _, _, name in ATOMS],
         "ATOMIC_NUMBER": [gemmi.Element(name[0]).atomic_number for _, _, name in ATOMS],
