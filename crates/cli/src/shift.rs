@@ -44,7 +44,7 @@ pub struct Arguments {
     #[arg(long, num_args = 1.., value_name = "FILE")]
     trajectory: Vec<PathBuf>,
     /// The frames or models to use, as a Python slice: from 0, and without STOP [default: all]
-    #[arg(long, value_name = "START:STOP:STEP")]
+    #[arg(long, value_name = "START:STOP:STEP", allow_hyphen_values = true)]
     frames: Option<FrameRange>,
     /// One weight a line, for each frame that is used
     #[arg(long, value_name = "FILE")]

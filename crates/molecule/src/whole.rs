@@ -95,11 +95,12 @@ impl Molecules {
                     let shift = cell.lattice_part(positions[atom] + offset - positions[other]);
                     let key = ([molecule, partner], shift.round().as_i64vec3().to_array());
                     let size = (CONTACT - offset.length()).powi(3);
-                    sizes.entry(key).or_insert((0.0, shift)).0 += match (shift == DVec3::ZERO, offset.length() < OVERLAP) {
-                        (true, _) => INERTIA * size,
-                        (false, true) => f64::NEG_INFINITY,
-                        (false, false) => size,
-                    };
+                    sizes.entry(key).or_insert((0.0, shift)).0 +=
+                        match (shift == DVec3::ZERO, offset.length() < OVERLAP) {
+                            (true, _) => INERTIA * size,
+                            (false, true) => f64::NEG_INFINITY,
+                            (false, false) => size,
+                        };
                 }
             });
         }

@@ -48,6 +48,11 @@ impl Manifest {
     pub fn checkpoint(self, tensors: BTreeMap<String, Array>) -> Result<Vec<u8>, nmr_checkpoint::Error> {
         Checkpoint { manifest: self, tensors }.to_bytes(KIND, Precision::Half)
     }
+
+    /// The weights in the bytes of a checkpoint.
+    pub fn weights(bytes: &[u8]) -> Result<BTreeMap<String, Array>, nmr_checkpoint::Error> {
+        Ok(Checkpoint::<Self>::from_bytes(bytes, KIND)?.tensors)
+    }
 }
 
 /// A trained shift model.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-/// A stretch of training with its own learning-rate schedule. It starts from the last stage's averaged weights.
+/// A stretch of training with its own learning-rate schedule. It starts from the last stage's best epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stage {
@@ -58,17 +58,17 @@ impl Default for TrainingConfig {
             seed: 0,
             model: ShiftConfig::default(),
             stages: vec![
-                stage(Encoders::Off, 2, 3e-3),
-                stage(Encoders::Shared, 20, 3e-3),
-                stage(Encoders::Independent, 4, 1e-3),
+                stage(Encoders::Shared, 4, 3e-3),
+                stage(Encoders::Shared, 12, 2e-3),
+                stage(Encoders::Independent, 3, 7e-4),
             ],
-            encoder_rate: 6.0,
+            encoder_rate: 10.0,
             table_rate: 0.1,
             weight_decay: 0.05,
-            encoder_decay: 0.02,
-            table_decay: 5.0,
-            dropout: 0.05,
-            coordinate_noise: 0.05,
+            encoder_decay: 0.01,
+            table_decay: 2.0,
+            dropout: 0.0,
+            coordinate_noise: 0.03,
             offset_forgiven: 0.5,
             side_chain_weight: 0.5,
             averaging_epochs: 1.0,
@@ -127,5 +127,26 @@ impl TrainingConfig {
         let through =
             |config: &Self| Self { stages: config.stages.iter().take(stage + 1).copied().collect(), ..config.clone() };
         through(self) == through(other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_shows_the_defaults() {
+        let manual = include_str!("../../../docs/training.md");
+        let settings = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+        assert_eq!(TrainingConfig::from_toml(settings), Ok(TrainingConfig::default()));
+    }
+
+    #[test]
+    fn an_impossible_setting_is_refused_by_name() {
+        for (text, name) in
+            [("dropout = 1.5", "dropout"), ("stages = []", "stages"), ("[model]\nchannels = 0", "channels")]
+        {
+            assert!(TrainingConfig::from_toml(text).unwrap_err().contains(name));
+        }
     }
 }

@@ -11,6 +11,7 @@ use nmr_graph::INPUTS_VERSION;
 use nmr_predict::{Manifest, Provenance};
 
 use crate::dataset::Dataset;
+use crate::optimiser::Slot;
 use crate::state::{Progress, State};
 use crate::trainer::Trainer;
 use crate::{Corpus, EpochMetrics, Error, TrainingConfig};
@@ -76,7 +77,7 @@ pub fn train(
             break done == total;
         }
         if done == steps(state.progress.stage + 1) {
-            (state.progress.stage, state.progress.step) = (state.progress.stage + 1, 0);
+            start_next_stage(&mut state, folder)?;
             trainer = Trainer::new(&mut state, &data)?;
         }
         let started = Instant::now();
@@ -94,7 +95,7 @@ pub fn train(
     };
     state.save(&folder.join(STATE))?;
     let model = folder.join(MODEL);
-    if !model.exists() {
+    if state.progress.history.is_empty() {
         save_model(&state, &data, &model, state.progress.step, BTreeMap::new())?;
     }
     Ok(Outcome { finished, model })
@@ -159,6 +160,17 @@ fn start(corpus: &Corpus, config: &TrainingConfig, folder: &Path, checksum: u32)
     let state = State { progress, slots: BTreeMap::new() };
     state.save(&path)?;
     Ok((state, data))
+}
+
+/// Goes back to the best epoch of the stage that has ended. The state is saved at once, since the next stage will
+/// replace that epoch's model.
+fn start_next_stage(state: &mut State, folder: &Path) -> Result<(), Error> {
+    let path = folder.join(MODEL);
+    let best = Manifest::weights(&fs::read(&path).map_err(Error::io(&path))?)
+        .map_err(|cause| Error::Checkpoint { path, cause })?;
+    state.slots = best.into_iter().map(|(name, weights)| (name, Slot::new(weights))).collect();
+    (state.progress.stage, state.progress.step) = (state.progress.stage + 1, 0);
+    state.save(&folder.join(STATE))
 }
 
 /// Validates, logs, and saves the model if it is the stage's best. With no validation split, the latest is best.

@@ -1,6 +1,7 @@
 //! Preparation of ubiquitin, changed in the ways that real files differ.
 
 mod chains;
+mod damage;
 mod flags;
 mod names;
 mod periodic;

@@ -45,7 +45,9 @@ fn prochiral_methyls_are_named_by_handedness() {
 #[test]
 fn a_files_hydrogens_change_nothing_whatever_their_names_or_places() {
     let changes: [fn(&mut ListedAtom, &mut DVec3); 3] = [
-        |atom, position| (atom.name, *position) = (["1DB", "HN"][atom.residue.number as usize % 2].into(), *position + 0.07),
+        |atom, position| {
+            (atom.name, *position) = (["1DB", "HN"][atom.residue.number as usize % 2].into(), *position + 0.07)
+        },
         |_, position| *position += 0.35 * DVec3::from((1000.0 * *position).to_array().map(f64::sin)),
         |_, position| *position = DVec3::ZERO,
     ];

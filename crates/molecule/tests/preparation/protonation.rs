@@ -39,6 +39,8 @@ fn hydrogens_outrank_the_ph() {
 fn riding_hydrogens_with_no_hydroxyls_do_not_make_a_tyrosinate() {
     let mut sample = Sample::ubiquitin().with_hydrogens();
     let oxygens: Vec<_> = sample.atoms.iter().filter(|atom| atom.0.name.starts_with('O')).map(|atom| atom.1).collect();
-    sample.atoms.retain(|(atom, position)| !atom.name.starts_with('H') || oxygens.iter().all(|o| o.distance(*position) > 1.1));
+    sample
+        .atoms
+        .retain(|(atom, position)| !atom.name.starts_with('H') || oxygens.iter().all(|o| o.distance(*position) > 1.1));
     assert_eq!(states(sample, 7.0), [Standard; 5]);
 }
