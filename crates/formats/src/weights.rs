@@ -48,6 +48,7 @@ impl Weights {
     fn column(path: &Path, text: &str) -> Result<Option<Vec<f64>>, Error> {
         for name in ["weight", "weights"] {
             if let Some(table) = Table::parse(path, text, &[name])? {
+                refuse_mixed_marks(path, table.rows().map(|row| row.text(name)))?;
                 return table.rows().map(|row| row.number(name)).collect::<Result<_, _>>().map(Some);
             }
         }
@@ -57,6 +58,7 @@ impl Weights {
     fn lines(path: &Path, text: &str) -> Result<Vec<f64>, Error> {
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
         let lines: Vec<_> = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '@'])).collect();
+        refuse_mixed_marks(path, lines.iter().map(|line| line.1))?;
         // "0,5" above "1,3" above "2,2" may as well be frame numbers with their weights.
         let leading = |line: &str| line.split_once(',')?.0.parse::<i64>().ok();
         let numbered = lines.len() > 1
@@ -69,6 +71,18 @@ impl Weights {
                 .ok_or_else(|| Error::new(path, Some(line), cause()))
         };
         lines.iter().map(number).collect()
+    }
+}
+
+/// Beside "0.25", the comma of "1,500" is no decimal mark.
+fn refuse_mixed_marks<'a>(path: &Path, texts: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+    let texts: Vec<_> = texts.collect();
+    match texts.iter().find(|text| text.contains(',')).filter(|_| texts.iter().any(|text| text.contains('.'))) {
+        Some(text) => {
+            let remedy = "write plain numbers, and give several columns a header that names one \"weight\"";
+            Err(Error::new(path, None, format!("{text:?} has a comma beside decimal points; {remedy}")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -108,6 +122,7 @@ mod tests {
     fn ambiguous_or_impossible_weights_are_refused() {
         assert!(parse("0,2\n1,8\n").unwrap_err().contains("line 1"));
         assert!(parse("1\n0 0.5\n").unwrap_err().contains("line 2"));
+        assert!(parse("0.25\n1,500\n").unwrap_err().contains("\"1,500\" has a comma"));
         assert!(parse("1\n-2\n").unwrap_err().contains("weight 2 is negative"));
         assert!(parse("0\n0\n").unwrap_err().contains("above zero"));
     }
