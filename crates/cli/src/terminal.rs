@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -13,7 +13,8 @@ pub const INTERRUPTED: u8 = 130;
 /// How often progress is written where standard error is a file.
 const LOG_EVERY: Duration = Duration::from_secs(30);
 
-static STOP: AtomicBool = AtomicBool::new(false);
+/// When the work was first asked to stop.
+static STOP: OnceLock<Instant> = OnceLock::new();
 
 /// Text with its control characters escaped, since a file's names could otherwise drive the terminal.
 pub fn printable(text: impl Display) -> String {
@@ -31,10 +32,11 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
-/// From now on, Ctrl-C or a termination signal asks the work to stop cleanly. A second one ends the process.
+/// From now on, Ctrl-C or a termination signal asks the work to stop cleanly. A later one ends the process.
 pub fn catch_interrupts() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
+        // `timeout` sends its one signal twice, to the process and to its group.
+        if STOP.get_or_init(Instant::now).elapsed() > Duration::from_millis(200) {
             std::process::exit(INTERRUPTED.into());
         }
     })?)
@@ -42,7 +44,7 @@ pub fn catch_interrupts() -> Result<()> {
 
 /// Whether the work has been asked to stop.
 pub fn interrupted() -> bool {
-    STOP.load(Ordering::Relaxed)
+    STOP.get().is_some()
 }
 
 /// A bar on a terminal, and a line now and then in a log.
