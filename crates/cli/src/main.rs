@@ -55,7 +55,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     nmr_kernels::start_threads(arguments.threads.map_or_else(cores, usize::from))?;
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
-        Command::Shift(arguments) => shift::run(&arguments),
+        Command::Shift(arguments) => shift::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Info(arguments) => info::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Train(command) => train::run(&command),
         Command::Evaluate(arguments) => evaluate::run(&arguments).map(|()| ExitCode::SUCCESS),

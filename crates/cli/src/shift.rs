@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use nmr_checkpoint::Replacement;
@@ -62,7 +61,7 @@ struct Job<'a> {
     destinations: Destinations,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub fn run(arguments: &Arguments) -> Result<()> {
     ensure!(
         arguments.files.len() == 1 || arguments.out_dir.is_some(),
         "several structures need --out-dir DIR, and a trajectory needs --trajectory before it"
@@ -76,8 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     let Some(folder) = &arguments.out_dir else {
         let output = arguments.output.as_deref().filter(|&path| path != Path::new(STANDARD_STREAM));
-        job.predict(&arguments.files[0], output, &mut Progress::new("frames"))?;
-        return Ok(ExitCode::SUCCESS);
+        return job.predict(&arguments.files[0], output, &mut Progress::new("frames"));
     };
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     let (mut progress, mut failures) = (Progress::new("files"), 0);
@@ -89,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
     }
     ensure!(failures == 0, "{failures} of {} files gave no table", arguments.files.len());
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 impl Job<'_> {

@@ -34,10 +34,10 @@ impl Trainer {
     pub(crate) fn new(state: &mut State, data: &Dataset) -> Result<Self, Error> {
         let (config, starting) = (&state.progress.config, state.progress.step == 0);
         let model_config = config.model_of(state.progress.stage);
-        let mut arrays = match starting {
-            true if state.slots.is_empty() => starting_biases(data),
-            true => state.averaged_weights(),
-            false => state.slots.iter().map(|(name, slot)| (name.clone(), slot.weights.clone())).collect(),
+        let mut arrays = if state.slots.is_empty() {
+            starting_biases(data)
+        } else {
+            state.slots.iter().map(|(name, slot)| (name.clone(), slot.weights.clone())).collect()
         };
         if model_config.encoders == Encoders::Independent {
             let copies = arrays
