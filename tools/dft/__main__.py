@@ -1,0 +1,71 @@
+"""Labels proteins with DFT shielding tensors. A second run does only the fragments that are missing."""
+
+import argparse
+import shutil
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from . import fragments, label_file, variety
+from .free_atom import Array
+from .ground_state import Unreliable
+from .protein import Protein
+from .recipe import Recipe
+
+
+def replace(path: Path, content: bytes) -> None:
+    unfinished = path.with_name(f".{path.name}.new")
+    unfinished.write_bytes(content)
+    unfinished.replace(path)
+
+
+def tensors_of(protein: Protein, name: str, finished: Path) -> Array:
+    """Each atom's tensor, or NaN. Fragments are kept in the folder `finished` as they are done."""
+    tensors = np.full((len(protein.atoms), 3, 3), np.nan)
+    recipe, cores = Recipe(protein), fragments.cores(protein)
+    finished.mkdir(exist_ok=True)
+    for number, core in enumerate(cores, 1):
+        kept = finished / f"{core[0]}-{core[-1]}"
+        try:
+            if not kept.exists():
+                replace(kept, recipe.tensors(core).astype(float).tobytes())
+            tensors[core] = np.fromfile(kept).reshape(-1, 3, 3)
+            print(f"{name}: fragment {number} of {len(cores)}, {len(core)} atoms", file=sys.stderr)
+        except Unreliable as reason:
+            print(f"{name}: fragment {number} of {len(cores)} gets no labels: {reason}", file=sys.stderr)
+    return tensors
+
+
+def label(table: Path, destination: Path, as_given: bool, shake: float) -> None:
+    protein = original = Protein.read(table)
+    if not as_given:
+        random = np.random.default_rng(zlib.crc32(table.stem.encode()))
+        protein = variety.shake(variety.turn_rotors(protein, random), shake, random)
+    # The tensors belong to exactly the positions that the file will hold.
+    protein = Protein(protein.atoms, protein.positions.round(3))
+    finished = destination.with_name(f".{table.stem}.{zlib.crc32(protein.positions.tobytes()):08x}")
+    replace(destination, label_file.text(original, protein, tensors_of(protein, table.stem, finished)).encode())
+    shutil.rmtree(finished)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.dft", description=__doc__)
+    parser.add_argument("tables", nargs="+", type=Path, help="each protein's atoms, from `nmr shielding -o NAME.csv`")
+    parser.add_argument("--out", required=True, type=Path, help="the folder for the labels, NAME.csv for each")
+    moves = parser.add_mutually_exclusive_group()
+    moves.add_argument("--as-given", action="store_true", help="do not turn methyl and hydroxyl groups at random")
+    moves.add_argument("--shake", type=float, default=0.0, metavar="Å", help="move heavy atoms at random by this much")
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    for table in arguments.tables:
+        destination = arguments.out / f"{table.stem}.csv"
+        if destination.exists():
+            print(f"{destination} exists, and is kept", file=sys.stderr)
+        else:
+            label(table, destination, arguments.as_given, arguments.shake)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""Writes the labels that `nmr train shielding` reads. `docs/labels.md` has the layout."""
+
+import csv
+import io
+import zlib
+
+import numpy as np
+
+from . import giao
+from .free_atom import Array
+from .protein import Atom, Protein
+
+THEORY = f"GIAO {giao.FUNCTIONAL}/{giao.BASIS}, embedded fragments, continuum water"
+COLUMNS = [*Atom._fields, "xx", "xy", "xz", "yy", "yz", "zz", "x", "y", "z", "dx", "dy", "dz"]
+
+
+def heavy_atom_hash(protein: Protein) -> str:
+    """The CRC-32 of the heavy atoms' coordinates, as little-endian 32-bit counts of 0.001 Å, in the rows' order."""
+    heavy = protein.positions[np.array(protein.elements) != "H"]
+    return f"{zlib.crc32(np.rint(1000 * heavy).astype('<i4').tobytes()):08x}"
+
+
+def text(original: Protein, computed: Protein, tensors: Array) -> str:
+    """`computed` is the conformation that the tensors belong to. An atom with no label has a tensor of NaN."""
+    out = io.StringIO()
+    out.write(f"# theory: {THEORY}\n# heavy_atoms: {heavy_atom_hash(original)}\n")
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    for index, atom in enumerate(computed.atoms):
+        hydrogen = computed.elements[index] == "H"
+        components = tensors[index][np.triu_indices(3)]
+        position, step = computed.positions[index], computed.positions[index] - original.positions[index]
+        cells = [*atom, *_cells(components, 2 if hydrogen else 1, not np.isnan(components).any())]
+        writer.writerow(cells + _cells(position, 3, hydrogen) + _cells(step, 3, not hydrogen and bool(step.any())))
+    return out.getvalue()
+
+
+def _cells(values: Array, decimals: int, present: bool) -> list[str]:
+    return [f"{value:.{decimals}f}" if present else "" for value in values]
