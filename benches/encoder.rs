@@ -49,6 +49,7 @@ fn encoders(channels: usize, radial_width: usize) -> Result<[Encoder; 2]> {
         radial_functions: 10,
         connectivity: CONNECTIVITY,
         cutoff: 8.0,
+        pair: None,
     };
     let parameters = Parameters::seeded(0);
     let trainable = Encoder::new(&config, parameters.builder())?;

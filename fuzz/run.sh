@@ -1,7 +1,7 @@
 #!/bin/sh
 # Fuzz one reader, starting from its small files in testdata/formats.
 #
-#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf|table [SECONDS]
+#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf|table|shieldings [SECONDS]
 set -eu
 format=${1:?name a format}
 seconds=${2:-600}
@@ -11,6 +11,7 @@ case $format in
     mmcif) ending=cif ;;
     netcdf) ending=nc ;;
     table) ending=csv ;;
+    shieldings) ending=shielding ;;
     *) ending=$format ;;
 esac
 corpus=fuzz/corpus/$format

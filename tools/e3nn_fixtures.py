@@ -28,6 +28,7 @@ CONFIG: Json = {
     "radial_functions": 4,
     "connectivity": 2,
     "cutoff": 8.0,
+    "pair": "2x0e+3x1e+1x2e",
 }
 
 
@@ -67,7 +68,7 @@ def conventions() -> Json:
 
 
 class Graph:
-    """Random edges, grouped by receiver. The first atom receives none."""
+    """Random edges, grouped by receiver. The first atom receives none, and every third is an electronic pair."""
 
     def __init__(self) -> None:
         pairs = [(i, j) for i in range(1, ATOMS) for j in range(ATOMS) if i != j and (i + 2 * j) % 5]
@@ -77,6 +78,7 @@ class Graph:
         self.weights = draw(len(pairs)).abs()
         self.kinds = torch.randint(KINDS, (len(pairs),))
         self.kind_descriptors = draw(KINDS, CONFIG["connectivity"])
+        self.blocks = draw(len(pairs), o3.Irreps(CONFIG["pair"]).dim) * (torch.arange(len(pairs)) % 3 == 0)[:, None]
 
     def radial_functions(self) -> torch.Tensor:
         distance, cutoff = self.vectors.norm(dim=1, keepdim=True), CONFIG["cutoff"]
@@ -96,6 +98,7 @@ class Graph:
             "weights": self.weights.tolist(),
             "kinds": self.kinds.tolist(),
             "kind_descriptors": self.kind_descriptors.tolist(),
+            "blocks": [[edge, block.tolist()] for edge, block in enumerate(self.blocks) if block.any()],
         }
 
 
@@ -105,6 +108,9 @@ def message_layer(irreps: o3.Irreps, inputs: torch.Tensor, graph: Graph) -> tupl
     silu = torch.nn.functional.silu
     gate = nn.Gate(f"{channels}x0e", [silu], f"{2 * channels}x0e", [torch.sigmoid], f"{channels}x1e+{channels}x2e")
     product = o3.FullyConnectedTensorProduct(irreps, HARMONICS, gate.irreps_in, shared_weights=False)
+    pair = o3.FullyConnectedTensorProduct(
+        irreps, CONFIG["pair"], gate.irreps_in, internal_weights=False, shared_weights=True
+    )
     self_interaction = o3.Linear(irreps, gate.irreps_in, internal_weights=False, shared_weights=True)
     weights = {
         "radial_hidden.weight": draw(width, CONFIG["radial_functions"], spread=0.3),
@@ -113,6 +119,9 @@ def message_layer(irreps: o3.Irreps, inputs: torch.Tensor, graph: Graph) -> tupl
         "radial_output.weight": draw(product.weight_numel, width, spread=0.5),
         "radial_output.bias": draw(product.weight_numel, spread=0.5),
         "self_interaction.weight": draw(self_interaction.weight_numel),
+        "pair.weight": draw(pair.weight_numel),
+        "radial_pair_gate.weight": draw(1, width),
+        "radial_pair_gate.bias": draw(1),
     }
     hidden = silu(
         graph.radial_functions() @ weights["radial_hidden.weight"].T
@@ -121,6 +130,8 @@ def message_layer(irreps: o3.Irreps, inputs: torch.Tensor, graph: Graph) -> tupl
     )
     mixing = hidden @ weights["radial_output.weight"].T + weights["radial_output.bias"]
     messages = product(inputs[graph.senders], harmonics(graph.vectors), mixing)
+    pair_gates = hidden @ weights["radial_pair_gate.weight"].T + weights["radial_pair_gate.bias"]
+    messages = messages + pair_gates * pair(inputs[graph.senders], graph.blocks, weights["pair.weight"])
     output = gate(graph.weighted_mean(messages) + self_interaction(inputs, weights["self_interaction.weight"]))
     return gate.irreps_out, output, weights
 

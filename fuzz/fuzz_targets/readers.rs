@@ -8,6 +8,7 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{Corpus, fuzz_target};
+use nmr_formats::shieldings::{ShieldedAtoms, read_shieldings_from};
 use nmr_formats::{Format, Trajectory, Weights, read_structure_from};
 use nmr_molecule::Frame;
 
@@ -16,6 +17,10 @@ static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("NMR_FU
 fuzz_target!(|data: &[u8]| -> Corpus {
     if WANTED.as_deref() == Some("table") {
         check_table(data);
+        return Corpus::Keep;
+    }
+    if WANTED.as_deref() == Some("shieldings") {
+        check_shieldings(data);
         return Corpus::Keep;
     }
     // Bytes of no known format go on too: they may be gzipped.
@@ -34,6 +39,14 @@ fuzz_target!(|data: &[u8]| -> Corpus {
 fn check_table(data: &[u8]) {
     let Ok(weights) = Weights::parse("input".as_ref(), &String::from_utf8_lossy(data)) else { return };
     assert!(weights.values().contains(&1.0) && weights.values().iter().all(|value| (0.0..=1.0).contains(value)));
+}
+
+fn check_shieldings(data: &[u8]) {
+    let atoms = read_shieldings_from("input", Cursor::new(data.to_vec())).map(|shieldings| shieldings.atoms);
+    if let Ok(ShieldedAtoms::Placed(calculation)) = atoms {
+        assert!(calculation.atoms.iter().all(|atom| atom.position.is_finite()));
+        assert!(calculation.atoms.iter().flat_map(|atom| atom.tensor).flat_map(|tensor| tensor.0).all(f64::is_finite));
+    }
 }
 
 fn check_frame(frame: &Frame, atoms: usize) {

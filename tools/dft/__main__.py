@@ -38,15 +38,15 @@ def tensors_of(protein: Protein, name: str, finished: Path) -> Array:
     return tensors
 
 
-def label(table: Path, destination: Path, as_given: bool, shake: float) -> None:
-    protein = original = Protein.read(table)
+def label(original: Protein, destination: Path, as_given: bool, shake: float) -> None:
+    protein, name = original, destination.stem
     if not as_given:
-        random = np.random.default_rng(zlib.crc32(table.stem.encode()))
+        random = np.random.default_rng(zlib.crc32(name.encode()))
         protein = variety.shake(variety.turn_rotors(protein, random), shake, random)
     # The tensors belong to exactly the positions that the file will hold.
     protein = Protein(protein.atoms, protein.positions.round(3))
-    finished = destination.with_name(f".{table.stem}.{zlib.crc32(protein.positions.tobytes()):08x}")
-    replace(destination, label_file.text(original, protein, tensors_of(protein, table.stem, finished)).encode())
+    finished = destination.with_name(f".{name}.{zlib.crc32(protein.positions.tobytes()):08x}")
+    replace(destination, label_file.text(original, protein, tensors_of(protein, name, finished)).encode())
     shutil.rmtree(finished)
 
 
@@ -58,13 +58,23 @@ def main() -> None:
     moves.add_argument("--as-given", action="store_true", help="do not turn methyl and hydroxyl groups at random")
     moves.add_argument("--shake", type=float, default=0.0, metavar="Å", help="move heavy atoms at random by this much")
     arguments = parser.parse_args()
+    if len({table.stem for table in arguments.tables}) < len(arguments.tables):
+        parser.error("two tables have the same name")
+    if not 0 <= arguments.shake <= 0.05:
+        parser.error("--shake must be from 0 to 0.05")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for table in arguments.tables:
         destination = arguments.out / f"{table.stem}.csv"
+        if destination.resolve() == table.resolve():
+            sys.exit(f"{table} is an input: choose another folder for the labels")
         if destination.exists():
             print(f"{destination} exists, and is kept", file=sys.stderr)
-        else:
-            label(table, destination, arguments.as_given, arguments.shake)
+            continue
+        try:
+            original = Protein.read(table)
+        except (OSError, ValueError) as error:
+            sys.exit(f"{table}: {error}")
+        label(original, destination, arguments.as_given, arguments.shake)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pyscf.data.nist import ALPHA, BOHR
 from . import coulomb, ground_state
 from .free_atom import Array
 from .grid import Grid
-from .ground_state import GroundState
+from .ground_state import GroundState, Unreliable
 from .orbitals import Orbitals, sum_over_functions
 
 FUNCTIONAL = "PBE"
@@ -41,6 +41,8 @@ class Molecule:
 
 def shielding(molecule: Molecule, surroundings: Charges, nuclei: list[int]) -> Array:
     """The symmetric shielding tensor of each of `nuclei`, in ppm. Raises `Unreliable`."""
+    if (sum(map(gto.charge, molecule.elements)) - molecule.charge) % 2:
+        raise Unreliable("it has an odd number of electrons, so some atom has the wrong bonds")
     origin = molecule.positions.mean(axis=0)
     atoms = list(zip(molecule.elements, molecule.positions - origin, strict=True))
     system = gto.M(atom=atoms, basis=BASIS, charge=molecule.charge, verbose=0)

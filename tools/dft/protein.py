@@ -40,9 +40,13 @@ class Protein:
 
     @staticmethod
     def read(path: Path) -> "Protein":
-        """From a table with the columns of `Atom`, and x, y and z."""
+        """From a table with the columns of `Atom`, and x, y and z. Raises `ValueError`."""
         with path.open(newline="", encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
+        if not rows or not rows[0].keys() >= {*Atom._fields, *"xyz"}:
+            raise ValueError(f"it needs rows under the columns {', '.join(Atom._fields)}, x, y and z")
+        if any(row.get("frames", "1") != "1" for row in rows):
+            raise ValueError("it holds the mean of several frames, which is no real geometry: use --frames 0:1")
         atoms = [Atom(*(row[column] for column in Atom._fields)) for row in rows]
         return Protein(atoms, np.array([[float(row[axis]) for axis in "xyz"] for row in rows]))
 
@@ -86,8 +90,8 @@ class Protein:
 
     @cached_property
     def open_ends(self) -> list[int]:
-        """Carbonyl carbons after which the chain is missing."""
-        return [index for index, atom in enumerate(self.atoms) if atom.atom == "C" and len(self.bonded[index]) == 2]
+        """Backbone atoms beside which the chain is missing."""
+        return [k for k, atom in enumerate(self.atoms) if atom.atom in ("N", "C") and len(self.bonded[k]) == 2]
 
     @cached_property
     def residues(self) -> list[dict[str, int]]:
@@ -110,7 +114,7 @@ class Protein:
             oxygens, nitrogens = self.neighbours(atom, "O"), self.neighbours(atom, "N")
             if element == "N" and len(self.bonded[atom]) == 4:
                 charges[atom] = 1
-            elif element == "S" and len(self.bonded[atom]) == 1:
+            elif self.atoms[atom].atom in ("SG", "OH") and len(self.bonded[atom]) == 1:
                 charges[atom] = -1
             elif len(oxygens) == 2 and all(len(self.bonded[oxygen]) == 1 for oxygen in oxygens):
                 charges[oxygens] = -1 / 2

@@ -4,11 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use nmr_predict::{Model, TensorErrors, TensorModel};
 use nmr_train::{Corpus, RoleScore};
+
+use crate::job::Predictor;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CSV file with the columns entry, split, structure and shifts
+    /// A CSV file with the columns entry, split, structure, and shifts or shielding
     #[arg(long, value_name = "MANIFEST")]
     data: PathBuf,
     /// The split to score
@@ -20,13 +23,22 @@ pub struct Arguments {
     /// Predict each entry at the manifest's pH, not at the default of `nmr shift`
     #[arg(long)]
     manifest_ph: bool,
+    /// Score a shielding model
+    #[arg(long, conflicts_with = "manifest_ph")]
+    shielding: bool,
+    /// The folder that the paths of structures start from [default: the manifest's]
+    #[arg(long, value_name = "DIR", requires = "shielding")]
+    structures: Option<PathBuf>,
     /// Write JSON instead of a table
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let model = crate::load_model(arguments.model.as_deref())?;
+    if arguments.shielding {
+        return shielding(arguments);
+    }
+    let model = Model::load(arguments.model.as_deref())?;
     let scores = nmr_train::evaluate(&model, &Corpus::read(&arguments.data)?, &arguments.split, arguments.manifest_ph)?;
     let mut out = io::stdout().lock();
     if arguments.json {
@@ -35,6 +47,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     writeln!(out, "{:8} {:>7} {:>8} {:>7} {:>7}", "role", "labels", "covered", "MAE", "RMSE")?;
     for (role, RoleScore { labels, covered, mae, rmse }) in scores {
         writeln!(out, "{:8} {labels:7} {:7.1}% {mae:7.3} {rmse:7.3}", role.name(), 100.0 * covered)?;
+    }
+    Ok(())
+}
+
+fn shielding(arguments: &Arguments) -> Result<()> {
+    let model = TensorModel::load(arguments.model.as_deref())?;
+    let corpus = Corpus::read_shielding(&arguments.data, arguments.structures.as_deref())?;
+    let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split)?;
+    let mut out = io::stdout().lock();
+    if arguments.json {
+        return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&scores)?)?);
+    }
+    writeln!(out, "{:8} {:>7} {:>7} {:>7} {:>10}", "role", "labels", "MAE", "RMSE", "traceless")?;
+    for (role, TensorErrors { labels, mae, rmse, traceless }) in scores {
+        writeln!(out, "{:8} {labels:7} {mae:7.3} {rmse:7.3} {traceless:10.3}", role.name())?;
     }
     Ok(())
 }

@@ -4,55 +4,95 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use nmr_inputs::EncoderSettings;
+use nmr_predict::{Error, Model, TensorModel};
 use nmr_shift::Encoders;
 
+use crate::job::Predictor;
 use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The checkpoint [default: the model inside this program]
+    /// The checkpoint of either model [default: the shift model inside this program]
     checkpoint: Option<PathBuf>,
+    /// Describe the shielding model inside this program
+    #[arg(long, conflicts_with = "checkpoint")]
+    shielding: bool,
     /// List only the entries that it was trained on, one a line
     #[arg(long)]
     entries: bool,
 }
 
+/// Named lines, and the training entries.
+type Description = (Vec<(&'static str, String)>, Vec<String>);
+
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let model = crate::load_model(arguments.checkpoint.as_deref())?;
-    let (config, provenance) = (model.config(), model.provenance());
+    let path = arguments.checkpoint.as_deref();
+    let name = path.map_or("default".into(), |path| path.display().to_string());
+    let (lines, entries) = match (!arguments.shielding).then(|| Model::load(path)) {
+        None | Some(Err(Error::Checkpoint { cause: nmr_checkpoint::Error::Kind { .. }, .. })) => {
+            shielding(name, &TensorModel::load(path)?)
+        }
+        Some(model) => shift(name, &model?),
+    };
     let mut out = io::stdout().lock();
     if arguments.entries {
-        return Ok(provenance.entries.iter().try_for_each(|entry| writeln!(out, "{}", printable(entry)))?);
+        return Ok(entries.iter().try_for_each(|entry| writeln!(out, "{}", printable(entry)))?);
     }
-    let encoder = format!(
-        "{} channels of each rank, radial width {}, {} neighbours within {} Å",
-        config.channels, config.radial_width, config.graph.neighbours, config.graph.cutoff
-    );
-    let errors: Vec<_> =
-        provenance.validation_mae.iter().map(|(role, mae)| format!("{} {mae:.3}", role.name())).collect();
-    let lines = [
-        ("shift model", arguments.checkpoint.as_ref().map_or("default".into(), |path| printable(path.display()))),
+    Ok(lines.iter().try_for_each(|(name, value)| writeln!(out, "{name:16}{}", printable(value)))?)
+}
+
+fn encoder(EncoderSettings { channels, radial_width, graph, .. }: &EncoderSettings) -> String {
+    format!(
+        "{channels} channels of each rank, radial width {radial_width}, {} neighbours within {} Å",
+        graph.neighbours, graph.cutoff
+    )
+}
+
+fn by_role(errors: impl Iterator<Item = (&'static str, f64)>, unit: &str) -> String {
+    let errors: Vec<_> = errors.map(|(role, error)| format!("{role} {error:.3}")).collect();
+    if errors.is_empty() { "not measured".into() } else { errors.join(", ") + unit }
+}
+
+fn shift(name: String, model: &Model) -> Description {
+    let (config, trained) = (model.config(), model.provenance());
+    let encoders = match config.encoders {
+        Encoders::Off => "off".into(),
+        Encoders::Shared => format!("one shared; {}", encoder(&config.encoder())),
+        Encoders::Independent => format!("one each for H, C and N; {}", encoder(&config.encoder())),
+    };
+    let lines = vec![
+        ("shift model", name),
         ("parameters", model.parameters().to_string()),
-        (
-            "encoders",
-            match config.encoders {
-                Encoders::Off => "off".into(),
-                Encoders::Shared => format!("one shared; {encoder}"),
-                Encoders::Independent => format!("one each for H, C and N; {encoder}"),
-            },
-        ),
+        ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
         ("atom types", model.atom_types().count().to_string()),
         (
             "trained on",
-            format!(
-                "{} shifts of {} entries, for {} steps",
-                provenance.shifts,
-                provenance.entries.len(),
-                provenance.steps
-            ),
+            format!("{} shifts of {} entries, for {} steps", trained.shifts, trained.entries.len(), trained.steps),
         ),
-        ("validation MAE", if errors.is_empty() { "not measured".into() } else { errors.join(", ") + " ppm" }),
+        ("validation MAE", by_role(trained.validation_mae.iter().map(|(role, &mae)| (role.name(), mae)), " ppm")),
     ];
-    Ok(lines.iter().try_for_each(|(name, value)| writeln!(out, "{name:16}{value}"))?)
+    (lines, trained.entries.clone())
+}
+
+fn shielding(name: String, model: &TensorModel) -> Description {
+    let trained = model.provenance();
+    let lines = vec![
+        ("shielding model", name),
+        ("parameters", model.parameters().to_string()),
+        ("encoder", encoder(model.network().settings())),
+        ("atom types", model.network().fitted().targets.len().to_string()),
+        ("theory", trained.theories.join("; ")),
+        (
+            "trained on",
+            format!("{} tensors of {} entries, for {} steps", trained.tensors, trained.entries.len(), trained.steps),
+        ),
+        ("validation MAE", by_role(trained.validation.iter().map(|(role, errors)| (role.name(), errors.mae)), " ppm")),
+        (
+            "traceless error",
+            by_role(trained.validation.iter().map(|(role, errors)| (role.name(), errors.traceless)), ""),
+        ),
+    ];
+    (lines, trained.entries.clone())
 }

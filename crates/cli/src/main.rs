@@ -3,19 +3,20 @@
 mod destinations;
 mod evaluate;
 mod info;
+mod job;
+mod shielding;
 mod shift;
 mod terminal;
 mod train;
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use nmr_predict::Model;
+use nmr_predict::{Model, TensorModel};
 
-/// Predicts the NMR chemical shifts of a protein from its structure or trajectory.
+/// Predicts the NMR chemical shifts and shielding tensors of a protein from its structure or trajectory.
 #[derive(Parser)]
 #[command(name = "nmr", version)]
 struct Arguments {
@@ -29,13 +30,17 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Predict every H, C and N shift, in ppm on the IUPAC (DSS) scale
-    Shift(shift::Arguments),
-    /// Describe a checkpoint, or the default model
+    #[command(after_help = shift::EXAMPLES)]
+    Shift(job::Arguments),
+    /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV or as OUT.magres
+    #[command(after_help = shielding::EXAMPLES)]
+    Shielding(job::Arguments),
+    /// Describe a checkpoint, or a default model
     Info(info::Arguments),
     /// Train a model
     #[command(subcommand)]
     Train(train::Command),
-    /// Score a model against measured shifts
+    /// Score a model against measured shifts or computed tensors
     Evaluate(evaluate::Arguments),
 }
 
@@ -55,13 +60,10 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     nmr_kernels::start_threads(arguments.threads.map_or_else(cores, usize::from))?;
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
-        Command::Shift(arguments) => shift::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Shift(arguments) => job::run::<Model>(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Shielding(arguments) => job::run::<TensorModel>(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Info(arguments) => info::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Train(command) => train::run(&command),
         Command::Evaluate(arguments) => evaluate::run(&arguments).map(|()| ExitCode::SUCCESS),
     })
-}
-
-fn load_model(path: Option<&Path>) -> Result<Model> {
-    Ok(path.map_or_else(Model::shipped, Model::open)?)
 }

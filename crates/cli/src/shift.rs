@@ -1,143 +1,46 @@
 //! `nmr shift`.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use nmr_checkpoint::Replacement;
-use nmr_predict::{Error, FrameRange, Input, Model, Note, Options, PerFrameFile, Source, Weights, write_csv};
+use nmr_predict::{Error, Input, Model, Note, Options, PerFrameFile, Prediction, write_csv};
 
-use crate::destinations::{Destinations, batch_name};
-use crate::terminal::{self, Progress};
+use crate::job::Predictor;
 
-const STANDARD_STREAM: &str = "-";
-
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
+pub const EXAMPLES: &str = "Examples:
   nmr shift 1ubi.pdb -o shifts.csv
   nmr shift models/*.cif --out-dir shifts
-  nmr shift system.gro --trajectory run.xtc --frames ::10 --per-frame frames.npy")]
-pub struct Arguments {
-    /// PDB, mmCIF or GRO, plain or gzipped, or - for standard input; with --trajectory also PSF or prmtop
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Write the table here [default: standard output]
-    #[arg(short, long, value_name = "OUT.csv")]
-    output: Option<PathBuf>,
-    /// Write DIR/<name>.csv for each file
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "trajectory", "per_frame"])]
-    out_dir: Option<PathBuf>,
-    /// The model to use [default: the one inside this program]
-    #[arg(long, value_name = "CHECKPOINT")]
-    model: Option<PathBuf>,
-    /// Print only these chains; their partners still count
-    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
-    chain: Vec<String>,
-    /// Drop every chain but those of --chain; without --chain, predict each chain alone
-    #[arg(long)]
-    isolate: bool,
-    /// Decides the protonation that neither the file's hydrogens nor its residue names give
-    #[arg(long, default_value_t = Options::default().ph)]
-    ph: f64,
-    /// XTC, TRR, DCD, Amber NetCDF, or multi-model PDB, mmCIF or GRO files, read one after another
-    #[arg(long, num_args = 1.., value_name = "FILE")]
-    trajectory: Vec<PathBuf>,
-    /// The frames or models to use, as a Python slice: from 0, and without STOP [default: all]
-    #[arg(long, value_name = "START:STOP:STEP", allow_hyphen_values = true)]
-    frames: Option<FrameRange>,
-    /// One weight a line, for each frame that is used
-    #[arg(long, value_name = "FILE")]
-    weights: Option<PathBuf>,
-    /// Also write each frame's shifts
-    #[arg(long, value_name = "OUT.csv|OUT.npy")]
-    per_frame: Option<PathBuf>,
-}
+  nmr shift system.gro --trajectory run.xtc --frames ::10 --per-frame frames.npy";
 
-/// What every file of one call shares.
-struct Job<'a> {
-    arguments: &'a Arguments,
-    model: Model,
-    weights: Option<Weights>,
-    destinations: Destinations,
-}
+impl Predictor for Model {
+    type Prediction = Prediction;
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    ensure!(
-        arguments.files.len() == 1 || arguments.out_dir.is_some(),
-        "several structures need --out-dir DIR, and a trajectory needs --trajectory before it"
-    );
-    let inputs = arguments.files.iter().chain(&arguments.trajectory).chain(&arguments.model).chain(&arguments.weights);
-    let mut job = Job {
-        arguments,
-        model: crate::load_model(arguments.model.as_deref())?,
-        weights: arguments.weights.as_deref().map(Weights::read).transpose()?,
-        destinations: Destinations::new(inputs),
-    };
-    let Some(folder) = &arguments.out_dir else {
-        let output = arguments.output.as_deref().filter(|&path| path != Path::new(STANDARD_STREAM));
-        return job.predict(&arguments.files[0], output, &mut Progress::new("frames"));
-    };
-    std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-    let (mut progress, mut failures) = (Progress::new("files"), 0);
-    for (done, file) in arguments.files.iter().enumerate() {
-        progress.advance(done, Some(arguments.files.len()));
-        if let Err(error) = job.predict(file, Some(&folder.join(batch_name(file))), &mut progress) {
-            progress.tell(format_args!("error: {error:#}"));
-            failures += 1;
-        }
+    fn load(path: Option<&Path>) -> Result<Self, Error> {
+        path.map_or_else(Self::shipped, Self::open)
     }
-    ensure!(failures == 0, "{failures} of {} files gave no table", arguments.files.len());
-    Ok(())
-}
 
-impl Job<'_> {
-    fn predict(&mut self, file: &Path, output: Option<&Path>, progress: &mut Progress) -> Result<()> {
-        let arguments = self.arguments;
-        for path in output.into_iter().chain(arguments.per_frame.as_deref()) {
-            self.destinations.claim(path, file)?;
-        }
-        let name = |path: &Path| path.display().to_string();
-        // A folder that cannot be written to is better found before hours of work than after.
-        output
-            .filter(|path| !path.exists() || path.is_file() || path.is_dir())
-            .map(|path| Replacement::new(path).with_context(|| name(path)))
-            .transpose()?;
-        let mut per_frame = arguments.per_frame.as_deref().map(PerFrameFile::create).transpose()?;
-        if per_frame.is_some() {
-            terminal::catch_interrupts()?;
-        }
-        let input = Input {
-            structure: if file == Path::new(STANDARD_STREAM) { Source::Stdin } else { Source::Path(file.into()) },
-            trajectories: arguments.trajectory.clone(),
-            frames: arguments.frames.unwrap_or_default(),
-            weights: self.weights.clone(),
-        };
-        let options = Options {
-            ph: arguments.ph,
-            chains: arguments.chain.iter().map(|id| id.trim().into()).collect(),
-            isolate: arguments.isolate,
-        };
-        let mut frames = 0;
-        let prediction = self.model.predict_frames(&input, &options, |frame| {
-            frames += 1;
-            if frames > 1 && arguments.out_dir.is_none() {
-                progress.advance(frames, frame.total);
-            }
+    fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {
+        PerFrameFile::create(path)
+    }
+
+    fn run(
+        &self,
+        input: &Input,
+        options: &Options,
+        mut per_frame: Option<&mut PerFrameFile>,
+        mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
+    ) -> Result<Prediction, Error> {
+        self.predict_frames(input, options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
-            if terminal::interrupted() { Err(Error::Interrupted) } else { Ok(()) }
-        })?;
-        let averaged = (prediction.frames > 1).then(|| format!("averaged {} frames", prediction.frames));
-        let touching = prediction.notes.iter().any(|note| matches!(note, Note::ChainsTouch(_))) && !arguments.isolate;
-        let hint = touching.then(|| "--isolate predicts chains without their partners".into());
-        for warning in prediction.warnings().into_iter().chain(hint).chain(averaged) {
-            progress.tell(format_args!("{}: {warning}", input.structure));
-        }
-        per_frame.map(PerFrameFile::finish).transpose()?;
-        let Some(path) = output else {
-            progress.clear();
-            return Ok(write_csv(&prediction, io::stdout().lock())?);
-        };
-        let write = |mut file: Replacement| write_csv(&prediction, &mut file).and_then(|()| file.commit());
-        Replacement::new(path).and_then(write).with_context(|| name(path))
+            advance(frame.total)
+        })
+    }
+
+    fn remarks(prediction: &Prediction) -> (Vec<String>, &[Note]) {
+        (prediction.warnings(), &prediction.notes)
+    }
+
+    fn write(prediction: &Prediction, _: Option<&Path>, output: impl Write) -> io::Result<()> {
+        write_csv(prediction, output)
     }
 }

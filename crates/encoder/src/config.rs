@@ -34,6 +34,9 @@ pub struct EncoderConfig {
     pub connectivity: usize,
     /// The distance at which every radial function is zero, in Å.
     pub cutoff: f32,
+    /// The features of an electronic pair, if the layers read any.
+    #[serde(default)]
+    pub pair: Option<Irreps>,
 }
 
 impl EncoderConfig {

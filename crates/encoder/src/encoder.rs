@@ -38,7 +38,8 @@ impl Encoder {
                 STANDARD_NORMAL,
             )?);
         }
-        let layer = |index| MessageLayer::new(config.layer_shape(index), vb.pp("layers").pp(index));
+        let layer =
+            |index| MessageLayer::new(config.layer_shape(index), config.pair.as_ref(), vb.pp("layers").pp(index));
         let layers = (0..Self::LAYERS).map(layer).collect::<Result<_>>()?;
         Ok(Self { measured_channels: config.measured_channels(), embeddings, layers })
     }

@@ -2,21 +2,23 @@
 
 use candle_core::Result;
 use candle_nn::{Init, VarBuilder};
-use nmr_kernels::{Convolution, ConvolutionShape, ConvolutionWeights, Edges, Form, gate};
+use nmr_irreps::Irreps;
+use nmr_kernels::{Convolution, ConvolutionShape, ConvolutionWeights, Edges, Form, PairProduct, PairWeights, gate};
 
 use crate::Features;
 
 pub(crate) const STANDARD_NORMAL: Init = Init::Randn { mean: 0.0, stdev: 1.0 };
 
-/// A convolution with its self-interaction, then the gate.
+/// A convolution with its self-interaction, any electronic-pair product, then the gate.
 #[derive(Clone, Debug)]
 pub(crate) struct MessageLayer {
     convolution: Convolution,
     weights: ConvolutionWeights,
+    pair: Option<(PairProduct, PairWeights)>,
 }
 
 impl MessageLayer {
-    pub fn new(shape: ConvolutionShape, vb: VarBuilder) -> Result<Self> {
+    pub fn new(shape: ConvolutionShape, pair: Option<&Irreps>, vb: VarBuilder) -> Result<Self> {
         let convolution = Convolution::new(shape)?;
         let (width, mixing_weights) = (shape.radial_width, shape.mixing_weights());
         let (hidden, output) = (linear_init(shape.radial_functions + shape.connectivity), linear_init(width));
@@ -34,12 +36,25 @@ impl MessageLayer {
             output_bias: get(&[mixing_weights], "radial_output.bias", output)?,
             self_interaction: get(&[shape.self_interaction_weights()], "self_interaction.weight", STANDARD_NORMAL)?,
         };
-        Ok(Self { convolution, weights })
+        let pair = pair.map(|block| {
+            let product = PairProduct::new(shape, block)?;
+            let weights = PairWeights {
+                mixing: get(&[product.mixing_weights()], "pair.weight", STANDARD_NORMAL)?,
+                gate_weight: get(&[1, width], "radial_pair_gate.weight", output)?,
+                gate_bias: get(&[1], "radial_pair_gate.bias", output)?,
+            };
+            Ok::<_, candle_core::Error>((product, weights))
+        });
+        Ok(Self { convolution, weights, pair: pair.transpose()? })
     }
 
     pub fn forward(&self, input: &Features, edges: &Edges, receivers: Option<&[u32]>, form: Form) -> Result<Features> {
         input.expect_channels(self.convolution.shape().inputs, "this layer")?;
-        let ungated = self.convolution.apply(&self.weights, &input.rows()?, edges, receivers, form)?;
+        let rows = input.rows()?;
+        let mut ungated = self.convolution.apply(&self.weights, &rows, edges, receivers, form)?;
+        if let Some((product, weights)) = &self.pair {
+            ungated = (ungated + product.apply(weights, &self.weights, &rows, edges, receivers, form)?)?;
+        }
         let [scalars, vectors, rank2] = gate(&ungated, form)?;
         Ok(Features { scalars, vectors: Some(vectors), rank2: Some(rank2) })
     }

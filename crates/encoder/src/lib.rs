@@ -13,6 +13,7 @@
 //!     radial_functions: 10,
 //!     connectivity: 1,
 //!     cutoff: 8.0,
+//!     pair: None,
 //! };
 //! let encoder = Encoder::new(&config, Parameters::seeded(0).builder())?;
 //!
@@ -35,14 +36,16 @@
 //! ```
 
 mod config;
+mod dropout;
 mod encoder;
 mod features;
 mod layer;
 mod parameters;
 
 pub use config::{EmbeddingShape, EncoderConfig};
+pub use dropout::Dropout;
 pub use encoder::Encoder;
 pub use features::Features;
 pub use nmr_irreps::Irreps;
-pub use nmr_kernels::{EdgeError, EdgeList, Edges, Form};
+pub use nmr_kernels::{EdgeError, EdgeList, Edges, Form, PairBlock};
 pub use parameters::Parameters;

@@ -1,9 +1,9 @@
-//! A whole small encoder against the same one in e3nn.
+//! A whole small encoder, with electronic pairs, against the same one in e3nn.
 
 use std::collections::HashMap;
 
 use candle_core::{Device, Tensor};
-use nmr_encoder::{EdgeList, Edges, Encoder, Features, Form, Parameters};
+use nmr_encoder::{EdgeList, Edges, Encoder, Features, Form, PairBlock, Parameters};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -29,7 +29,8 @@ fn edges(value: &Value) -> Edges {
         kinds: read(&value["kinds"]),
         kind_descriptors: read(&value["kind_descriptors"]),
     };
-    Edges::new(list).unwrap()
+    let blocks: Vec<(usize, Vec<f32>)> = read(&value["blocks"]);
+    Edges::with_pairs(list, blocks.into_iter().map(|(edge, values)| PairBlock { edge, values }).collect()).unwrap()
 }
 
 fn values(features: Features) -> Vec<f32> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use candle_core::{DType, Device, Tensor, Var};
 use candle_nn::{Init, VarBuilder};
-use nmr_encoder::{EdgeList, Edges, EmbeddingShape, Encoder, EncoderConfig, Features, Form, Parameters};
+use nmr_encoder::{EdgeList, Edges, EmbeddingShape, Encoder, EncoderConfig, Features, Form, PairBlock, Parameters};
 use nmr_irreps::Rotation;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -22,11 +22,12 @@ fn config(measurements: &str, tables: &[(usize, usize)], channels: usize, radial
         radial_functions: 10,
         connectivity: 18,
         cutoff: 8.0,
+        pair: None,
     }
 }
 
 fn small_config() -> EncoderConfig {
-    config("5x0e+2x1e+1x2e", &[(3, 4)], 4, 6)
+    EncoderConfig { pair: "1x0e+1x1e".parse().ok(), ..config("5x0e+2x1e+1x2e", &[(3, 4)], 4, 6) }
 }
 
 fn values(tensor: &Tensor) -> Vec<f32> {
@@ -71,10 +72,19 @@ impl Molecule {
         Self { measurements: rotated(&self.measurements, rotation), ..self }
     }
 
-    fn encode(&self, encoder: &Encoder, form: Form) -> Features {
+    /// Every fifth edge is a pair, whose vector is the next edge's.
+    fn edges(&self) -> Edges {
+        let block = |edge: usize| PairBlock { edge, values: [&[0.5], &self.edges.vectors[edge + 1][..]].concat() };
+        Edges::with_pairs(self.edges.clone(), (0..70).step_by(5).map(block).collect()).unwrap()
+    }
+
+    fn input(&self, encoder: &Encoder) -> Features {
         let labels = Tensor::from_iter((0..ATOMS as u32).map(|atom| atom % 3), &Device::Cpu).unwrap();
-        let input = encoder.embed(&[labels], &self.measurements).unwrap();
-        encoder.forward(&input, &Edges::new(self.edges.clone()).unwrap(), form).unwrap()
+        encoder.embed(&[labels], &self.measurements).unwrap()
+    }
+
+    fn encode(&self, encoder: &Encoder, form: Form) -> Features {
+        encoder.forward(&self.input(encoder), &self.edges(), form).unwrap()
     }
 }
 
@@ -87,17 +97,13 @@ fn rotated(features: &Features, rotation: &Rotation) -> Features {
 }
 
 #[test]
-fn the_published_widths_give_the_published_count() {
-    let rows = [5, 83, 20, 10, 4, 5, 21, 3, 10, 400, 21, 21, 4, 3, 6, 3, 8];
-    let columns = [4, 16, 10, 6, 4, 4, 4, 6, 6, 24, 6, 6, 4, 2, 6, 4, 6];
-    let tables: Vec<_> = rows.into_iter().zip(columns).collect();
-    let parameters = Parameters::seeded(0);
-    Encoder::new(&config("43x0e+1x1e", &tables, 12, 48), parameters.builder()).unwrap();
-    let count = |prefix| -> usize {
-        let variables = parameters.variables().into_iter().filter(|(name, _)| name.starts_with(prefix));
-        variables.map(|(_, variable)| variable.elem_count()).sum()
-    };
-    assert_eq!((count("embeddings."), count("")), (11_776, 800_572));
+fn some_receivers_get_their_rows_of_the_whole() {
+    let (encoder, molecule) =
+        (Encoder::new(&small_config(), Parameters::seeded(0).builder()).unwrap(), Molecule::new());
+    let layer =
+        |receivers| encoder.layer(0, &molecule.input(&encoder), &molecule.edges(), receivers, Form::Fused).unwrap();
+    let expected = layer(None).select(&Tensor::new(&[1u32, 5, 6], &Device::Cpu).unwrap()).unwrap();
+    assert!(largest_difference(&layer(Some(&[1, 5, 6])).rank2.unwrap(), &expected.rank2.unwrap()) < 1e-5);
 }
 
 #[test]
@@ -122,7 +128,7 @@ fn every_parameter_gets_the_same_finite_gradient_from_each_form() {
     let [literal, factorised, fused] = [Form::Literal, Form::Factorised, Form::Fused].map(|form| {
         Molecule::new().encode(&encoder, form).invariants().unwrap().sum_all().unwrap().backward().unwrap()
     });
-    assert_eq!(parameters.variables().len(), 19);
+    assert_eq!(parameters.variables().len(), 28);
     for (name, variable) in parameters.variables() {
         let expected = literal.get(&variable).unwrap();
         let largest = largest_difference(expected, &expected.zeros_like().unwrap());

@@ -1,5 +1,5 @@
 //! Readers for structures (PDB, mmCIF, GRO), topologies (PSF, Amber prmtop), trajectories (XTC, TRR, DCD, Amber
-//! NetCDF) and tables.
+//! NetCDF), computed shielding tensors and tables.
 //!
 //! A format is told by content, never by file name. Readers keep the file's own names and know no chemistry. All
 //! lengths come out in Å.
@@ -26,6 +26,7 @@ mod origin;
 mod pdb;
 mod prmtop;
 mod psf;
+pub mod shieldings;
 mod source;
 mod star;
 mod structure;

@@ -46,7 +46,13 @@ impl fmt::Display for Source {
 }
 
 /// Unpacks a stream if it is gzipped, tells its format, and offers it as lines.
-pub(crate) fn open_text(mut stream: Stream) -> Result<(Format, Lines), Cause> {
+pub(crate) fn open_text(stream: Stream) -> Result<(Format, Lines), Cause> {
+    let (start, lines) = unpack(stream)?;
+    Ok((Format::of(&start)?, lines))
+}
+
+/// The first bytes of a stream, unpacked if it is gzipped, and all of it as lines.
+pub(crate) fn unpack(mut stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
     let mut start = head(&mut stream)?;
     if start.starts_with(GZIP_MAGIC) {
         stream = Box::new(MultiGzDecoder::new(Cursor::new(start).chain(stream)));
@@ -55,9 +61,8 @@ pub(crate) fn open_text(mut stream: Stream) -> Result<(Format, Lines), Cause> {
     if start.starts_with(BYTE_ORDER_MARK) {
         start.drain(..BYTE_ORDER_MARK.len());
     }
-    let format = Format::of(&start)?;
-    let whole: Stream = Box::new(Cursor::new(start).chain(stream));
-    Ok((format, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
+    let whole: Stream = Box::new(Cursor::new(start.clone()).chain(stream));
+    Ok((start, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
 }
 
 /// Takes the first bytes of a stream.

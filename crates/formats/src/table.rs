@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use crate::{Cause, Place};
+
 /// A fault in a table, with its file and line.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -21,6 +23,10 @@ impl Error {
     /// A fault of the file as a whole, or of one line.
     pub(crate) fn new(path: &Path, line: Option<u64>, cause: impl Display) -> Self {
         Self { path: path.into(), line, cause: cause.to_string() }
+    }
+
+    pub(crate) fn into_file_error(self) -> crate::Error {
+        crate::Error::new(&self.path.display().to_string(), self.line.map(Place::Line), Cause::Damaged(self.cause))
     }
 }
 
@@ -43,7 +49,11 @@ impl Table {
     /// Reads a table that has at least these columns, which are named in lower case with underscores.
     pub fn read(path: &Path, wanted: &[&str]) -> Result<Self, Error> {
         let text = std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?;
-        Self::parse(path, &text, wanted)?
+        Self::from_text(path, &text, wanted)
+    }
+
+    pub(crate) fn from_text(path: &Path, text: &str, wanted: &[&str]) -> Result<Self, Error> {
+        Self::parse(path, text, wanted)?
             .ok_or_else(|| Error::new(path, None, format!("no header row has the columns {}", wanted.join(", "))))
     }
 

@@ -171,6 +171,15 @@ impl Chemistry {
         .to_owned()
     }
 
+    /// The class of atoms whose tensors are alike: the residue:atom pair, but a terminal N or C is in a group of
+    /// another kind than the amide's.
+    pub fn tensor_class(&self) -> String {
+        match (self.site.as_str(), self.sides) {
+            ("N", [Side::Terminus { .. }, _]) | ("C", [_, Side::Terminus { .. }]) => format!("terminus:{}", self.site),
+            _ => self.category(Label::Pair),
+        }
+    }
+
     /// The charge of the group that the atom is an outer member of.
     pub(crate) fn group_charge(&self) -> i8 {
         match (self.heavy_site.as_str(), self.state, self.sides) {

@@ -18,8 +18,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bond_frames;
 mod connectivity;
 mod dihedrals;
+mod extras;
 mod fields;
 mod hydrogen_bonds;
 mod labels;
@@ -28,9 +30,12 @@ mod neighbours;
 
 use nmr_molecule::{DVec3, Topology};
 
+use bond_frames::FrameProbe;
+pub use bond_frames::{BOND_FRAME_CHANNELS, BondFrames};
 use connectivity::Connectivity;
 pub use connectivity::{CONNECTIVITY_DESCRIPTORS, kind_descriptors};
 pub use dihedrals::{PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, SINGLE_DESCRIPTORS};
+pub use extras::{Condition, ElectronicPair, Extras, PAIR_BLOCK, PAIR_EDGE_DESCRIPTORS};
 pub use labels::{Chemistry, Label};
 use measurements::Instruments;
 pub use measurements::{APPLICABILITY, Measurements, SCALAR_INPUTS, SCALARS};
@@ -46,6 +51,8 @@ pub struct ModelBatch {
     pub measurements: Measurements,
     /// The graph, for a model with an encoder.
     pub graph: Option<NeighbourGraph>,
+    /// What other programs computed. It is empty for a model that reads the structure alone.
+    pub extras: Extras,
 }
 
 /// What a topology contributes to every one of its batches, worked out once.
@@ -53,22 +60,43 @@ pub struct ModelBatch {
 pub struct Featuriser {
     connectivity: Connectivity,
     instruments: Instruments,
+    /// Empty unless bond frames are wanted.
+    frames: Vec<FrameProbe>,
 }
 
 impl Featuriser {
     /// Prepares for the conformations of `topology`.
     pub fn new(topology: &Topology) -> Self {
-        Self { connectivity: Connectivity::new(topology), instruments: Instruments::new(topology) }
+        Self { connectivity: Connectivity::new(topology), instruments: Instruments::new(topology), frames: Vec::new() }
+    }
+
+    /// As [`Self::new`], for a model that also reads [`BondFrames`].
+    pub fn with_bond_frames(topology: &Topology) -> Self {
+        Self {
+            frames: (0..topology.atoms().len()).map(|atom| FrameProbe::new(topology, atom)).collect(),
+            ..Self::new(topology)
+        }
     }
 
     /// The inputs for one conformation of the topology.
     pub fn batch(&self, positions: &[DVec3], graph: Option<&GraphConfig>) -> ModelBatch {
-        let measurements = self.instruments.measure(&self.connectivity, positions);
-        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config)) }
+        let bond_frames = BondFrames::measure(&self.frames, positions);
+        let measurements = Measurements { bond_frames, ..self.instruments.measure(&self.connectivity, positions) };
+        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config)), extras: Extras::default() }
     }
 
     /// The graph alone.
     pub fn graph(&self, positions: &[DVec3], config: &GraphConfig) -> NeighbourGraph {
-        NeighbourGraph::new(&self.connectivity, positions, config)
+        NeighbourGraph::new(&self.connectivity, positions, config, &[])
+    }
+
+    /// The graph with an edge of weight 1 for each of `pairs`, which are in the order of their receivers.
+    pub fn graph_with_pairs(
+        &self,
+        positions: &[DVec3],
+        config: &GraphConfig,
+        pairs: &[ElectronicPair],
+    ) -> NeighbourGraph {
+        NeighbourGraph::new(&self.connectivity, positions, config, pairs)
     }
 }

@@ -7,6 +7,7 @@ use nmr_molecule::geometry::fade;
 use nmr_molecule::{DVec3, Element, Grid, Residue, Topology};
 use rayon::prelude::*;
 
+use crate::BondFrames;
 use crate::connectivity::Connectivity;
 use crate::dihedrals::{self, Angles, CHI1, CHI2, OMEGA, PHI, PSI, ROTAMER_DESCRIPTORS, Torsion};
 use crate::fields::{self, Dipoles, Plane};
@@ -42,6 +43,8 @@ pub struct Measurements {
     pub fields: Vec<[f32; 3]>,
     /// For each residue, the rotamer descriptors of single angles and then of pairs.
     pub dihedrals: Vec<[f32; ROTAMER_DESCRIPTORS]>,
+    /// Empty unless the [`Featuriser`](crate::Featuriser) was made to measure them.
+    pub bond_frames: BondFrames,
 }
 
 #[derive(Clone, Debug)]
@@ -125,6 +128,7 @@ impl Instruments {
             scalars: every_atom().map(of_atom).collect(),
             fields: around.iter().map(|around| around.field.as_vec3().to_array()).collect(),
             dihedrals: angles.iter().map(dihedrals::descriptors).collect(),
+            bond_frames: BondFrames::default(),
         }
     }
 

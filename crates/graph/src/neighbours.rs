@@ -4,6 +4,7 @@ use nmr_molecule::{DVec3, Grid};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::ElectronicPair;
 use crate::connectivity::Connectivity;
 
 /// In Å: inside a protein, this holds more than 64 atoms.
@@ -62,13 +63,18 @@ struct Edge {
 }
 
 impl NeighbourGraph {
-    pub(crate) fn new(connectivity: &Connectivity, positions: &[DVec3], config: &GraphConfig) -> Self {
+    pub(crate) fn new(
+        connectivity: &Connectivity,
+        positions: &[DVec3],
+        config: &GraphConfig,
+        pairs: &[ElectronicPair],
+    ) -> Self {
         let grid = Grid::new(positions.iter().copied().enumerate(), FIRST_SEARCH / 2.0);
         let mut graph = Self { offsets: vec![0], ..Self::default() };
         for first in (0..positions.len()).step_by(BLOCK) {
             let receivers = (first..positions.len().min(first + BLOCK)).into_par_iter();
             let incoming =
-                |near: &mut Vec<_>, receiver| incoming(connectivity, positions, config, &grid, receiver, near);
+                |near: &mut Vec<_>, receiver| incoming(connectivity, positions, config, &grid, pairs, receiver, near);
             for edges in receivers.map_init(Vec::new, incoming).collect::<Vec<_>>() {
                 graph.senders.extend(edges.iter().map(|edge| edge.sender));
                 graph.vectors.extend(edges.iter().map(|edge| edge.vector));
@@ -79,6 +85,12 @@ impl NeighbourGraph {
         }
         graph
     }
+
+    /// The place of the edge from `sender` to `receiver`, if there is one.
+    pub fn edge(&self, receiver: usize, sender: usize) -> Option<usize> {
+        let (start, end) = (*self.offsets.get(receiver)? as usize, *self.offsets.get(receiver + 1)? as usize);
+        Some(start + self.senders.get(start..end)?.binary_search(&sender.try_into().ok()?).ok()?)
+    }
 }
 
 /// `near` is scratch space, for squared distances and senders.
@@ -87,6 +99,7 @@ fn incoming(
     positions: &[DVec3],
     config: &GraphConfig,
     grid: &Grid,
+    pairs: &[ElectronicPair],
     receiver: usize,
     near: &mut Vec<(f64, usize)>,
 ) -> Vec<Edge> {
@@ -102,8 +115,11 @@ fn incoming(
             break;
         }
     }
-    // Listed at no distance, a bond gets weight 1 and takes the place of the same neighbour.
-    near.extend(connectivity.bonded_to(receiver).map(|sender| (0.0, sender)));
+    // Listed at no distance, a bond or a pair gets weight 1 and takes the place of the same neighbour.
+    let own = pairs[pairs.partition_point(|pair| pair.receiver < receiver)..].iter();
+    let paired = own.take_while(|pair| pair.receiver == receiver).map(|pair| pair.sender);
+    let paired = paired.filter(|&sender| sender < positions.len());
+    near.extend(connectivity.bonded_to(receiver).chain(paired).map(|sender| (0.0, sender)));
     near.sort_unstable_by_key(|edge| (edge.1, edge.0.to_bits()));
     near.dedup_by_key(|edge| edge.1);
     let edge = |&(squared, sender): &(f64, usize)| Edge {

@@ -130,3 +130,48 @@ fn edges_describe_how_their_atoms_are_connected() {
     assert_eq!(set_columns((30, "H"), (26, "O")), [8, 14]);
     assert_eq!(set_columns((3, "H"), (15, "O")), [8]);
 }
+
+#[test]
+fn bond_frames_are_orthonormal_and_blind_to_the_names_of_twins() {
+    let (topology, mut positions) = ubiquitin();
+    let frames =
+        |positions: &[DVec3]| Featuriser::with_bond_frames(&topology).batch(positions, None).measurements.bond_frames.0;
+    let before = frames(&positions);
+    let of = |frames: &[Vec<f32>; 3], rank: usize, atom: usize| {
+        let width = (2 * rank + 1) * BOND_FRAME_CHANNELS[rank];
+        frames[rank][atom * width..][..width].to_vec()
+    };
+    for (rank, channels) in [(1, 3), (2, 5)] {
+        let values = of(&before, rank, atom(&topology, 28, "N"));
+        for (a, b) in (0..channels * channels).map(|k| (k / channels, k % channels)) {
+            let mean: f32 =
+                values.chunks(channels).map(|component| component[a] * component[b] / channels as f32).sum();
+            assert!((mean - f32::from(a == b)).abs() < 1e-5, "rank {rank}, channels {a} and {b}");
+        }
+    }
+    // A refined structure's bonds are near their usual lengths.
+    let stretches: Vec<_> = before[0].chunks(7).flat_map(|scalars| &scalars[..3]).collect();
+    assert!(stretches.iter().map(|stretch| stretch.abs()).sum::<f32>() < 0.5 * stretches.len() as f32);
+
+    let twins = [(21, "OD1", "OD2"), (4, "CD1", "CD2"), (4, "CE1", "CE2"), (76, "O", "OXT")];
+    twins.iter().for_each(|&(number, a, b)| positions.swap(atom(&topology, number, a), atom(&topology, number, b)));
+    let after = frames(&positions);
+    for (number, old, new) in [
+        (21, "CG", "CG"),
+        (21, "OD1", "OD2"),
+        (4, "CG", "CG"),
+        (4, "CE1", "CE2"),
+        (4, "CZ", "CZ"),
+        (4, "HZ", "HZ"),
+        (76, "C", "C"),
+    ] {
+        for rank in 0..3 {
+            let pairs = of(&before, rank, atom(&topology, number, old)).into_iter().zip(of(
+                &after,
+                rank,
+                atom(&topology, number, new),
+            ));
+            assert!(pairs.into_iter().all(|(a, b)| (a - b).abs() < 1e-5), "{number} {old}, rank {rank}");
+        }
+    }
+}

@@ -20,6 +20,26 @@ pub struct EdgeList {
     pub kind_descriptors: Vec<Vec<f32>>,
 }
 
+/// The features that one edge has beside its direction.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PairBlock {
+    /// The edge's place in its [`EdgeList`].
+    pub edge: usize,
+    /// Rank 0, then 1, then 2. Within a rank, each channel's components in turn, as in e3nn.
+    pub values: Vec<f32>,
+}
+
+/// An edge that has a [`PairBlock`].
+#[derive(Debug)]
+pub(crate) struct Pair {
+    pub receiver: u32,
+    pub sender: u32,
+    pub vector: [f32; 3],
+    pub share: f32,
+    pub kind: u16,
+    pub block: Vec<f32>,
+}
+
 /// Why an [`EdgeList`] is not a graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EdgeError {
@@ -50,6 +70,7 @@ pub struct Edges(Arc<Graph>);
 struct Graph {
     /// Its weights are shares: each receiver's sum to 1.
     list: EdgeList,
+    pairs: Vec<Pair>,
     by_sender: OnceLock<BySender>,
 }
 
@@ -58,13 +79,19 @@ const SMALLEST_SHARE: f32 = 1e-10;
 
 impl Edges {
     /// Checks the list, turns its weights into shares of each receiver's mean, and drops the edges with no share.
-    pub fn new(mut list: EdgeList) -> Result<Self, EdgeError> {
+    pub fn new(list: EdgeList) -> Result<Self, EdgeError> {
+        Self::with_pairs(list, Vec::new())
+    }
+
+    /// As [`Self::new`], where some edges are electronic pairs.
+    pub fn with_pairs(mut list: EdgeList, blocks: Vec<PairBlock>) -> Result<Self, EdgeError> {
         list.check_layout()?;
         if let Some(error) = (0..list.senders.len()).find_map(|edge| list.edge_error(edge)) {
             return Err(error);
         }
+        let pairs = blocks.into_iter().map(|block| list.pair(block)).collect::<Result<_, _>>()?;
         list.normalise();
-        Ok(Self(Arc::new(Graph { list, by_sender: OnceLock::new() })))
+        Ok(Self(Arc::new(Graph { list, pairs, by_sender: OnceLock::new() })))
     }
 
     /// The number of atoms.
@@ -74,6 +101,10 @@ impl Edges {
 
     pub(crate) fn list(&self) -> &EdgeList {
         &self.0.list
+    }
+
+    pub(crate) fn pairs(&self) -> &[Pair] {
+        &self.0.pairs
     }
 
     pub(crate) fn incoming(&self, atom: usize) -> Range<usize> {
@@ -119,6 +150,22 @@ impl EdgeList {
             return None;
         };
         Some(EdgeError::Edge { edge, fault })
+    }
+
+    fn pair(&self, PairBlock { edge, values }: PairBlock) -> Result<Pair, EdgeError> {
+        if edge >= self.senders.len() || !all_finite(&values) {
+            return Err(EdgeError::Edge { edge, fault: "a pair block, but does not exist or is not finite" });
+        }
+        let receiver = self.offsets.partition_point(|&offset| offset as usize <= edge) - 1;
+        let total: f32 = self.weights[span(&self.offsets, receiver)].iter().sum();
+        Ok(Pair {
+            receiver: receiver as u32,
+            sender: self.senders[edge],
+            vector: self.vectors[edge],
+            share: self.weights[edge] / total.max(f32::MIN_POSITIVE),
+            kind: self.kinds[edge],
+            block: values,
+        })
     }
 
     fn normalise(&mut self) {

@@ -1,8 +1,9 @@
-//! The arithmetic of a message layer: the [`Convolution`] over a graph's [`Edges`], and the [`gate`] after it.
+//! The arithmetic of a message layer: the [`Convolution`] over a graph's [`Edges`], the [`PairProduct`] over those
+//! that are electronic pairs, and the [`gate`] after them.
 //!
-//! Each comes in every [`Form`]: fused for the CPU with its own backward pass, and in plain Candle operations to
-//! check that against. The fused form gives the same bits on any number of threads. This crate knows no chemistry,
-//! and holds all of the project's `unsafe` code.
+//! Each takes a [`Form`]. The convolution and the gate are fused for the CPU with their own backward pass, and come in
+//! plain Candle operations to check that against. The fused form gives the same bits on any number of threads. This
+//! crate knows no chemistry, and holds all of the project's `unsafe` code.
 //!
 //! ```
 //! use candle_core::{DType, Device, Tensor};
@@ -46,6 +47,7 @@ mod convolution;
 mod edges;
 mod fused;
 mod gate;
+mod pairs;
 mod plain;
 mod radial;
 mod simd;
@@ -53,7 +55,8 @@ mod storage;
 mod threads;
 
 pub use convolution::{Convolution, ConvolutionShape, ConvolutionWeights, Form};
-pub use edges::{EdgeError, EdgeList, Edges};
+pub use edges::{EdgeError, EdgeList, Edges, PairBlock};
 pub use gate::gate;
+pub use pairs::{PairProduct, PairWeights};
 pub use simd::Simd;
 pub use threads::start_threads;

@@ -15,7 +15,7 @@ pub(crate) fn literal(
     receivers: &[u32],
 ) -> Result<Tensor> {
     let graph = DenseGraph::new(shape, edges, receivers, input.device())?;
-    let hidden = graph.hidden(weights)?;
+    let hidden = hidden_values(weights, &graph.descriptors)?;
     sum_paths(shape, weights, input, &graph, |path, features| {
         let (weight, bias) = last_layer(path, weights)?;
         let mixing = hidden.matmul(&weight.t()?)?.broadcast_add(&bias)?;
@@ -35,7 +35,7 @@ pub(crate) fn factorised(
     let graph = DenseGraph::new(shape, edges, receivers, input.device())?;
     // A constant 1 after the hidden values carries the bias.
     let ones = Tensor::ones((graph.rows * graph.degree, 1), DType::F32, input.device())?;
-    let hidden = Tensor::cat(&[graph.hidden(weights)?, ones], 1)?;
+    let hidden = Tensor::cat(&[hidden_values(weights, &graph.descriptors)?, ones], 1)?;
     sum_paths(shape, weights, input, &graph, |path, features| {
         let (weight, bias) = last_layer(path, weights)?;
         let layer = Tensor::cat(&[weight, bias.unsqueeze(1)?], 1)?;
@@ -100,9 +100,15 @@ fn self_interaction(
 }
 
 /// One rank of the input as `[atoms, components, channels]`.
-fn rank_features(shape: &ConvolutionShape, input: &Tensor, rank: usize) -> Result<Tensor> {
+pub(crate) fn rank_features(shape: &ConvolutionShape, input: &Tensor, rank: usize) -> Result<Tensor> {
     let (components, channels) = (2 * rank + 1, shape.inputs[rank]);
     input.narrow(1, shape.input_offset(rank), components * channels)?.contiguous()?.reshape(((), components, channels))
+}
+
+/// The radial network's hidden values `[edges, radial_width]`, from `[edges, radial_functions + connectivity]`.
+pub(crate) fn hidden_values(weights: &ConvolutionWeights, descriptors: &Tensor) -> Result<Tensor> {
+    let weight = Tensor::cat(&[&weights.hidden_weight, &weights.connectivity_weight], 1)?;
+    descriptors.matmul(&weight.t()?)?.broadcast_add(&weights.hidden_bias)?.silu()
 }
 
 /// The receivers' edges as tensors. Edges with no share bring every receiver up to the same number, `degree`.
@@ -144,12 +150,6 @@ impl DenseGraph {
             descriptors: Tensor::from_vec(descriptors, (senders.len(), width), device)?,
             senders: Tensor::new(senders, device)?,
         })
-    }
-
-    /// The radial network's hidden values, `[edges, radial_width]`.
-    fn hidden(&self, weights: &ConvolutionWeights) -> Result<Tensor> {
-        let weight = Tensor::cat(&[&weights.hidden_weight, &weights.connectivity_weight], 1)?;
-        self.descriptors.matmul(&weight.t()?)?.broadcast_add(&weights.hidden_bias)?.silu()
     }
 
     /// Each edge's map from a path's input components to its output components, `[edges, outputs, inputs]`.

@@ -43,7 +43,7 @@ impl Cell {
     /// The lattice vector to subtract from `vector` to bring it into the box centred on the origin.
     ///
     /// For a vector with an image shorter than half the box's thickness, that gives the shortest image.
-    pub(crate) fn lattice_part(&self, vector: DVec3) -> DVec3 {
+    pub fn lattice_part(&self, vector: DVec3) -> DVec3 {
         self.edges * (self.inverse * vector).round()
     }
 

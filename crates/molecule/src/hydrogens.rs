@@ -8,12 +8,23 @@ use crate::geometry::{fade, place};
 use crate::{Element, Grid, Topology};
 
 const TETRAHEDRAL: f64 = 109.5 * PI / 180.0;
+const THIOL: f64 = 97.0 * PI / 180.0;
 const TRIGONAL: f64 = 120.0 * PI / 180.0;
 /// In Å: the farthest that an oxygen attracts a hydroxyl hydrogen.
 const ATTRACTION_RANGE: f64 = 2.9;
 
+/// Where a hydroxyl or thiol hydrogen goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Hydroxyls {
+    /// On its mean direction as it turns. That moves smoothly, and tilts towards the axis where the hydrogen has no
+    /// clear preference.
+    Mean,
+    /// On its likeliest direction. That is a real geometry, as a tensor needs, but can jump between rotamers.
+    Likeliest,
+}
+
 /// Fills in the hydrogens' entries of `positions`.
-pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3]) {
+pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3], hydroxyls: Hydroxyls) {
     let oxygens = topology.heavy_atoms().filter(|&atom| topology.atoms[atom].element == Element::O);
     let oxygens = Grid::new(oxygens.map(|atom| (atom, positions[atom])), 4.0);
     for carrier in topology.heavy_atoms() {
@@ -27,7 +38,7 @@ pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3]) {
         let opposite = -heavy.iter().map(|&other| bond(other)).sum::<DVec3>().normalize_or_zero();
         let directions = match *heavy {
             [parent] if matches!(atom.element, Element::O | Element::S) => {
-                [hydroxyl(topology, positions, &oxygens, [parent, carrier]); 3]
+                [hydroxyl(topology, positions, &oxygens, [parent, carrier], hydroxyls); 3]
             }
             [parent] => {
                 let reference = topology.heavy_neighbours(parent).find(|&other| other != carrier).unwrap_or(carrier);
@@ -64,11 +75,14 @@ fn bond_length(carrier: Element, planar: bool) -> f64 {
     }
 }
 
-/// The mean direction of a hydroxyl or thiol hydrogen as it turns, weighted towards oxygens that it can bond to.
-///
-/// The single best direction would jump between rotamers. The mean moves smoothly, and tilts towards the axis where
-/// the hydrogen has no clear preference.
-fn hydroxyl(topology: &Topology, positions: &[DVec3], oxygens: &Grid, [parent, carrier]: [usize; 2]) -> DVec3 {
+/// The direction of a hydroxyl or thiol hydrogen, which prefers oxygens that it can bond to.
+fn hydroxyl(
+    topology: &Topology,
+    positions: &[DVec3],
+    oxygens: &Grid,
+    [parent, carrier]: [usize; 2],
+    choice: Hydroxyls,
+) -> DVec3 {
     let centre = positions[carrier];
     let length = bond_length(topology.atoms[carrier].element, false);
     let on_ring = topology.atoms[parent].planar;
@@ -81,12 +95,24 @@ fn hydroxyl(topology: &Topology, positions: &[DVec3], oxygens: &Grid, [parent, c
     oxygens.for_each_near(centre, length + ATTRACTION_RANGE, |oxygen, offset| {
         acceptors.extend((oxygen != carrier).then_some(offset));
     });
-    let weighted = (0..12).map(|step| {
+    let angle = match (choice, topology.atoms[carrier].element) {
+        (Hydroxyls::Likeliest, Element::S) => THIOL,
+        _ => TETRAHEDRAL,
+    };
+    let scored = (0..12).map(|step| {
         let torsion = TAU * f64::from(step) / 12.0;
-        let bond = place([reference, positions[parent], centre], length, TETRAHEDRAL, torsion) - centre;
+        let bond = place([reference, positions[parent], centre], length, angle, torsion) - centre;
         let preference = if on_ring { 1.5 * (2.0 * torsion).cos() } else { -0.5 * (3.0 * torsion).cos() };
         let attraction: f64 = acceptors.iter().map(|oxygen| fade(oxygen.distance(bond), 1.6, ATTRACTION_RANGE)).sum();
-        bond * (preference + 4.0 * attraction.min(4.0)).exp()
+        (bond, preference + 4.0 * attraction.min(4.0))
     });
-    weighted.sum::<DVec3>().normalize_or_zero()
+    match choice {
+        Hydroxyls::Mean => scored.map(|(bond, score)| bond * score.exp()).sum::<DVec3>().normalize_or_zero(),
+        Hydroxyls::Likeliest => {
+            // Among equal rotamers, it points away from its residue's N: a choice that no name or rotation changes.
+            let nitrogen = positions[topology.residue_of(carrier).atoms.start];
+            let score = |(bond, score): &(DVec3, f64)| score + 0.1 * nitrogen.distance(centre + bond);
+            scored.max_by(|a, b| score(a).total_cmp(&score(b))).map_or(DVec3::ZERO, |best| best.0.normalize_or_zero())
+        }
+    }
 }

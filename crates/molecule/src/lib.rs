@@ -19,6 +19,7 @@
 //! # Ok::<(), nmr_molecule::Error>(())
 //! ```
 
+mod as_listed;
 mod assemble;
 mod cell;
 mod chains;
@@ -42,6 +43,7 @@ mod template;
 mod topology;
 mod whole;
 
+pub use as_listed::{AsListed, ListedConformation, Placing};
 pub use cell::Cell;
 pub use error::{AtomPlace, Error};
 pub use flags::{Flag, Flags};

@@ -86,9 +86,13 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The distance between two atoms that are close, across the box's faces too.
+    /// The vector from one atom to another that is close, across the box's faces too.
+    pub(crate) fn offset(&self, from: usize, to: usize) -> DVec3 {
+        let offset = self.positions[to] - self.positions[from];
+        self.cell.map_or(offset, |cell| offset - cell.lattice_part(offset))
+    }
+
     pub(crate) fn distance(&self, first: usize, second: usize) -> f64 {
-        let offset = self.positions[second] - self.positions[first];
-        self.cell.map_or(offset, |cell| offset - cell.lattice_part(offset)).length()
+        self.offset(first, second).length()
     }
 }

@@ -29,6 +29,10 @@ pub enum Note {
     ChainsTouch(Vec<[SmolStr; 2]>),
     /// Caps, by name and place.
     Caps(Vec<(&'static str, ResidueId)>),
+    /// The file's hydrogens that have no atom in the prepared protein, such as an acid's proton, by residue and name.
+    UnmatchedHydrogens(Vec<(ResidueId, SmolStr)>),
+    /// Atoms of a class that a model had no labels for, by residue and name.
+    Unlabelled(Vec<(ResidueId, SmolStr)>),
 }
 
 /// As many items as fill about two lines, joined by commas, and a count of the rest.
@@ -45,6 +49,10 @@ pub fn brief_list(items: impl IntoIterator<Item = impl fmt::Display>) -> String 
     }
 }
 
+fn atom_list(atoms: &[(ResidueId, SmolStr)]) -> String {
+    brief_list(atoms.iter().map(|(place, name)| format!("{place} {name}")))
+}
+
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -55,7 +63,7 @@ impl fmt::Display for Note {
             Self::Ignored(names) => {
                 let names =
                     names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() });
-                write!(f, "left out, with their effect on the shifts: {}", brief_list(names))
+                write!(f, "left out, with their effect on the protein: {}", brief_list(names))
             }
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
             Self::Gaps(gaps) => {
@@ -80,6 +88,12 @@ impl fmt::Display for Note {
                     f,
                     "chains touch and are predicted together, though a crystal's neighbours may part in solution: {pairs}"
                 )
+            }
+            Self::UnmatchedHydrogens(atoms) => {
+                write!(f, "hydrogens that are not modelled get no rows: {}", atom_list(atoms))
+            }
+            Self::Unlabelled(atoms) => {
+                write!(f, "the model learned from no atoms like these, which get no rows: {}", atom_list(atoms))
             }
             Self::Caps(caps) => {
                 let caps = caps.iter().map(|(name, place)| format!("{name} {place}"));

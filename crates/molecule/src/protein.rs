@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::assemble::assemble;
 use crate::geometry::handedness;
 use crate::grid::PeriodicGrid;
-use crate::hydrogens::place_hydrogens;
+use crate::hydrogens::{Hydroxyls, place_hydrogens};
 use crate::inspect::{self, Inspection};
 use crate::rebuild::{self, Placement};
 use crate::survey::Survey;
@@ -42,9 +42,11 @@ pub struct Conformation {
 #[derive(Clone, Debug)]
 pub struct Protein {
     topology: Topology,
-    listing: Arc<Listing>,
-    /// For each atom, the record that holds its position.
-    sources: Vec<Option<usize>>,
+    pub(crate) listing: Arc<Listing>,
+    /// For each heavy atom, the record that holds its position.
+    pub(crate) sources: Vec<Option<usize>>,
+    /// For each residue, the records of its hydrogens.
+    pub(crate) hydrogen_records: Vec<Vec<usize>>,
     molecules: Molecules,
     rebuilt: Vec<Placement>,
     ignored: Vec<(usize, Flag)>,
@@ -104,8 +106,18 @@ impl Protein {
         notes.extend((!caps.is_empty()).then_some(Note::Caps(caps)));
 
         let molecules = Molecules::new(&topology, &sources);
-        let mut protein =
-            Self { topology, listing, sources, molecules, rebuilt: Vec::new(), ignored, residue_flags, notes };
+        let hydrogen_records = found.into_iter().map(|found| found.hydrogens).collect();
+        let mut protein = Self {
+            topology,
+            listing,
+            sources,
+            hydrogen_records,
+            molecules,
+            rebuilt: Vec::new(),
+            ignored,
+            residue_flags,
+            notes,
+        };
         let mut positions = protein.listed_atoms(frame)?.positions;
         let touching = protein.inspection(&positions).touching_chains();
         protein.notes.extend((!touching.is_empty()).then_some(Note::ChainsTouch(touching)));
@@ -142,15 +154,26 @@ impl Protein {
 
     /// The conformation that a frame of the file gives.
     pub fn conformation(&self, frame: &Frame) -> Result<Conformation, Error> {
+        Ok(self.complete(frame, Hydroxyls::Mean)?.0)
+    }
+
+    /// A conformation, and the pairs of methyl carbons that traded places in it to be named by handedness.
+    pub(crate) fn complete(
+        &self,
+        frame: &Frame,
+        hydroxyls: Hydroxyls,
+    ) -> Result<(Conformation, Vec<[usize; 2]>), Error> {
         inspect::check_frame(&self.listing, frame)?;
         let mut conformation = self.listed_atoms(frame)?;
         let positions = &mut conformation.positions;
         self.rebuilt.iter().for_each(|placement| placement.apply(positions));
+        let mut traded = Vec::new();
         for (index, residue) in self.topology.residues.iter().enumerate() {
             if let Some(atoms) = residue.kind.prochiral_methyls().and_then(|names| self.topology.find_all(index, names))
                 && handedness(atoms.map(|atom| positions[atom])) < 0.0
             {
                 positions.swap(atoms[2], atoms[3]);
+                traded.push([atoms[2], atoms[3]]);
             }
         }
         if !self.rebuilt.is_empty() {
@@ -158,9 +181,9 @@ impl Protein {
                 conformation.flags[atom] |= Flag::Clash;
             }
         }
-        place_hydrogens(&self.topology, positions);
+        place_hydrogens(&self.topology, positions, hydroxyls);
         self.spread_flags(frame, &mut conformation);
-        Ok(conformation)
+        Ok((conformation, traded))
     }
 
     fn inspection<'a>(&'a self, positions: &'a [DVec3]) -> Inspection<'a> {

@@ -13,7 +13,7 @@ const CARBOXYL_PKA: f64 = 3.3;
 /// In Å: the lengths that any program gives to a bond to hydrogen.
 const BOND: Range<f64> = 0.75..1.4;
 /// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
-const STRETCHED_BOND: Range<f64> = 0.5..1.7;
+pub(crate) const STRETCHED_BOND: Range<f64> = 0.5..1.7;
 
 /// The hydrogens of a file, reduced to the heavy atoms that carry them.
 pub(crate) struct Protons {

@@ -1,77 +1,87 @@
-//! The weighted mean and spread of each site's shift over frames, in constant memory.
+//! The weighted mean and spread of each site's values over frames, in constant memory.
 
 use std::collections::HashMap;
 
-use nmr_molecule::Flags;
-use nmr_units::Shift;
+use nmr_molecule::{Flags, SmolStr};
 
+use crate::Site;
+use crate::network::{Network, Values};
 use crate::system::System;
-use crate::{Row, Site};
+
+/// One site's result over all frames.
+pub(crate) struct Mean {
+    pub site: Site,
+    pub listed_name: Option<SmolStr>,
+    pub numbers: Vec<f64>,
+    /// The standard deviation of the first number.
+    pub spread: f64,
+    pub frames: usize,
+    pub flags: Flags,
+}
 
 struct Running {
-    site: Site,
+    mean: Mean,
     /// The index of the site's residue, which orders the rows.
     residue: usize,
     weight: f64,
-    mean: f64,
-    /// The weighted sum of squared departures from the mean, by West's update.
+    /// The weighted sum of the first number's squared departures from its mean, by West's update.
     squares: f64,
-    frames: usize,
-    flags: Flags,
 }
 
 impl Running {
-    fn new((site, &residue): (&Site, &usize)) -> Self {
-        Self { site: site.clone(), residue, weight: 0.0, mean: 0.0, squares: 0.0, frames: 0, flags: Flags::default() }
+    fn new<N: Network>(system: &System<N>, index: usize) -> Self {
+        let (site, listed_name) = (system.sites[index].clone(), system.listed_names[index].clone());
+        let mean =
+            Mean { site, listed_name, numbers: vec![0.0; N::WIDTH], spread: 0.0, frames: 0, flags: Flags::default() };
+        Self { mean, residue: system.residues[index], weight: 0.0, squares: 0.0 }
     }
 
-    fn add(&mut self, Shift(value): Shift, flags: Flags, weight: f64) {
-        let departure = value - self.mean;
+    fn add(&mut self, numbers: &[f64], flags: Flags, weight: f64) {
+        let departure = numbers[0] - self.mean.numbers[0];
         self.weight += weight;
-        self.mean += departure * (weight / self.weight);
-        self.squares += weight * departure * (value - self.mean);
-        self.frames += 1;
-        self.flags |= flags;
+        for (mean, number) in self.mean.numbers.iter_mut().zip(numbers) {
+            *mean += (number - *mean) * (weight / self.weight);
+        }
+        self.squares += weight * departure * (numbers[0] - self.mean.numbers[0]);
+        self.mean.frames += 1;
+        self.mean.flags |= flags;
     }
 }
 
 pub(crate) struct Average(Vec<Running>);
 
 impl Average {
-    pub(crate) fn new(system: &System) -> Self {
-        Self(system.sites.iter().zip(&system.residues).map(Running::new).collect())
+    pub(crate) fn new<N: Network>(system: &System<N>) -> Self {
+        Self((0..system.sites.len()).map(|index| Running::new(system, index)).collect())
     }
 
     /// Adds a frame. `other` is its own system, where its atoms are not those that the average started with.
-    pub(crate) fn add(&mut self, other: Option<&System>, shifts: &[Shift], flags: &[Flags], weight: f64) {
-        let rows = other.map_or_else(|| (0..shifts.len()).collect(), |system| self.rows_of(system));
-        for (row, (&shift, &flags)) in rows.into_iter().zip(shifts.iter().zip(flags)).filter(|_| weight > 0.0) {
-            self.0[row].add(shift, flags, weight);
+    pub(crate) fn add<N: Network>(&mut self, other: Option<&System<N>>, values: &Values, weight: f64) {
+        let rows = other.map_or_else(|| (0..values.flags.len()).collect(), |system| self.rows_of(system));
+        let of_sites = values.numbers.chunks(N::WIDTH).zip(&values.flags);
+        for (row, (numbers, &flags)) in rows.into_iter().zip(of_sites).filter(|_| weight > 0.0) {
+            self.0[row].add(numbers, flags, weight);
         }
     }
 
     /// The row of each of a system's sites. A proton that earlier frames lacked gets a new one.
-    fn rows_of(&mut self, system: &System) -> Vec<usize> {
+    fn rows_of<N: Network>(&mut self, system: &System<N>) -> Vec<usize> {
         let key = |residue: usize, site: &Site| (residue, site.atom.clone());
-        let known: HashMap<_, _> = self.0.iter().enumerate().map(|(k, row)| (key(row.residue, &row.site), k)).collect();
-        let row = |(site, residue): (&Site, &usize)| {
-            known.get(&key(*residue, site)).copied().unwrap_or_else(|| {
-                self.0.push(Running::new((site, residue)));
+        let known: HashMap<_, _> =
+            self.0.iter().enumerate().map(|(k, row)| (key(row.residue, &row.mean.site), k)).collect();
+        let row = |index: usize| {
+            known.get(&key(system.residues[index], &system.sites[index])).copied().unwrap_or_else(|| {
+                self.0.push(Running::new(system, index));
                 self.0.len() - 1
             })
         };
-        system.sites.iter().zip(&system.residues).map(row).collect()
+        (0..system.sites.len()).map(row).collect()
     }
 
-    pub(crate) fn into_rows(mut self) -> Vec<Row> {
+    pub(crate) fn into_means(mut self) -> Vec<Mean> {
         self.0.sort_by_key(|row| row.residue);
-        let row = |Running { site, weight, mean, squares, frames, flags, .. }| Row {
-            site,
-            shift: Shift(mean),
-            spread: (squares / weight).max(0.0).sqrt(),
-            frames,
-            flags,
-        };
-        self.0.into_iter().filter(|row| row.frames > 0).map(row).collect()
+        let finish =
+            |Running { mean, weight, squares, .. }| Mean { spread: (squares / weight).max(0.0).sqrt(), ..mean };
+        self.0.into_iter().filter(|row| row.mean.frames > 0).map(finish).collect()
     }
 }

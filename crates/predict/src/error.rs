@@ -27,7 +27,7 @@ pub enum Error {
     Layout { name: String, cause: candle_core::Error },
     #[error("the network failed: {0}")]
     Network(#[from] candle_core::Error),
-    #[error("{0}: the model gave a shift that is not a finite number")]
+    #[error("{0}: the model gave a value that is not a finite number")]
     NotFinite(String),
     #[error("{0}: the model predicts none of these atoms")]
     NothingToPredict(String),
@@ -47,4 +47,11 @@ pub enum Error {
     PerFrameFormat(PathBuf),
     #[error("stopped before the last frame")]
     Interrupted,
+}
+
+impl Error {
+    /// Says which file or frame a protein's fault is in.
+    pub fn molecule(place: &str) -> impl Fn(nmr_molecule::Error) -> Self {
+        move |cause| Self::Molecule { place: place.into(), cause }
+    }
 }

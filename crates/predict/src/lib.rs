@@ -1,4 +1,4 @@
-//! Predicts a protein's chemical shifts: a structure, an ensemble or a trajectory in, a table out.
+//! Predicts a protein's chemical shifts and shielding tensors: a structure, an ensemble or a trajectory in, a table out.
 //!
 //! ```
 //! use nmr_predict::{Input, Model, Options, Source};
@@ -13,18 +13,32 @@
 mod average;
 mod error;
 mod frames;
+mod magres;
 mod model;
+mod network;
 mod output;
+mod per_frame;
 mod range;
 mod run;
+mod shifts;
 mod summary;
 mod system;
+mod tensor_model;
+mod tensors;
+mod weights;
 
 pub use error::Error;
+pub use magres::write_magres;
 pub use model::{Manifest, Model, Provenance};
 pub use nmr_formats::{Source, Weights};
 pub use nmr_molecule::{Flag, Flags, Note};
-pub use output::{PerFrameFile, write_csv};
+pub use nmr_units::{Principal, Shielding};
+pub use output::{write_csv, write_tensor_csv};
+pub use per_frame::PerFrameFile;
 pub use range::FrameRange;
-pub use run::{FrameShifts, Input, Options, Prediction, Row};
+pub use run::{Input, Options};
+pub use shifts::{FrameShifts, Prediction, Row};
 pub use system::Site;
+pub use tensor_model::{TensorErrors, TensorManifest, TensorModel, TensorProvenance};
+pub use tensors::{FrameTensors, TensorPrediction, TensorRow};
+pub use weights::fixed as fixed_weights;

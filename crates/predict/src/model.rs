@@ -1,16 +1,13 @@
 //! Shift models as checkpoints, and the one that is shipped.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use candle_core::{DType, Device, Tensor};
-use candle_nn::VarBuilder;
 use nmr_checkpoint::{Array, Checkpoint, Precision};
-use nmr_graph::INPUTS_VERSION;
 use nmr_shift::{Fitted, Role, ShiftConfig, ShiftModel};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, weights};
 
 const KIND: &str = "shift model";
 static SHIPPED: &[u8] = include_bytes!("../models/default.safetensors");
@@ -71,21 +68,17 @@ impl Model {
 
     /// Loads a checkpoint.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        Self::from_bytes(&path.display().to_string(), &bytes)
+        Self::from_bytes(&path.display().to_string(), &weights::read(path)?)
     }
 
     /// Loads a checkpoint's contents. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let name = || name.to_owned();
-        let Checkpoint { manifest, tensors } =
-            Checkpoint::from_bytes(bytes, KIND).map_err(|cause| Error::Checkpoint { name: name(), cause })?;
+        let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, KIND)?;
         let Manifest { inputs_version, config, fitted, provenance } = manifest;
-        if inputs_version != INPUTS_VERSION {
-            return Err(Error::InputsVersion { name: name(), found: inputs_version });
-        }
-        let parameters = tensors.values().map(|array| array.values.len()).sum();
-        let network = Self::network(config, fitted, tensors).map_err(|cause| Error::Layout { name: name(), cause })?;
+        weights::check_version(name, inputs_version)?;
+        let parameters = weights::count(&tensors);
+        let network =
+            Self::network(config, fitted, tensors).map_err(|cause| Error::Layout { name: name.into(), cause })?;
         Ok(Self { network, provenance, parameters })
     }
 
@@ -95,9 +88,7 @@ impl Model {
         fitted: Fitted,
         arrays: BTreeMap<String, Array>,
     ) -> candle_core::Result<ShiftModel> {
-        let tensor = |(name, array): (_, Array)| Ok((name, Tensor::from_vec(array.values, array.shape, &Device::Cpu)?));
-        let tensors: HashMap<_, _> = arrays.into_iter().map(tensor).collect::<candle_core::Result<_>>()?;
-        ShiftModel::new(config, fitted, VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu))
+        ShiftModel::new(config, fitted, weights::fixed(arrays)?)
     }
 
     /// Its widths.

@@ -1,36 +1,36 @@
 //! Sums up a prediction's flags by residue.
 
-use nmr_molecule::{Flag, ResidueId, brief_list};
+use nmr_formats::Cut;
+use nmr_molecule::{Flag, Flags, Note, ResidueId, brief_list};
 
-use crate::Prediction;
+use crate::Site;
 
-impl Prediction {
-    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
-    pub fn warnings(&self) -> Vec<String> {
-        let cuts = self.cuts.iter().map(ToString::to_string);
-        let notes = self.notes.iter().map(ToString::to_string);
-        cuts.chain(notes).chain(Flag::ALL.into_iter().filter_map(|flag| self.flagged(flag))).collect()
-    }
+/// A line for each cut file, each note, and each flag that any row carries.
+pub(crate) fn warnings<'a>(
+    cuts: &[Cut],
+    notes: &[Note],
+    rows: impl Iterator<Item = (&'a Site, Flags)> + Clone,
+) -> Vec<String> {
+    let flags = Flag::ALL.into_iter().filter_map(|flag| flagged(rows.clone(), flag));
+    cuts.iter().map(ToString::to_string).chain(notes.iter().map(ToString::to_string)).chain(flags).collect()
+}
 
-    fn flagged(&self, flag: Flag) -> Option<String> {
-        let mut stretches: Vec<[&ResidueId; 2]> = Vec::new();
-        for id in self.rows.iter().filter(|row| row.flags.contains(flag)).map(|row| &row.site.residue) {
-            match stretches.last_mut() {
-                Some([_, last])
-                    if last.chain == id.chain && matches!(id.number.checked_sub(last.number), Some(0 | 1)) =>
-                {
-                    *last = id
-                }
-                _ => stretches.push([id, id]),
+fn flagged<'a>(rows: impl Iterator<Item = (&'a Site, Flags)>, flag: Flag) -> Option<String> {
+    let mut stretches: Vec<[&ResidueId; 2]> = Vec::new();
+    for id in rows.filter(|row| row.1.contains(flag)).map(|row| &row.0.residue) {
+        match stretches.last_mut() {
+            Some([_, last]) if last.chain == id.chain && matches!(id.number.checked_sub(last.number), Some(0 | 1)) => {
+                *last = id
             }
+            _ => stretches.push([id, id]),
         }
-        let text = |&[first, last]: &[&ResidueId; 2]| {
-            let unchained = ResidueId { chain: "".into(), ..last.clone() };
-            if first == last { first.to_string() } else { format!("{first}–{unchained}") }
-        };
-        (!stretches.is_empty())
-            .then(|| format!("flag {} ({}): {}", flag.name(), meaning(flag), brief_list(stretches.iter().map(text))))
     }
+    let text = |&[first, last]: &[&ResidueId; 2]| {
+        let unchained = ResidueId { chain: "".into(), ..last.clone() };
+        if first == last { first.to_string() } else { format!("{first}–{unchained}") }
+    };
+    (!stretches.is_empty())
+        .then(|| format!("flag {} ({}): {}", flag.name(), meaning(flag), brief_list(stretches.iter().map(text))))
 }
 
 fn meaning(flag: Flag) -> &'static str {

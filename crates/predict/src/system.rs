@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use nmr_graph::Featuriser;
-use nmr_molecule::{Flag, Flags, Frame, Listing, Note, Preparation, Protein, ResidueId, SmolStr};
-use nmr_shift::{Labels, ShiftModel};
-use nmr_units::Shift;
+use nmr_molecule::{Frame, Listing, Note, Preparation, Protein, ResidueId, SmolStr};
 
+use crate::network::{Network, Part, Values};
 use crate::{Error, Options};
 
 /// An atom that gets a row.
@@ -20,40 +18,37 @@ pub struct Site {
     pub atom: SmolStr,
 }
 
-/// Chains that are predicted together.
-struct Part {
-    protein: Protein,
-    featuriser: Featuriser,
-    labels: Labels,
-    /// The atoms that get rows, in ascending order.
-    atoms: Vec<usize>,
-}
-
-pub(crate) struct System {
-    parts: Vec<Part>,
+pub(crate) struct System<N: Network> {
+    parts: Vec<Part<N::Plan>>,
     pub sites: Vec<Site>,
     /// For each site, the index of its residue among all of the parts' residues.
     pub residues: Vec<usize>,
+    /// For each site, the name of its record in the file.
+    pub listed_names: Vec<Option<SmolStr>>,
     pub notes: Vec<Note>,
 }
 
-impl System {
+impl<N: Network> System<N> {
     /// `place` names the frame in messages.
     pub(crate) fn new(
-        model: &ShiftModel,
+        network: &N,
         listing: Listing,
         frame: &Frame,
         options: &Options,
         place: &str,
     ) -> Result<Self, Error> {
-        let proteins =
-            prepare(listing.into(), frame, options).map_err(|cause| Error::Molecule { place: place.into(), cause })?;
-        let mut system = Self { parts: Vec::new(), sites: Vec::new(), residues: Vec::new(), notes: Vec::new() };
+        let proteins = prepare(listing.into(), frame, options).map_err(Error::molecule(place))?;
+        let mut system = Self {
+            parts: Vec::new(),
+            sites: Vec::new(),
+            listed_names: Vec::new(),
+            residues: Vec::new(),
+            notes: Vec::new(),
+        };
         let mut earlier_residues = 0;
         for protein in proteins {
             let topology = protein.topology();
-            let labels = model.fitted().labels(topology)?;
-            let mut atoms = model.fitted().predicted_atoms(&labels);
+            let (plan, mut atoms) = network.plan(&protein, frame, place)?;
             let printed =
                 |chain: &str| options.chains.is_empty() || options.chains.iter().any(|wanted| wanted == chain);
             atoms.retain(|&atom| printed(&topology.residue_of(atom).id.chain));
@@ -67,10 +62,18 @@ impl System {
                 system.residues.push(earlier_residues + atom.residue);
             }
             earlier_residues += topology.residues().len();
-            let new: Vec<_> = protein.notes().iter().filter(|note| !system.notes.contains(note)).cloned().collect();
+            let new: Vec<_> = protein
+                .notes()
+                .iter()
+                .chain(N::notes(&plan))
+                .filter(|note| !system.notes.contains(note))
+                .cloned()
+                .collect();
             system.notes.extend(new);
             if !atoms.is_empty() {
-                system.parts.push(Part { featuriser: Featuriser::new(topology), protein, labels, atoms });
+                let part = Part { featuriser: network.encoder().featuriser(topology), protein, plan, atoms };
+                system.listed_names.extend(part.atoms.iter().map(|&atom| N::listed_name(&part, atom)));
+                system.parts.push(part);
             }
         }
         if system.sites.is_empty() { Err(Error::NothingToPredict(place.into())) } else { Ok(system) }
@@ -82,41 +85,15 @@ impl System {
         self.parts.len() == other.parts.len() && pairs.all(|(own, other)| own.protein.has_same_atoms(&other.protein))
     }
 
-    /// The shift and flags of each site in one frame.
-    pub(crate) fn predict(
-        &self,
-        model: &ShiftModel,
-        frame: &Frame,
-        place: &str,
-    ) -> Result<(Vec<Shift>, Vec<Flags>), Error> {
-        let (mut shifts, mut flags) = (Vec::new(), Vec::new());
-        for Part { protein, featuriser, labels, atoms } in &self.parts {
-            let conformation =
-                protein.conformation(frame).map_err(|cause| Error::Molecule { place: place.into(), cause })?;
-            let batch = featuriser.batch(&conformation.positions, model.config().graph());
-            let predicted = model.predict(labels, batch, atoms)?;
-            let topology = protein.topology();
-            for &atom in atoms {
-                // Atoms that exchange faster than a spectrometer can tell share one peak, and so each other's flags.
-                let (mut sum, mut count, mut shared) = (0.0, 0.0, Flags::default());
-                for (row, equivalent) in
-                    topology.equivalents(atom).filter_map(|k| Some((atoms.binary_search(&k).ok()?, k)))
-                {
-                    (sum, count) = (sum + predicted[row].0, count + 1.0);
-                    shared |= conformation.flags[equivalent];
-                }
-                if labels.untrained[topology.atoms()[atom].residue] {
-                    shared |= Flag::UntrainedState;
-                }
-                shifts.push(Shift(sum / count));
-                flags.push(shared);
-            }
+    /// The values and flags of each site in one frame. `first` is the system of the structure's first model.
+    pub(crate) fn predict(&self, network: &N, first: &Self, frame: &Frame, place: &str) -> Result<Values, Error> {
+        let mut all = Values::default();
+        for (part, first) in self.parts.iter().zip(&first.parts) {
+            let Values { numbers, flags } = network.predict(part, &first.plan, frame, place)?;
+            all.numbers.extend(numbers);
+            all.flags.extend(flags);
         }
-        if shifts.iter().all(|shift| shift.0.is_finite()) {
-            Ok((shifts, flags))
-        } else {
-            Err(Error::NotFinite(place.into()))
-        }
+        if all.numbers.iter().all(|number| number.is_finite()) { Ok(all) } else { Err(Error::NotFinite(place.into())) }
     }
 }
 

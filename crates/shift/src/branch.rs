@@ -6,7 +6,10 @@ use nmr_encoder::{Edges, Encoder, EncoderConfig, Features, Form};
 use nmr_graph::Label;
 
 use crate::layers::table;
-use crate::{Fitted, Labels, Nucleus};
+use crate::projection::ResidueProjection;
+use crate::{Fitted, Labels, Nucleus, ResidueEmbedding};
+
+pub(crate) const ENCODER: &str = "encoder";
 
 /// A factor from 0 to 2 for each channel, chosen by an atom's residue:atom pair and Amber residue.
 #[derive(Clone, Debug)]
@@ -18,8 +21,8 @@ struct ChemistryGate {
 impl ChemistryGate {
     fn new(fitted: &Fitted, width: usize, vb: VarBuilder) -> Result<Self> {
         Ok(Self {
-            by_pair: table((fitted.rows(Label::Pair), width), "by_pair.weight", &vb)?,
-            by_residue: table((fitted.rows(Label::AmberResidue), width), "by_residue.weight", &vb)?,
+            by_pair: table((fitted.inputs.rows(Label::Pair), width), "by_pair.weight", &vb)?,
+            by_residue: table((fitted.inputs.rows(Label::AmberResidue), width), "by_residue.weight", &vb)?,
         })
     }
 
@@ -39,23 +42,29 @@ pub(crate) struct Branch {
     invariants: usize,
     /// The nucleus, and its gates after the second and third layers. A shared branch has none.
     gates: Option<(Nucleus, [ChemistryGate; 2])>,
+    projection: Option<ResidueProjection>,
 }
 
-/// For each atom that was asked for, its own invariant inputs, and the encoder's invariant features.
+/// For each atom that was asked for, its own invariant inputs, the encoder's invariant features, and any projection
+/// of its residue's embedding.
 pub(crate) struct Encoded {
     pub local: Tensor,
     pub invariants: Tensor,
+    pub residue: Option<Tensor>,
 }
 
 impl Encoded {
     pub(crate) fn select(&self, rows: &Tensor) -> Result<Self> {
-        Ok(Self { local: self.local.index_select(rows, 0)?, invariants: self.invariants.index_select(rows, 0)? })
+        let select = |values: &Tensor| values.index_select(rows, 0);
+        let residue = self.residue.as_ref().map(select).transpose()?;
+        Ok(Self { local: select(&self.local)?, invariants: select(&self.invariants)?, residue })
     }
 }
 
 impl Branch {
     pub(crate) fn new(
         config: &EncoderConfig,
+        embedding: Option<ResidueEmbedding>,
         fitted: &Fitted,
         nucleus: Option<Nucleus>,
         vb: VarBuilder,
@@ -63,7 +72,8 @@ impl Branch {
         let invariants = 3 * config.channels;
         let gate = |layer: usize| ChemistryGate::new(fitted, invariants, vb.pp("gates").pp(layer));
         let gates = nucleus.map(|nucleus| Ok::<_, candle_core::Error>((nucleus, [gate(1)?, gate(2)?]))).transpose()?;
-        Ok(Self { encoder: Encoder::new(config, vb.pp("encoder"))?, invariants, gates })
+        let projection = embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
+        Ok(Self { encoder: Encoder::new(config, vb.pp(ENCODER))?, invariants, gates, projection })
     }
 
     /// The last layer is computed only at `atoms`. With no edges, the encoder is off and its features are zero.
@@ -71,16 +81,23 @@ impl Branch {
         &self,
         labels: &Labels,
         measured: &Features,
+        embedding: &[f32],
         edges: Option<&Edges>,
         atoms: &[u32],
     ) -> Result<Encoded> {
         let rows = Tensor::new(atoms, &Device::Cpu)?;
+        let project = |projection: &ResidueProjection| {
+            let residues = Tensor::from_iter(atoms.iter().map(|&atom| labels.residues[atom as usize]), &Device::Cpu)?;
+            projection.forward(embedding, labels.untrained.len())?.index_select(&residues, 0)
+        };
+        let residue = self.projection.as_ref().map(project).transpose()?;
         let Some(edges) = edges else {
             let tables: Vec<_> =
                 labels.tables.iter().map(|table| table.index_select(&rows, 0)).collect::<Result<_>>()?;
             let local = self.encoder.embed(&tables, &measured.select(&rows)?)?.scalars;
             return Ok(Encoded {
                 local,
+                residue,
                 invariants: Tensor::zeros((atoms.len(), self.invariants), DType::F32, &Device::Cpu)?,
             });
         };
@@ -99,6 +116,6 @@ impl Branch {
         if let Some((_, [_, gate])) = &self.gates {
             invariants = (invariants * (gate.departures(labels, Some(&rows))? + 1.0)?)?;
         }
-        Ok(Encoded { local, invariants })
+        Ok(Encoded { local, invariants, residue })
     }
 }

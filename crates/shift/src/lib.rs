@@ -26,13 +26,14 @@ mod fitted;
 mod labels;
 mod layers;
 mod model;
+mod projection;
 mod readout;
 mod roles;
 mod rotamer;
 
-pub use config::{Encoders, ShiftConfig};
+pub use config::{Encoders, ResidueEmbedding, ShiftConfig};
 pub use fitted::Fitted;
 pub use labels::Labels;
-pub use layers::Dropout;
 pub use model::ShiftModel;
+pub use nmr_encoder::Dropout;
 pub use roles::{Nucleus, Role};

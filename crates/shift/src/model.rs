@@ -2,12 +2,11 @@
 
 use candle_core::{Device, Result, Tensor, bail};
 use candle_nn::VarBuilder;
-use nmr_encoder::{EdgeList, Edges};
-use nmr_graph::{Label, Measurements, ModelBatch, NeighbourGraph, kind_descriptors};
+use nmr_graph::{Label, Measurements, ModelBatch};
 use nmr_units::Shift;
 use rayon::prelude::*;
 
-use crate::branch::{Branch, Encoded};
+use crate::branch::{Branch, ENCODER, Encoded};
 use crate::readout::RoleReadout;
 use crate::rotamer::RotamerResidual;
 use crate::{Dropout, Encoders, Fitted, Labels, Nucleus, Role, ShiftConfig};
@@ -32,10 +31,16 @@ impl ShiftModel {
     pub fn new(config: ShiftConfig, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         config.validate()?;
         fitted.validate()?;
-        let (encoder, pairs) = (fitted.encoder_config(&config)?, fitted.rows(Label::Pair));
+        let (encoder, pairs) = (fitted.inputs.encoder_config(&config.encoder())?, fitted.inputs.rows(Label::Pair));
         let nuclei = if config.encoders == Encoders::Independent { Nucleus::ALL.map(Some).into() } else { vec![None] };
         let branch = |nucleus: Option<Nucleus>| {
-            Branch::new(&encoder, &fitted, nucleus, vb.pp(nucleus.map_or(SHARED, Nucleus::name)))
+            Branch::new(
+                &encoder,
+                config.residue_embedding,
+                &fitted,
+                nucleus,
+                vb.pp(nucleus.map_or(SHARED, Nucleus::name)),
+            )
         };
         let readout = |role| RoleReadout::new(&config, encoder.input_scalars(), pairs, vb.pp(readout_name(role)));
         let rotamer = |nucleus: Nucleus| RotamerResidual::new(&config, pairs, vb.pp(nucleus.name()).pp("rotamer"));
@@ -61,6 +66,11 @@ impl ShiftModel {
     /// The name of the tensor that holds a role's normalised bias for each residue:atom pair.
     pub fn bias_name(role: Role) -> String {
         format!("{}.by_pair.bias", readout_name(role))
+    }
+
+    /// The name that the shared encoder has for the tensor that any [`nmr_encoder::Encoder`] calls `name`.
+    pub fn shared_name(name: &str) -> String {
+        format!("{SHARED}.{ENCODER}.{name}")
     }
 
     /// The names that a tensor of the shared encoder has in the three branches, or `None` for any other tensor.
@@ -91,10 +101,10 @@ impl ShiftModel {
         }
         let edges = match (self.config.graph(), batch.graph) {
             (None, _) => None,
-            (Some(_), Some(graph)) => Some(edges(graph)?),
+            (Some(_), Some(graph)) => Some(nmr_inputs::edges(self.config.condition, graph, &batch.extras.pairs)?),
             (Some(_), None) => bail!("a model with an encoder needs a batch with a graph"),
         };
-        let measured = self.fitted.features(&batch.measurements)?;
+        let measured = self.fitted.inputs.features(&batch.measurements, &batch.extras)?;
         let (mut outputs, mut order) = (Vec::new(), Vec::new());
         for (index, branch) in self.branches.iter().enumerate() {
             let serves = |role: Role| self.branches.len() == 1 || role.nucleus() as usize == index;
@@ -103,7 +113,7 @@ impl ShiftModel {
                 continue;
             }
             let receivers: Vec<_> = served.iter().map(|&place| atoms[place] as u32).collect();
-            let encoded = branch.encode(labels, &measured, edges.as_ref(), &receivers)?;
+            let encoded = branch.encode(labels, &measured, &batch.extras.residues, edges.as_ref(), &receivers)?;
             let mut blocks = Vec::new();
             for role in Role::ALL {
                 let rows: Vec<_> =
@@ -135,9 +145,9 @@ impl ShiftModel {
             |values: &[u32]| rows.iter().map(|&row| values[receivers[row as usize] as usize]).collect::<Vec<_>>();
         let pairs = Tensor::new(of_rows(&labels.pairs), &Device::Cpu)?;
         let descriptors = self.fitted.rotamer_descriptors(measurements, &of_rows(&labels.residues))?;
-        let Encoded { local, invariants } = encoded.select(&Tensor::new(rows, &Device::Cpu)?)?;
-        let readout = self.readouts[role as usize].forward(&local, &invariants, &pairs, &mut dropout)?;
-        readout + self.rotamers[role.nucleus() as usize].forward(&descriptors, &invariants, &pairs)?
+        let encoded = encoded.select(&Tensor::new(rows, &Device::Cpu)?)?;
+        let readout = self.readouts[role as usize].forward(&encoded, &pairs, &mut dropout)?;
+        readout + self.rotamers[role.nucleus() as usize].forward(&descriptors, &encoded.invariants, &pairs)?
     }
 }
 
@@ -150,9 +160,4 @@ struct Block {
 
 fn readout_name(role: Role) -> String {
     format!("{}.readouts.{}", role.nucleus().name(), role.name().replace(' ', "_"))
-}
-
-fn edges(NeighbourGraph { offsets, senders, vectors, weights, kinds }: NeighbourGraph) -> Result<Edges> {
-    let list = EdgeList { offsets, senders, vectors, weights, kinds, kind_descriptors: kind_descriptors() };
-    Edges::new(list).map_err(candle_core::Error::wrap)
 }

@@ -1,13 +1,15 @@
-//! A manifest of structures and their shift lists.
+//! A manifest of structures and their shift lists or tensors.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use nmr_formats::table::{Cells, Table};
+use nmr_formats::{Source, read_structure};
+use nmr_molecule::{Frame, Preparation, Protein};
 
 use crate::Error;
 
-/// A structure and its measured shifts.
+/// A structure and its measured shifts or computed tensors.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub name: String,
@@ -15,10 +17,29 @@ pub(crate) struct Entry {
     /// Near relatives share one. An entry with none is its own.
     pub family: String,
     pub structure: PathBuf,
-    pub shifts: PathBuf,
+    pub labels: PathBuf,
     pub ph: Option<f64>,
     /// About 1, and higher where shifts and structure agree less.
     pub misfit: f64,
+}
+
+impl Entry {
+    /// The first model of its structure, at this pH or the default one.
+    pub(crate) fn first_model(&self, ph: Option<f64>) -> Result<(Protein, Frame), Error> {
+        let place = self.structure.display().to_string();
+        let structure = read_structure(&Source::Path(self.structure.clone()))?;
+        let frame = structure.frame.ok_or_else(|| nmr_predict::Error::NoCoordinates(place.clone()))?;
+        let preparation = ph.map_or_else(Preparation::default, |ph| Preparation { ph, ..Preparation::default() });
+        let protein = Protein::prepare(structure.listing.into(), &frame, &preparation);
+        Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame))
+    }
+}
+
+/// The indices of each family's entries.
+pub(crate) fn families(entries: &[&Entry]) -> Vec<Vec<usize>> {
+    let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    entries.iter().enumerate().for_each(|(index, entry)| families.entry(&entry.family).or_default().push(index));
+    families.into_values().collect()
 }
 
 /// The entries of a manifest.
@@ -29,13 +50,21 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// Reads a manifest. The paths in it are relative to its folder.
+    /// Reads a manifest of shift lists. The paths in it are relative to its folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let table = Table::read(path, &["entry", "split", "structure", "shifts"])?;
+        Self::with_column(path, "shifts", None)
+    }
+
+    /// Reads a manifest of tensors. Its paths are relative to its folder, or those of structures to `structures`.
+    pub fn read_shielding(path: &Path, structures: Option<&Path>) -> Result<Self, Error> {
+        Self::with_column(path, "shielding", structures)
+    }
+
+    fn with_column(path: &Path, labels: &str, structures: Option<&Path>) -> Result<Self, Error> {
+        let (table, folder) = (Table::read(path, &["entry", "split", "structure", labels])?, path.with_file_name(""));
         let mut names = HashSet::new();
         let entry = |row: Cells| {
             let name = row.required("entry")?.to_owned();
-            let file = |column| row.required(column).map(|file| path.with_file_name("").join(file));
             let misfit = row.optional_number("misfit")?.unwrap_or(1.0);
             if !names.insert(name.clone()) {
                 return Err(row.error(format!("the entry {name} is listed twice")));
@@ -45,8 +74,8 @@ impl Corpus {
             Ok(Entry {
                 split: row.required("split")?.to_lowercase(),
                 family: row.required("family").map_or_else(|_| format!("entry {name}"), str::to_owned),
-                structure: file("structure")?,
-                shifts: file("shifts")?,
+                structure: structures.unwrap_or(&folder).join(row.required("structure")?),
+                labels: folder.join(row.required(labels)?),
                 ph: row.optional_number("ph")?,
                 misfit,
                 name,
@@ -66,6 +95,19 @@ impl Corpus {
             let available = self.split_sizes().into_keys().map(str::to_owned).collect();
             Error::NoSplit { path: self.path.clone(), split: name.into(), available }
         })
+    }
+
+    /// Of all that training reads, but not of where it lies.
+    pub(crate) fn checksum(&self) -> Result<crc32fast::Hasher, Error> {
+        let mut hasher = crc32fast::Hasher::new();
+        for entry in [self.required_split("train")?, self.split("validation")].concat() {
+            let ph = entry.ph.map(|ph| ph.to_string()).unwrap_or_default();
+            hasher.update(format!("{},{},{},{ph},{}", entry.name, entry.split, entry.family, entry.misfit).as_bytes());
+            for path in [&entry.structure, &entry.labels] {
+                hasher.update(&std::fs::read(path).map_err(Error::io(path))?);
+            }
+        }
+        Ok(hasher)
     }
 
     /// The number of entries in each split.

@@ -25,6 +25,10 @@ pub enum Error {
     NoSplit { path: PathBuf, split: String, available: Vec<String> },
     #[error("{}: none of its shifts belongs to an atom of its structure; do the chains and numbers agree?", .0.display())]
     NoMatch(PathBuf),
+    #[error("{} was not computed for {}: {cause}", labels.display(), structure.display())]
+    OtherStructure { labels: PathBuf, structure: PathBuf, cause: String },
+    #[error("{}: none of its tensors belongs to an atom that the model can predict", .0.display())]
+    NoTensors(PathBuf),
     #[error("{} holds a run with {what}: resume it as it was started, or choose another folder", path.display())]
     OtherRun { path: PathBuf, what: &'static str },
     #[error("{}: another process is training there", .0.display())]

@@ -1,4 +1,5 @@
-//! Trains shift models on structures with measured shifts, and scores them. It knows nothing of terminals.
+//! Trains shift models on measured shifts and shielding models on computed tensors, and scores them. It knows nothing
+//! of terminals.
 //!
 //! ```
 //! use nmr_train::TrainingConfig;
@@ -9,21 +10,20 @@
 //! # Ok::<(), String>(())
 //! ```
 
-mod config;
 mod corpus;
-mod dataset;
 mod error;
-mod loss;
-mod observations;
 mod optimiser;
 mod run;
-mod score;
+mod settings;
+mod shielding;
+mod shift;
 mod state;
+mod task;
 mod trainer;
 
-pub use config::{Stage, TrainingConfig};
 pub use corpus::Corpus;
 pub use error::Error;
-pub use run::{Event, Outcome, train};
-pub use score::{RoleScore, Scores, evaluate};
+pub use run::{Event, Outcome};
+pub use shielding::{ShieldingConfig, evaluate_shielding, train_shielding};
+pub use shift::{RoleScore, Scores, Stage, TrainingConfig, evaluate, train, train_from};
 pub use state::EpochMetrics;

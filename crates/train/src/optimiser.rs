@@ -2,7 +2,7 @@
 
 use nmr_checkpoint::Array;
 
-use crate::TrainingConfig;
+use crate::task::Recipe;
 
 const BETAS: [f32; 2] = [0.9, 0.995];
 /// Large enough to damp the rows of tables that few proteins reach, for gradients summed over a protein's shifts.
@@ -30,15 +30,15 @@ pub(crate) struct Step {
 
 impl Step {
     /// Step `done + 1` of a stage that has `epochs` of `per_epoch` steps.
-    pub(crate) fn new(config: &TrainingConfig, stage: usize, done: usize, per_epoch: usize) -> Self {
-        let (stage, number) = (config.stages[stage], done as f32 + 1.0);
+    pub(crate) fn new(config: &impl Recipe, stage: usize, done: usize, per_epoch: usize) -> Self {
+        let (stage, number) = (config.schedules()[stage], done as f32 + 1.0);
         let total = (stage.epochs * per_epoch) as f32;
         let schedule = (number / WARM_UP_STEPS.min(total / 10.0)).min(1.0).min(0.05 + 1.9 * (1.0 - number / total));
         Self {
             rate: stage.learning_rate * schedule,
             corrections: BETAS.map(|beta| 1.0 - beta.powf(number)),
             // Early on, the average forgets faster, or it would lag far behind.
-            blend: (config.averaging_epochs * per_epoch as f32).min(number / 5.0).max(1.0).recip(),
+            blend: (config.averaging_epochs() * per_epoch as f32).min(number / 5.0).max(1.0).recip(),
         }
     }
 }
@@ -53,15 +53,7 @@ impl Slot {
         Array { shape: self.weights.shape.clone(), values: self.average.clone() }
     }
 
-    pub(crate) fn update(&mut self, config: &TrainingConfig, name: &str, gradient: &[f32], step: Step) {
-        let (relative_rate, decay) = match name {
-            _ if name.contains(".encoder.layers.") => (config.encoder_rate, config.encoder_decay),
-            _ if name.ends_with("bias") || name.contains(".norm.") => (1.0, 0.0),
-            _ if name.ends_with("by_pair.weight") && !name.contains(".gates.") => {
-                (config.table_rate, config.table_decay)
-            }
-            _ => (1.0, config.weight_decay),
-        };
+    pub(crate) fn update(&mut self, (relative_rate, decay): (f32, f32), gradient: &[f32], step: Step) {
         let rate = step.rate * relative_rate;
         let moments = self.mean.iter_mut().zip(&mut self.square);
         let weights = self.weights.values.iter_mut().zip(&mut self.average);

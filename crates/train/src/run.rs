@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 
 use nmr_checkpoint::Replacement;
 use nmr_graph::INPUTS_VERSION;
-use nmr_predict::{Manifest, Provenance};
+use nmr_predict::fixed_weights;
+use nmr_shift::Encoders;
 
-use crate::dataset::Dataset;
 use crate::optimiser::Slot;
 use crate::state::{Progress, State};
+use crate::task::{Recipe, Task};
 use crate::trainer::Trainer;
-use crate::{Corpus, EpochMetrics, Error, TrainingConfig};
+use crate::{EpochMetrics, Error};
 
 /// The most work that a killed process loses.
 const SAVE_EVERY: Duration = Duration::from_secs(60);
@@ -25,12 +26,21 @@ const METRICS: &str = "metrics.jsonl";
 /// What a run tells its observer.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
-    /// The data is ready.
+    /// A shift model's data is ready.
     Prepared {
         /// The training shifts that are fitted.
         shifts: usize,
         /// Those that belong to no atom that can be predicted, or to a histidine in another state than the pH's.
         unmatched: usize,
+    },
+    /// A shielding model's data is ready.
+    PreparedTensors {
+        /// The training tensors that are fitted.
+        tensors: usize,
+        /// Those outside the protein, near a fragment's cuts, or of an atom that is not modelled.
+        unmatched: usize,
+        /// The distinct levels of theory.
+        theories: &'a [String],
     },
     /// A step is about to start.
     Step {
@@ -43,7 +53,7 @@ pub enum Event<'a> {
     Epoch(&'a EpochMetrics),
 }
 
-/// How a call to [`train`] ended.
+/// How a call that trains ended.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     /// Whether every stage is done. If not, the same call goes on.
@@ -52,24 +62,22 @@ pub struct Outcome {
     pub model: PathBuf,
 }
 
-/// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
-///
-/// The stages after the current one may differ from those that the run was started with.
-pub fn train(
-    corpus: &Corpus,
-    config: &TrainingConfig,
+/// Starts or resumes the run in `folder`. `checksum` stands for its data, and `prepare` gets what a resumed run had
+/// fitted to that.
+pub(crate) fn run<T: Task>(
     folder: &Path,
+    config: &T::Config,
+    checksum: u32,
+    prepare: impl FnOnce(Option<T::Fitted>) -> Result<T, Error>,
     mut observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
-    config.validate().map_err(|cause| Error::Config { path: "the configuration".into(), cause })?;
-    let checksum = checksum(corpus)?;
     let _lock = lock(folder)?;
-    let (mut state, data) = start(corpus, config, folder, checksum)?;
-    let mut stop = observe(Event::Prepared { shifts: data.shifts(true), unmatched: data.shifts(false) }).is_break();
-    let per_epoch = data.families.len();
-    let steps = |stages: usize| config.stages[..stages].iter().map(|stage| stage.epochs * per_epoch).sum::<usize>();
-    let total = steps(config.stages.len());
-    let (mut trainer, mut saved) = (Trainer::new(&mut state, &data)?, Instant::now());
+    let (mut state, task) = start(folder, config, checksum, prepare)?;
+    let mut stop = observe(task.prepared()).is_break();
+    let (per_epoch, schedules) = (task.families().len(), config.schedules());
+    let steps = |stages: usize| schedules[..stages].iter().map(|stage| stage.epochs * per_epoch).sum::<usize>();
+    let total = steps(schedules.len());
+    let (mut trainer, mut saved) = (Trainer::new(&mut state, &task)?, Instant::now());
     let finished = loop {
         let done = steps(state.progress.stage) + state.progress.step;
         stop |= observe(Event::Step { done, total }).is_break();
@@ -78,14 +86,14 @@ pub fn train(
         }
         if done == steps(state.progress.stage + 1) {
             start_next_stage(&mut state, folder)?;
-            trainer = Trainer::new(&mut state, &data)?;
+            trainer = Trainer::new(&mut state, &task)?;
         }
         let started = Instant::now();
-        trainer.step(&mut state, &data)?;
+        trainer.step(&mut state, &task)?;
         state.progress.seconds += started.elapsed().as_secs_f64();
         let ends_epoch = state.progress.step % per_epoch == 0;
         if ends_epoch {
-            let metrics = end_epoch(&trainer, &mut state, &data, folder, done + 1)?;
+            let metrics = end_epoch(&mut state, &task, folder, done + 1)?;
             stop |= observe(Event::Epoch(&metrics)).is_break();
         }
         if ends_epoch || saved.elapsed() > SAVE_EVERY {
@@ -96,7 +104,7 @@ pub fn train(
     state.save(&folder.join(STATE))?;
     let model = folder.join(MODEL);
     if state.progress.history.is_empty() {
-        save_model(&state, &data, &model, state.progress.step, BTreeMap::new())?;
+        save_model(&state, &task, &model, state.progress.step, None)?;
     }
     Ok(Outcome { finished, model })
 }
@@ -112,45 +120,38 @@ fn lock(folder: &Path) -> Result<File, Error> {
     }
 }
 
-/// Of all that training reads, but not of where it lies.
-fn checksum(corpus: &Corpus) -> Result<u32, Error> {
-    let mut hasher = crc32fast::Hasher::new();
-    for entry in [corpus.required_split("train")?, corpus.split("validation")].concat() {
-        let ph = entry.ph.map(|ph| ph.to_string()).unwrap_or_default();
-        hasher.update(format!("{},{},{},{ph},{}", entry.name, entry.split, entry.family, entry.misfit).as_bytes());
-        for path in [&entry.structure, &entry.shifts] {
-            hasher.update(&fs::read(path).map_err(Error::io(path))?);
-        }
-    }
-    Ok(hasher.finalize())
-}
-
-fn start(corpus: &Corpus, config: &TrainingConfig, folder: &Path, checksum: u32) -> Result<(State, Dataset), Error> {
+fn start<T: Task>(
+    folder: &Path,
+    config: &T::Config,
+    checksum: u32,
+    prepare: impl FnOnce(Option<T::Fitted>) -> Result<T, Error>,
+) -> Result<(State<T>, T), Error> {
     let path = folder.join(STATE);
     let other = |what| Err(Error::OtherRun { path: folder.into(), what });
     if path.exists() {
-        let mut state = State::load(&path)?;
+        let mut state = State::<T>::load(&path)?;
         let progress = &mut state.progress;
         if progress.inputs_version != INPUTS_VERSION {
             return other("another version of the measurements");
         } else if progress.data != checksum {
-            return other("other data");
-        } else if !progress.config.agrees_through(config, progress.stage) || progress.stage >= config.stages.len() {
+            return other("other data, or another model to start from");
+        } else if !progress.config.agrees_through(config, progress.stage) || progress.stage >= config.schedules().len()
+        {
             return other("another configuration");
         }
         progress.config = config.clone();
-        let data = Dataset::new(corpus, Some(progress.fitted.clone()))?;
-        return Ok((state, data));
+        let task = prepare(Some(progress.fitted.clone()))?;
+        return Ok((state, task));
     }
     if folder.join(MODEL).exists() {
         return other("a model but no state to resume from");
     }
-    let data = Dataset::new(corpus, None)?;
+    let task = prepare(None)?;
     let progress = Progress {
         inputs_version: INPUTS_VERSION,
         config: config.clone(),
         data: checksum,
-        fitted: data.fitted.clone(),
+        fitted: task.fitted().clone(),
         stage: 0,
         step: 0,
         loss: 0.0,
@@ -159,68 +160,59 @@ fn start(corpus: &Corpus, config: &TrainingConfig, folder: &Path, checksum: u32)
     };
     let state = State { progress, slots: BTreeMap::new() };
     state.save(&path)?;
-    Ok((state, data))
+    Ok((state, task))
 }
 
 /// Goes back to the best epoch of the stage that has ended. The state is saved at once, since the next stage will
 /// replace that epoch's model.
-fn start_next_stage(state: &mut State, folder: &Path) -> Result<(), Error> {
+fn start_next_stage<T: Task>(state: &mut State<T>, folder: &Path) -> Result<(), Error> {
     let path = folder.join(MODEL);
-    let best = Manifest::weights(&fs::read(&path).map_err(Error::io(&path))?)
-        .map_err(|cause| Error::Checkpoint { path, cause })?;
+    let best =
+        T::weights(&fs::read(&path).map_err(Error::io(&path))?).map_err(|cause| Error::Checkpoint { path, cause })?;
     state.slots = best.into_iter().map(|(name, weights)| (name, Slot::new(weights))).collect();
     (state.progress.stage, state.progress.step) = (state.progress.stage + 1, 0);
     state.save(&folder.join(STATE))
 }
 
-/// Validates, logs, and saves the model if it is the stage's best. With no validation split, the latest is best.
-fn end_epoch(
-    trainer: &Trainer,
-    state: &mut State,
-    data: &Dataset,
-    folder: &Path,
-    steps: usize,
-) -> Result<EpochMetrics, Error> {
-    let scores = trainer.validate(state, data)?.into_iter();
-    let mae: BTreeMap<_, _> = scores.map(|(role, score)| (role, score.mae)).filter(|role| role.1.is_finite()).collect();
-    let score = (!mae.is_empty()).then(|| (mae.values().map(|mae| mae.ln()).sum::<f64>() / mae.len() as f64).exp());
-    let progress = &mut state.progress;
-    let metrics = EpochMetrics {
+/// Validates the averaged weights, logs, and saves the model if it is the stage's best. With no validation split,
+/// the latest is best.
+fn end_epoch<T: Task>(state: &mut State<T>, task: &T, folder: &Path, steps: usize) -> Result<EpochMetrics, Error> {
+    let model = task.model(state.progress.stage, fixed_weights(state.averaged_weights())?)?;
+    let (progress, per_epoch) = (&mut state.progress, task.families().len());
+    let mut metrics = EpochMetrics {
         stage: progress.stage + 1,
-        epoch: progress.step / data.families.len(),
-        encoders: progress.config.model_of(progress.stage).encoders,
-        loss: std::mem::take(&mut progress.loss) / data.families.len() as f64,
-        mae,
-        score,
+        epoch: progress.step / per_epoch,
+        encoders: Encoders::Shared,
+        loss: std::mem::take(&mut progress.loss) / per_epoch as f64,
+        mae: BTreeMap::new(),
+        tensors: BTreeMap::new(),
+        score: None,
         seconds: progress.seconds.round(),
     };
-    let best = progress.history.iter().all(|earlier| earlier.stage != metrics.stage || earlier.score >= score);
+    task.validate(&model, &mut metrics)?;
+    let of_tensors = metrics.tensors.values().flat_map(|errors| [errors.mae, errors.traceless]);
+    let logarithms: Vec<_> = metrics.mae.values().copied().chain(of_tensors).map(f64::ln).collect();
+    metrics.score = (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp());
+    let best = progress.history.iter().all(|earlier| earlier.stage != metrics.stage || earlier.score >= metrics.score);
     progress.history.push(metrics.clone());
     let path = folder.join(METRICS);
     let lines = progress.history.iter().map(|metrics| serde_json::to_string(metrics).map(|line| line + "\n"));
     let log = lines.collect::<Result<String, _>>().map_err(Into::into);
     log.and_then(|log| Replacement::with_bytes(&path, log.as_bytes())).map_err(Error::io(&path))?;
     if best {
-        save_model(state, data, &folder.join(MODEL), steps, metrics.mae.clone())?;
+        save_model(state, task, &folder.join(MODEL), steps, Some(&metrics))?;
     }
     Ok(metrics)
 }
 
-fn save_model(
-    state: &State,
-    data: &Dataset,
+fn save_model<T: Task>(
+    state: &State<T>,
+    task: &T,
     path: &Path,
     steps: usize,
-    validation_mae: BTreeMap<nmr_shift::Role, f64>,
+    metrics: Option<&EpochMetrics>,
 ) -> Result<(), Error> {
-    let manifest = Manifest {
-        inputs_version: INPUTS_VERSION,
-        config: state.progress.config.model_of(state.progress.stage),
-        fitted: data.fitted.clone(),
-        provenance: Provenance { entries: data.names.clone(), shifts: data.shifts(true), steps, validation_mae },
-    };
-    let bytes = manifest
-        .checkpoint(state.averaged_weights())
-        .map_err(|cause| Error::Checkpoint { path: path.into(), cause })?;
+    let bytes = task.checkpoint(state.progress.stage, steps, metrics, state.averaged_weights());
+    let bytes = bytes.map_err(|cause| Error::Checkpoint { path: path.into(), cause })?;
     Replacement::with_bytes(path, &bytes).map_err(Error::io(path))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use nmr_checkpoint::{Array, Checkpoint, Precision, Replacement};
-use nmr_shift::{Encoders, Fitted, Role};
+use nmr_predict::TensorErrors;
+use nmr_shift::{Encoders, Role};
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::optimiser::Slot;
-use crate::{Error, TrainingConfig};
-
-const KIND: &str = "shift training run";
+use crate::task::{Task, Weights};
 
 /// One line of the metrics log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,11 @@ pub struct EpochMetrics {
     pub encoders: Encoders,
     /// The mean training loss.
     pub loss: f64,
-    /// The validation error of the averaged weights, in ppm.
+    /// For a shift model, the validation error of the averaged weights, in ppm.
     pub mae: BTreeMap<Role, f64>,
+    /// For a shielding model, the same for both parts of the tensors.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tensors: BTreeMap<Role, TensorErrors>,
     /// The geometric mean of those errors, by which a stage's best epoch is chosen.
     pub score: Option<f64>,
     /// The time spent on this run so far.
@@ -35,9 +38,9 @@ pub struct EpochMetrics {
 /// Where a run is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Progress {
+pub(crate) struct Progress<Config, Fitted> {
     pub inputs_version: u32,
-    pub config: TrainingConfig,
+    pub config: Config,
     /// A checksum of the entries and their files.
     pub data: u32,
     pub fitted: Fitted,
@@ -50,12 +53,12 @@ pub(crate) struct Progress {
     pub history: Vec<EpochMetrics>,
 }
 
-pub(crate) struct State {
-    pub progress: Progress,
+pub(crate) struct State<T: Task> {
+    pub progress: Progress<T::Config, T::Fitted>,
     pub slots: BTreeMap<String, Slot>,
 }
 
-impl State {
+impl<T: Task> State<T> {
     /// Each slot is stored as one tensor, with the weights, their average and the two moments along its first axis.
     pub(crate) fn save(&self, path: &Path) -> Result<(), Error> {
         let stacked = |Slot { weights, average, mean, square }: &Slot| Array {
@@ -63,7 +66,7 @@ impl State {
             values: [&weights.values[..], average, mean, square].concat(),
         };
         let tensors = self.slots.iter().map(|(name, slot)| (name.clone(), stacked(slot))).collect();
-        let bytes = Checkpoint { manifest: self.progress.clone(), tensors }.to_bytes(KIND, Precision::Single);
+        let bytes = Checkpoint { manifest: self.progress.clone(), tensors }.to_bytes(T::KIND, Precision::Single);
         Replacement::with_bytes(path, &bytes.map_err(|cause| Error::Checkpoint { path: path.into(), cause })?)
             .map_err(Error::io(path))
     }
@@ -71,7 +74,7 @@ impl State {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         let damaged = |cause| Error::Checkpoint { path: path.into(), cause };
         let Checkpoint { manifest, tensors } =
-            Checkpoint::from_bytes(&std::fs::read(path).map_err(Error::io(path))?, KIND).map_err(damaged)?;
+            Checkpoint::from_bytes(&std::fs::read(path).map_err(Error::io(path))?, T::KIND).map_err(damaged)?;
         let slot = |(name, Array { shape, values }): (String, Array)| {
             let Some((4, shape)) = shape.split_first() else {
                 return Err(damaged(nmr_checkpoint::Error::Values(name)));
@@ -83,7 +86,7 @@ impl State {
         Ok(Self { progress: manifest, slots: tensors.into_iter().map(slot).collect::<Result<_, _>>()? })
     }
 
-    pub(crate) fn averaged_weights(&self) -> BTreeMap<String, Array> {
+    pub(crate) fn averaged_weights(&self) -> Weights {
         self.slots.iter().map(|(name, slot)| (name.clone(), slot.averaged())).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! The values that stand between a network and a user: shifts in ppm, fitted normalisers and vocabularies.
+//! The values that stand between a network and a user: shifts and shielding tensors in ppm, fitted normalisers and
+//! vocabularies.
 //!
 //! ```
 //! use nmr_units::Normaliser;
@@ -9,11 +10,15 @@
 //! ```
 
 mod normaliser;
+mod shielding;
+mod superposition;
 mod vocabulary;
 
 use std::fmt;
 
 pub use normaliser::Normaliser;
+pub use shielding::{Principal, Shielding};
+pub use superposition::Superposition;
 pub use vocabulary::Vocabulary;
 
 /// A chemical shift in ppm on the IUPAC (DSS) scale. It prints with three decimals.

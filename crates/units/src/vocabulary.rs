@@ -17,6 +17,11 @@ impl Vocabulary {
         Self(ranked.into_iter().map(|entry| entry.1).collect())
     }
 
+    /// This one, followed by the categories of `other` that it lacks.
+    pub fn extended(&self, other: &Self) -> Self {
+        Self(self.0.iter().chain(other.0.iter().filter(|new| !self.0.contains(new))).cloned().collect())
+    }
+
     /// The row of a category.
     pub fn row(&self, category: &str) -> Option<u32> {
         self.0.iter().position(|known| known == category).map(|row| row as u32)

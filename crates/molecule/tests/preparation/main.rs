@@ -1,5 +1,6 @@
 //! Preparation of ubiquitin, changed in the ways that real files differ.
 
+mod as_listed;
 mod chains;
 mod damage;
 mod flags;

@@ -14,6 +14,7 @@ pub struct Sample {
 pub struct Prepared {
     pub protein: Protein,
     pub conformation: Conformation,
+    pub frame: Frame,
 }
 
 pub fn is(atom: &ListedAtom, number: i32, name: &str) -> bool {
@@ -75,7 +76,7 @@ impl Sample {
 
     /// With every hydrogen listed.
     pub fn with_hydrogens(mut self) -> Self {
-        let Prepared { protein, conformation } = self.prepare();
+        let Prepared { protein, conformation, .. } = self.prepare();
         for (atom, position) in protein.topology().atoms().iter().zip(conformation.positions) {
             let residue = &protein.topology().residues()[atom.residue];
             if atom.element == Element::H {
@@ -90,7 +91,7 @@ impl Sample {
         let frame = Frame { positions, cell: self.cell };
         let protein =
             Protein::prepare(Listing { atoms, bonds: None, origin: self.origin }.into(), &frame, &self.preparation)?;
-        Ok(Prepared { conformation: protein.conformation(&frame)?, protein })
+        Ok(Prepared { conformation: protein.conformation(&frame)?, protein, frame })
     }
 
     pub fn prepare(&self) -> Prepared {

@@ -1,7 +1,8 @@
-//! The shipped model, from files to tables.
+//! The shipped models, from files to tables.
 
 mod accuracy;
 mod chains;
 mod ensembles;
 mod invariance;
 mod sample;
+mod tensors;

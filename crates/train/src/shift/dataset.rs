@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use nmr_formats::{Source, read_structure};
 use nmr_graph::{Featuriser, Label, Measurements};
-use nmr_molecule::{DVec3, Preparation, Protein};
+use nmr_inputs::{EncoderSettings, FittedInputs};
+use nmr_molecule::{DVec3, Protein};
 use nmr_shift::{Fitted, Labels, Role};
 use nmr_units::Normaliser;
 use rayon::prelude::*;
 
-use crate::corpus::Entry;
-use crate::observations::{Observation, Peak, observe};
+use super::observations::{Observation, Peak, observe};
+use crate::corpus::{Entry, families};
 use crate::{Corpus, Error};
 
 /// The shifts, in ppm, that a histidine ND1 can have in the state that the pH suggests. One outside shows that the
@@ -27,15 +27,10 @@ struct Prepared {
 }
 
 impl Prepared {
-    fn new(entry: &Entry, ph: Option<f64>) -> Result<Self, Error> {
-        let place = entry.structure.display().to_string();
-        let structure = read_structure(&Source::Path(entry.structure.clone()))?;
-        let frame = structure.frame.ok_or_else(|| nmr_predict::Error::NoCoordinates(place.clone()))?;
-        let refused = |cause| nmr_predict::Error::Molecule { place: place.clone(), cause };
-        let preparation = ph.map_or_else(Preparation::default, |ph| Preparation { ph, ..Preparation::default() });
-        let protein = Protein::prepare(structure.listing.into(), &frame, &preparation).map_err(refused)?;
-        let positions = protein.conformation(&frame).map_err(refused)?.positions;
-        let featuriser = Featuriser::new(protein.topology());
+    fn new(entry: &Entry, ph: Option<f64>, encoder: &EncoderSettings) -> Result<Self, Error> {
+        let ((protein, frame), place) = (entry.first_model(ph)?, entry.structure.display().to_string());
+        let positions = protein.conformation(&frame).map_err(nmr_predict::Error::molecule(&place))?.positions;
+        let featuriser = encoder.featuriser(protein.topology());
         let measurements = featuriser.batch(&positions, None).measurements;
         Ok(Self { protein, positions, featuriser, measurements })
     }
@@ -69,12 +64,12 @@ impl Example {
             let residue = topology.residue_of(atom);
             (&residue.id, residue.kind.code(), topology.atoms()[atom].name.as_str())
         };
-        let mut observations = observe(&entry.shifts, candidates.iter().map(output))?;
+        let mut observations = observe(&entry.labels, candidates.iter().map(output))?;
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();
         let used: Vec<_> = used.into_iter().collect();
         if used.is_empty() {
-            return Err(Error::NoMatch(entry.shifts.clone()));
+            return Err(Error::NoMatch(entry.labels.clone()));
         }
         for output in observations.iter_mut().flat_map(|o| &mut o.peaks).flat_map(|peak| &mut peak.outputs) {
             *output = used.partition_point(|earlier| earlier < output);
@@ -89,7 +84,7 @@ impl Example {
     }
 
     fn without_other_states(mut self, fitted: &Fitted) -> Self {
-        let (pairs, atoms) = (fitted.vocabularies[&Label::Pair].categories(), &self.atoms);
+        let (pairs, atoms) = (fitted.inputs.categories(Label::Pair), &self.atoms);
         for Peak { outputs, shift } in self.observations.iter_mut().flat_map(|observation| &mut observation.peaks) {
             outputs.retain(|&output| {
                 let pair = &pairs[self.labels.pairs[atoms[output]] as usize];
@@ -125,16 +120,23 @@ pub(crate) struct Dataset {
 }
 
 impl Dataset {
-    /// `fitted` is that of a run which is resumed. Validation proteins are at the default pH, as in prediction.
-    pub(crate) fn new(corpus: &Corpus, fitted: Option<Fitted>) -> Result<Self, Error> {
+    /// `fitted` is that of a run which is resumed, and `parent` that of a model which the run starts from.
+    /// Validation proteins are at the default pH, as in prediction.
+    pub(crate) fn new(
+        corpus: &Corpus,
+        encoder: &EncoderSettings,
+        fitted: Option<Fitted>,
+        parent: Option<&FittedInputs>,
+    ) -> Result<Self, Error> {
         let entries = corpus.required_split("train")?;
         let prepared: Vec<_> =
-            entries.par_iter().map(|entry| Prepared::new(entry, entry.ph)).collect::<Result<_, _>>()?;
+            entries.par_iter().map(|entry| Prepared::new(entry, entry.ph, encoder)).collect::<Result<_, _>>()?;
         let resumed = fitted.is_some();
         let mut fitted = fitted.unwrap_or_else(|| {
             let (topologies, measured): (Vec<_>, Vec<_>) =
                 prepared.iter().map(|p| (p.protein.topology(), &p.measurements)).unzip();
-            Fitted::to_inputs(&topologies, &measured)
+            let own = Fitted::to_inputs(&topologies, &measured);
+            Fitted { inputs: parent.map_or_else(|| own.inputs.clone(), |parent| parent.extended(&own.inputs)), ..own }
         });
         let observable =
             |labels: &Labels| (0..labels.observable.len()).filter(|&atom| labels.observable[atom]).collect();
@@ -146,17 +148,15 @@ impl Dataset {
         let training: Vec<_> = training.collect::<Result<_, _>>()?;
         let (statistics, targets) = statistics(&training);
         if !resumed {
-            let pairs = fitted.vocabularies[&Label::Pair].categories();
+            let pairs = fitted.inputs.categories(Label::Pair);
             (fitted.measured_pairs, fitted.targets) =
                 (statistics.keys().map(|&pair| pairs[pair].clone()).collect(), targets);
         }
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
-        let held_out = |entry| Example::new(entry, Prepared::new(entry, None)?, &fitted, predicted);
+        let held_out = |entry| Example::new(entry, Prepared::new(entry, None, encoder)?, &fitted, predicted);
         let validation = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
-        let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        entries.iter().enumerate().for_each(|(index, entry)| families.entry(&entry.family).or_default().push(index));
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
-        Ok(Self { training, validation, families: families.into_values().collect(), fitted, statistics, names })
+        Ok(Self { training, validation, families: families(&entries), fitted, statistics, names })
     }
 
     /// The number of training shifts that are fitted, or that are left out.

@@ -7,8 +7,8 @@ use nmr_shift::Role;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::observations::{Observation, observe};
 use crate::corpus::Entry;
-use crate::observations::{Observation, observe};
 use crate::{Corpus, Error};
 
 /// How well one role is predicted.
@@ -64,7 +64,7 @@ pub fn evaluate(model: &Model, corpus: &Corpus, split: &str, at_manifest_ph: boo
         let options = Options { ph: entry.ph.filter(|_| at_manifest_ph).unwrap_or(defaults.ph), ..defaults };
         let rows = model.predict(&Input::structure(Source::Path(entry.structure.clone())), &options)?.rows;
         let outputs = rows.iter().map(|row| (&row.site.residue, row.site.residue_name, row.site.atom.as_str()));
-        Ok(residuals(&observe(&entry.shifts, outputs)?, &rows.iter().map(|row| row.shift.0).collect::<Vec<_>>()))
+        Ok(residuals(&observe(&entry.labels, outputs)?, &rows.iter().map(|row| row.shift.0).collect::<Vec<_>>()))
     };
     Ok(scores(&corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Result<Vec<_>, _>>()?))
 }

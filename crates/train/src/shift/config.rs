@@ -1,11 +1,13 @@
-//! How a model is trained. The defaults are the shipped model's recipe.
+//! How a shift model is trained. The defaults are the shipped model's recipe.
 
 use std::path::Path;
 
+use nmr_predict::TensorModel;
 use nmr_shift::{Encoders, ShiftConfig};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::task::{Recipe, Schedule};
+use crate::{Error, settings};
 
 /// A stretch of training with its own learning-rate schedule. It starts from the last stage's best epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,8 +81,34 @@ impl Default for TrainingConfig {
 impl TrainingConfig {
     /// Reads a TOML file. Keys that it leaves out keep their defaults.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let text = std::fs::read_to_string(path).map_err(Error::io(path))?;
-        Self::from_toml(&text).map_err(|cause| Error::Config { path: path.into(), cause })
+        settings::read(path, Self::from_toml)
+    }
+
+    /// For a run that starts from `parent`: the file's settings, or the defaults, with the parent's encoder widths
+    /// wherever the file gives none.
+    pub fn for_parent(path: Option<&Path>, parent: &TensorModel) -> Result<Self, Error> {
+        let parse = |text: &str| {
+            let (mut config, mut encoder) = (Self::from_toml(text)?, *parent.network().settings());
+            let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
+            let states = |key| table.get("model").is_some_and(|model| model.get(key).is_some());
+            encoder.channels = if states("channels") { config.model.channels } else { encoder.channels };
+            encoder.radial_width =
+                if states("radial_width") { config.model.radial_width } else { encoder.radial_width };
+            encoder.bond_frames = if states("bond_frames") { config.model.bond_frames } else { encoder.bond_frames };
+            encoder.graph = if states("graph") { config.model.graph } else { encoder.graph };
+            config.model = config.model.with_encoder(encoder);
+            config.check_parent(parent).map(|()| config)
+        };
+        path.map_or_else(|| parse("").map_err(settings::refused), |path| settings::read(path, parse))
+    }
+
+    pub(super) fn check_parent(&self, parent: &TensorModel) -> Result<(), String> {
+        let wanted = parent.network().settings();
+        if self.model.encoder() == *wanted {
+            return Ok(());
+        }
+        let settings = toml::Value::try_from(wanted).map_err(|error| error.to_string())?;
+        Err(format!("[model] differs from the encoder that the run starts from, which has {settings}"))
     }
 
     /// As [`Self::read`], from the text.
@@ -109,21 +137,38 @@ impl TrainingConfig {
             ("side_chain_weight", self.side_chain_weight, 0.0..=100.0),
             ("averaging_epochs", self.averaging_epochs, 0.0..=1e3),
         ];
-        match of_stages.chain(ranges).find(|(_, value, range)| !range.contains(value)) {
-            Some((name, value, range)) => {
-                Err(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end()))
-            }
-            None => Ok(()),
-        }
+        settings::check(of_stages.chain(ranges))
     }
 
     /// The model that a stage trains.
     pub(crate) fn model_of(&self, stage: usize) -> ShiftConfig {
         ShiftConfig { encoders: self.stages[stage].encoders.min(self.model.encoders), ..self.model.clone() }
     }
+}
 
-    /// Whether a run with this configuration would have reached the end of `stage` just as one with `other`.
-    pub(crate) fn agrees_through(&self, other: &Self, stage: usize) -> bool {
+impl Recipe for TrainingConfig {
+    fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    fn schedules(&self) -> Vec<Schedule> {
+        self.stages.iter().map(|&Stage { epochs, learning_rate, .. }| Schedule { epochs, learning_rate }).collect()
+    }
+
+    fn averaging_epochs(&self) -> f32 {
+        self.averaging_epochs
+    }
+
+    fn rate_and_decay(&self, name: &str) -> (f32, f32) {
+        match name {
+            _ if name.contains(".encoder.layers.") => (self.encoder_rate, self.encoder_decay),
+            _ if name.ends_with("bias") || name.contains(".norm.") => (1.0, 0.0),
+            _ if name.ends_with("by_pair.weight") && !name.contains(".gates.") => (self.table_rate, self.table_decay),
+            _ => (1.0, self.weight_decay),
+        }
+    }
+
+    fn agrees_through(&self, other: &Self, stage: usize) -> bool {
         let through =
             |config: &Self| Self { stages: config.stages.iter().take(stage + 1).copied().collect(), ..config.clone() };
         through(self) == through(other)
@@ -136,7 +181,7 @@ mod tests {
 
     #[test]
     fn the_manual_shows_the_defaults() {
-        let manual = include_str!("../../../docs/training.md");
+        let manual = include_str!("../../../../docs/training.md");
         let settings = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
         assert_eq!(TrainingConfig::from_toml(settings), Ok(TrainingConfig::default()));
     }

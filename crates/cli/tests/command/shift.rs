@@ -1,84 +1,10 @@
-//! The command as users run it.
-
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
-use tempfile::TempDir;
+use crate::desk::{Desk, residues};
 
-const UBIQUITIN: &str = include_str!("../../../testdata/1ubi.pdb");
-const SHIFTS: &str = include_str!("../../../testdata/ubiquitin_shifts.csv");
 const HEADER: &str = "chain,residue_number,insertion_code,residue_name,atom,shift,spread,frames,flags";
-
-/// A folder to run in, with `a.pdb`, the first 17 residues of ubiquitin.
-struct Desk(TempDir);
-
-fn residues(range: std::ops::RangeInclusive<i32>) -> String {
-    let wanted = |line: &&str| line.starts_with("ATOM") && range.contains(&line[22..26].trim().parse().unwrap());
-    UBIQUITIN.lines().filter(wanted).map(|line| format!("{line}\n")).collect()
-}
-
-impl Desk {
-    fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        desk.write("a.pdb", residues(1..=17));
-        desk
-    }
-
-    /// With a corpus of pieces of ubiquitin, and the settings of a very small run.
-    fn with_corpus() -> Self {
-        let desk = Self::new();
-        let mut manifest = "entry,split,structure,shifts\n".to_owned();
-        for (first, split) in [(1, "train"), (16, "train"), (31, "train"), (46, "train"), (61, "validation")] {
-            let range = first..=first + 14;
-            let listed =
-                SHIFTS.lines().skip(1).filter(|line| range.contains(&line.split(',').next().unwrap().parse().unwrap()));
-            let rows: String = listed.map(|line| format!("A,{line}\n")).collect();
-            desk.write(&format!("{first}.csv"), format!("chain,residue_number,residue_name,atom,shift\n{rows}"));
-            desk.write(&format!("{first}.pdb"), residues(range));
-            manifest += &format!("piece{first},{split},{first}.pdb,{first}.csv\n");
-        }
-        desk.write("manifest.csv", manifest);
-        let stage = |encoders| format!("{{ encoders = '{encoders}', epochs = 4, learning_rate = 0.01 }}");
-        let stages = ["off", "shared", "independent"].map(stage).join(", ");
-        desk.write(
-            "small.toml",
-            format!("stages = [{stages}]\ndropout = 0.1\n[model]\nchannels = 2\nradial_width = 4"),
-        );
-        desk
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, contents)).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nmr"));
-        command.current_dir(&self.0).args(arguments.split(' '));
-        command
-    }
-
-    /// Standard output of a command that succeeds.
-    #[track_caller]
-    fn run(&self, arguments: &str) -> String {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
-        String::from_utf8(stdout).unwrap()
-    }
-
-    /// Standard error of a command that fails.
-    #[track_caller]
-    fn refusal(&self, arguments: &str) -> String {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{status}");
-        String::from_utf8(stderr).unwrap()
-    }
-}
 
 #[test]
 fn a_table_is_the_same_by_every_route() {

@@ -2,9 +2,9 @@
 
 use nmr_shift::Role;
 
+use super::dataset::{Dataset, Example};
+use super::observations::Peak;
 use crate::TrainingConfig;
-use crate::dataset::{Dataset, Example};
-use crate::observations::Peak;
 
 /// The loss is quadratic for errors under this share of a pair's spread, and linear beyond.
 const KNEE: f64 = 0.25;

@@ -1,0 +1,5 @@
+//! The command as users run it.
+
+mod desk;
+mod shielding;
+mod shift;

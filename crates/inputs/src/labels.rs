@@ -1,0 +1,59 @@
+//! A topology's labels as rows of one model's tables.
+
+use std::collections::HashMap;
+
+use candle_core::{Device, Result, Tensor};
+use nmr_graph::{Chemistry, Label};
+use nmr_molecule::Topology;
+
+use crate::FittedInputs;
+
+/// Where each atom of a topology stands in the embedding tables.
+#[derive(Clone, Debug)]
+pub struct LabelRows {
+    /// For each table, each atom's row.
+    pub tables: Vec<Tensor>,
+    /// Each atom's row among the residue:atom pairs.
+    pub pairs: Vec<u32>,
+    /// Whether that row is the atom's own or its nearest standard atom's, and not a mere stand-in.
+    pub known: Vec<bool>,
+    /// Whether each residue has a category that training never saw.
+    pub untrained: Vec<bool>,
+}
+
+impl FittedInputs {
+    fn look_up(&self, chemistry: &Chemistry) -> [Option<u32>; Label::TABLES.len()] {
+        Label::TABLES.map(|(label, ..)| {
+            let key = (label, chemistry.category(label));
+            self.vocabularies.get(&label)?.row(&key.1).filter(|_| !self.inherited.contains(&key))
+        })
+    }
+
+    /// The nearest standard atom, for one with a category that training never saw.
+    pub fn substitute(&self, chemistry: &Chemistry) -> Option<Chemistry> {
+        self.look_up(chemistry).contains(&None).then(|| chemistry.nearest_standard())
+    }
+
+    /// Looks up the categories of every atom, or of its substitute. One that is still unknown, as in a model trained
+    /// on a few proteins, gets the table's first row.
+    pub fn label_rows(&self, topology: &Topology) -> Result<LabelRows> {
+        let mut seen = HashMap::new();
+        let (mut tables, mut known) = (vec![Vec::new(); Label::TABLES.len()], Vec::new());
+        let mut untrained = vec![false; topology.residues().len()];
+        for (index, atom) in topology.atoms().iter().enumerate() {
+            let &mut (rows, substituted) = seen.entry(Chemistry::new(topology, index)).or_insert_with_key(|own| {
+                let substitute = self.substitute(own);
+                (self.look_up(substitute.as_ref().unwrap_or(own)), substitute.is_some())
+            });
+            tables.iter_mut().zip(rows).for_each(|(table, row)| table.push(row.unwrap_or(0)));
+            untrained[atom.residue] |= substituted;
+            known.push(rows[Label::Pair as usize].is_some());
+        }
+        Ok(LabelRows {
+            pairs: tables[Label::Pair as usize].clone(),
+            tables: tables.into_iter().map(|rows| Tensor::new(rows, &Device::Cpu)).collect::<Result<_>>()?,
+            known,
+            untrained,
+        })
+    }
+}

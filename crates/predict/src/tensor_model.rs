@@ -1,0 +1,118 @@
+//! Shielding models as checkpoints, and the one that is shipped.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use nmr_checkpoint::{Array, Checkpoint, Precision};
+use nmr_inputs::EncoderSettings;
+use nmr_shielding::{Fitted, ShieldingModel};
+use nmr_shift::Role;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, weights};
+
+static SHIPPED: &[u8] = include_bytes!("../models/shielding.safetensors");
+
+/// All of a shielding model's checkpoint but its tensors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TensorManifest {
+    /// The version of the labels and measurements that it was trained on.
+    pub inputs_version: u32,
+    /// Its widths.
+    pub settings: EncoderSettings,
+    /// Its vocabularies and normalisers.
+    pub fitted: Fitted,
+    /// How it was trained.
+    pub provenance: TensorProvenance,
+}
+
+/// What a shielding model was trained on, and how well it did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TensorProvenance {
+    /// The names of the training entries.
+    pub entries: Vec<String>,
+    /// The levels of theory of their tensors.
+    pub theories: Vec<String>,
+    /// The number of tensors that it was fitted to.
+    pub tensors: usize,
+    /// The number of optimiser steps.
+    pub steps: usize,
+    /// The errors on the validation split.
+    pub validation: BTreeMap<Role, TensorErrors>,
+}
+
+/// How far some predicted tensors are from their labels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TensorErrors {
+    /// The number of tensors.
+    pub labels: usize,
+    /// The mean absolute error of the isotropic part, in ppm.
+    pub mae: f64,
+    /// Its root-mean-square error, in ppm.
+    pub rmse: f64,
+    /// The RMS norm of the traceless parts' errors, over the RMS norm of the labels' traceless parts.
+    pub traceless: f64,
+}
+
+impl TensorManifest {
+    /// The bytes of a checkpoint with these weights, in half precision.
+    pub fn checkpoint(self, tensors: BTreeMap<String, Array>) -> Result<Vec<u8>, nmr_checkpoint::Error> {
+        Checkpoint { manifest: self, tensors }.to_bytes(TensorModel::KIND, Precision::Half)
+    }
+}
+
+/// A trained shielding model.
+#[derive(Clone, Debug)]
+pub struct TensorModel {
+    network: ShieldingModel,
+    provenance: TensorProvenance,
+    weights: BTreeMap<String, Array>,
+}
+
+impl TensorModel {
+    /// What its checkpoint says that it holds.
+    pub const KIND: &str = "shielding model";
+
+    /// The shielding model that is part of this library.
+    pub fn shipped() -> Result<Self, Error> {
+        Self::from_bytes("the default shielding model", SHIPPED)
+    }
+
+    /// Loads a checkpoint.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::from_bytes(&path.display().to_string(), &weights::read(path)?)
+    }
+
+    /// Loads a checkpoint's contents. Messages call it `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, Self::KIND)?;
+        let TensorManifest { inputs_version, settings, fitted, provenance } = manifest;
+        weights::check_version(name, inputs_version)?;
+        let network = weights::fixed(tensors.clone()).and_then(|vb| ShieldingModel::new(settings, fitted, vb));
+        let network = network.map_err(|cause| Error::Layout { name: name.into(), cause })?;
+        Ok(Self { network, provenance, weights: tensors })
+    }
+
+    /// The network, with its widths, vocabularies and normalisers.
+    pub fn network(&self) -> &ShieldingModel {
+        &self.network
+    }
+
+    /// The network's tensors, by name.
+    pub fn weights(&self) -> &BTreeMap<String, Array> {
+        &self.weights
+    }
+
+    /// How it was trained.
+    pub fn provenance(&self) -> &TensorProvenance {
+        &self.provenance
+    }
+
+    /// The number of its weights.
+    pub fn parameters(&self) -> usize {
+        weights::count(&self.weights)
+    }
+}

@@ -1,0 +1,191 @@
+//! Predicts shielding tensors, and brings every frame's into the frame of the structure.
+
+use std::collections::BTreeMap;
+
+use nmr_formats::Cut;
+use nmr_inputs::EncoderSettings;
+use nmr_molecule::{
+    AsListed, DVec3, Flag, Flags, Frame, ListedConformation, Note, Placing, Protein, SmolStr, Topology,
+};
+use nmr_shielding::{Labels, ShieldingModel};
+use nmr_units::{Shielding, Superposition};
+
+use crate::average::Mean;
+use crate::network::{Network, Part, Values};
+use crate::run::{Observed, run};
+use crate::{Error, Input, Options, Site, TensorModel, summary};
+
+/// One atom's result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TensorRow {
+    /// The atom. Where the file has an atom of this name, it is that one.
+    pub site: Site,
+    /// The mean over frames, in the frame of the structure's first model.
+    pub tensor: Shielding,
+    /// The atom's mean position in that frame, in Å.
+    pub position: [f64; 3],
+    /// The atom's name in the file, unless it was built.
+    pub file_atom: Option<SmolStr>,
+    /// The standard deviation of the isotropic part over frames, in ppm. It is not an error bar.
+    pub spread: f64,
+    /// How many frames counted.
+    pub frames: usize,
+    /// The reasons for caution in any of those frames.
+    pub flags: Flags,
+}
+
+/// A table of tensors, and what the user should know about it.
+#[derive(Clone, Debug)]
+pub struct TensorPrediction {
+    /// In the order of the file's residues.
+    pub rows: Vec<TensorRow>,
+    /// How many frames were predicted.
+    pub frames: usize,
+    /// What preparation left out or decided.
+    pub notes: Vec<Note>,
+    /// The files whose last frame was incomplete.
+    pub cuts: Vec<Cut>,
+}
+
+/// The tensors of one frame, after its superposition on the structure.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameTensors<'a> {
+    /// The frame's number, from 0.
+    pub index: usize,
+    /// How many frames will be predicted, where that is known.
+    pub total: Option<usize>,
+    /// Its file and number there, for messages.
+    pub place: &'a str,
+    /// The atoms.
+    pub sites: &'a [Site],
+    /// One for each site.
+    pub tensors: &'a [Shielding],
+}
+
+impl TensorPrediction {
+    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
+    pub fn warnings(&self) -> Vec<String> {
+        summary::warnings(&self.cuts, &self.notes, self.rows.iter().map(|row| (&row.site, row.flags)))
+    }
+}
+
+impl TensorModel {
+    /// Predicts each frame, superposes each chain's backbone on the structure's, and averages the tensors.
+    pub fn predict(&self, input: &Input, options: &Options) -> Result<TensorPrediction, Error> {
+        self.predict_frames(input, options, |_| Ok(()))
+    }
+
+    /// As [`Self::predict`], and shows each frame's tensors to `observe`, in order. An error from it ends the run.
+    pub fn predict_frames(
+        &self,
+        input: &Input,
+        options: &Options,
+        mut observe: impl FnMut(FrameTensors) -> Result<(), Error>,
+    ) -> Result<TensorPrediction, Error> {
+        let outcome = run(self.network(), input, options, |Observed { index, total, place, sites, numbers }| {
+            let tensors: Vec<_> = numbers.chunks(ShieldingModel::WIDTH).map(|numbers| unpack(numbers).0).collect();
+            observe(FrameTensors { index, total, place, sites, tensors: &tensors })
+        })?;
+        let row = |Mean { site, listed_name, numbers, spread, frames, flags }| {
+            let (tensor, position) = unpack(&numbers);
+            TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags }
+        };
+        let rows = outcome.means.into_iter().map(row).collect();
+        Ok(TensorPrediction { rows, frames: outcome.frames, notes: outcome.notes, cuts: outcome.cuts })
+    }
+}
+
+fn pack(tensor: Shielding, position: [f64; 3]) -> impl Iterator<Item = f64> {
+    [tensor.isotropic()].into_iter().chain(tensor.traceless()).chain(position)
+}
+
+fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
+    (
+        Shielding::from_parts(numbers[0], std::array::from_fn(|k| numbers[1 + k])),
+        std::array::from_fn(|k| numbers[6 + k]),
+    )
+}
+
+pub(crate) struct Plan {
+    labels: Labels,
+    as_listed: AsListed,
+    /// What frames are superposed on.
+    backbones: Backbones,
+    notes: Vec<Note>,
+}
+
+/// For each chain, the positions of N, CA and C.
+type Backbones = BTreeMap<usize, Vec<[f64; 3]>>;
+
+fn backbones(topology: &Topology, positions: &[DVec3]) -> Backbones {
+    let mut chains = Backbones::new();
+    for (index, residue) in topology.residues().iter().enumerate() {
+        let atoms = topology.find_all(index, ["N", "CA", "C"]).into_iter().flatten();
+        chains.entry(residue.chain).or_default().extend(atoms.map(|atom| positions[atom].to_array()));
+    }
+    chains
+}
+
+impl Network for ShieldingModel {
+    const WIDTH: usize = 9;
+    type Plan = Plan;
+
+    fn encoder(&self) -> EncoderSettings {
+        *self.settings()
+    }
+
+    fn plan(&self, protein: &Protein, frame: &Frame, place: &str) -> Result<(Plan, Vec<usize>), Error> {
+        let topology = protein.topology();
+        let labels = self.fitted().labels(topology)?;
+        let as_listed = AsListed::new(protein, frame).map_err(Error::molecule(place))?;
+        let backbones = backbones(topology, &protein.conformation(frame).map_err(Error::molecule(place))?.positions);
+        let unlabelled = topology.atoms().iter().zip(&labels.targets).filter_map(|(atom, target)| {
+            let residue = &topology.residues()[atom.residue];
+            (target.is_none() && !residue.kind.is_cap()).then(|| (residue.id.clone(), atom.name.clone()))
+        });
+        let unlabelled = Some(unlabelled.collect::<Vec<_>>()).filter(|atoms| !atoms.is_empty()).map(Note::Unlabelled);
+        let (notes, atoms) =
+            (as_listed.note().cloned().into_iter().chain(unlabelled).collect(), labels.predicted_atoms());
+        Ok((Plan { labels, as_listed, backbones, notes }, atoms))
+    }
+
+    fn notes(plan: &Plan) -> &[Note] {
+        &plan.notes
+    }
+
+    fn listed_name(part: &Part<Plan>, atom: usize) -> Option<SmolStr> {
+        Some(part.plan.as_listed.listed(&part.protein, atom)?.name.clone())
+    }
+
+    fn predict(&self, part: &Part<Plan>, first: &Plan, frame: &Frame, place: &str) -> Result<Values, Error> {
+        let Part { protein, featuriser, plan: Plan { labels, as_listed, .. }, atoms } = part;
+        let ListedConformation { conformation, namesakes } =
+            as_listed.conformation(protein, frame, Placing::Rotation).map_err(Error::molecule(place))?;
+        let (topology, positions) = (protein.topology(), &conformation.positions);
+        let mut computed: Vec<_> = atoms.iter().map(|&atom| namesakes[atom]).collect();
+        computed.sort_unstable();
+        let tensors = self.predict(labels, featuriser.batch(positions, Some(&self.settings().graph)), &computed)?;
+
+        // Each chain by itself, as chains may drift apart.
+        let fit = |((chain, own), reference): ((usize, Vec<_>), &Vec<_>)| {
+            (
+                chain,
+                Superposition::fit(&own.into_iter().zip(reference).map(|(from, &to)| [from, to]).collect::<Vec<_>>()),
+            )
+        };
+        let fits: BTreeMap<_, _> =
+            backbones(topology, positions).into_iter().zip(first.backbones.values()).map(fit).collect();
+        let mut values = Values::default();
+        for atom in atoms.iter().map(|&atom| namesakes[atom]) {
+            let fit = fits.get(&topology.residue_of(atom).chain).ok_or_else(|| Error::DifferentModel(place.into()))?;
+            let tensor = tensors[computed.partition_point(|&earlier| earlier < atom)];
+            values.numbers.extend(pack(fit.tensor(tensor), fit.position(positions[atom].into())));
+            let mut flags = conformation.flags[atom];
+            if labels.rows.untrained[topology.atoms()[atom].residue] {
+                flags |= Flag::UntrainedState;
+            }
+            values.flags.push(flags);
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,32 @@
+//! One branch's projection of a residue embedding, such as OpenFold's.
+
+use candle_core::{Device, Result, Tensor, bail};
+use candle_nn::{Linear, VarBuilder};
+
+use crate::ResidueEmbedding;
+use crate::layers::{LayerNorm, linear};
+
+#[derive(Clone, Debug)]
+pub(crate) struct ResidueProjection {
+    width: usize,
+    norm: LayerNorm,
+    linear: Linear,
+}
+
+impl ResidueProjection {
+    pub(crate) fn new(ResidueEmbedding { width, projected }: ResidueEmbedding, vb: VarBuilder) -> Result<Self> {
+        Ok(Self {
+            width,
+            norm: LayerNorm::new(width, vb.pp("norm"))?,
+            linear: linear(width, projected, vb.pp("linear"))?,
+        })
+    }
+
+    /// One row for each of `residues`, from the embedding of all of them.
+    pub(crate) fn forward(&self, embedding: &[f32], residues: usize) -> Result<Tensor> {
+        if embedding.len() != residues * self.width {
+            bail!("the model reads {} values for each of {residues} residues, but got {}", self.width, embedding.len());
+        }
+        self.norm.forward_into(&Tensor::from_slice(embedding, (residues, self.width), &Device::Cpu)?, &self.linear)
+    }
+}

@@ -1,0 +1,12 @@
+//! Trains shielding models on structures with computed tensors, and scores them.
+
+mod calculations;
+mod config;
+mod dataset;
+mod labelled;
+mod score;
+mod task;
+
+pub use config::ShieldingConfig;
+pub use score::evaluate_shielding;
+pub use task::train_shielding;

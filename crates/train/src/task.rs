@@ -1,0 +1,73 @@
+//! What the training loop needs of a model and its data, whether it learns shifts or tensors.
+
+use std::collections::BTreeMap;
+
+use candle_core::Tensor;
+use candle_nn::VarBuilder;
+use nmr_checkpoint::Array;
+use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{EpochMetrics, Error, Event};
+
+pub(crate) type Weights = BTreeMap<String, Array>;
+
+/// A stretch of training with its own learning-rate schedule.
+#[derive(Clone, Copy)]
+pub(crate) struct Schedule {
+    pub epochs: usize,
+    pub learning_rate: f32,
+}
+
+/// The choices of a run, as the loop and the optimiser read them.
+pub(crate) trait Recipe: Clone + Sync + Serialize + DeserializeOwned {
+    fn seed(&self) -> u64;
+    fn schedules(&self) -> Vec<Schedule>;
+    fn averaging_epochs(&self) -> f32;
+    /// A tensor's learning rate relative to the stage's, and its weight decay.
+    fn rate_and_decay(&self, name: &str) -> (f32, f32);
+    /// Whether a run with this recipe would have reached the end of `stage` just as one with `other`.
+    fn agrees_through(&self, other: &Self, stage: usize) -> bool;
+}
+
+/// A recipe with its prepared data.
+pub(crate) trait Task {
+    /// What a saved state says that it holds.
+    const KIND: &str;
+    type Config: Recipe;
+    /// The vocabularies and normalisers.
+    type Fitted: Clone + Serialize + DeserializeOwned;
+    type Model;
+
+    fn fitted(&self) -> &Self::Fitted;
+    /// The training examples of each family. An epoch draws one of each.
+    fn families(&self) -> &[Vec<usize>];
+    fn prepared(&self) -> Event<'_>;
+
+    /// The weights that a stage starts from, given those that the last one ended with. Any others are drawn.
+    fn carried_over(&self, _stage: usize, earlier: Weights) -> Weights {
+        earlier
+    }
+
+    /// Values to write over the first rows of the first stage's tensors.
+    fn inherited(&self) -> Weights {
+        Weights::new()
+    }
+
+    fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<Self::Model>;
+    /// An example's outputs, its mean loss, and the slope of its summed loss by each output.
+    fn loss(&self, model: &Self::Model, example: usize, random: ChaCha8Rng) -> Result<(Tensor, f64, Vec<f32>), Error>;
+    /// Fills in the validation errors.
+    fn validate(&self, model: &Self::Model, metrics: &mut EpochMetrics) -> Result<(), Error>;
+    /// `metrics` are those of these weights, if they have been validated.
+    fn checkpoint(
+        &self,
+        stage: usize,
+        steps: usize,
+        metrics: Option<&EpochMetrics>,
+        weights: Weights,
+    ) -> Result<Vec<u8>, nmr_checkpoint::Error>;
+    /// The weights in such a checkpoint.
+    fn weights(checkpoint: &[u8]) -> Result<Weights, nmr_checkpoint::Error>;
+}
