@@ -57,8 +57,10 @@ def test_a_trajectory_keeps_its_names_and_is_averaged_in_the_frame_of_its_start(
     universe = mda.Universe(topology, trajectory)
     listed = {(str(atom.resid), atom.name): atom.position for atom in universe.atoms}
     assert len(first) == len(listed)
-    positions = np.array([listed[row["residue_number"], row["file_atom"]] for row in first])
-    assert np.linalg.norm(columns(first, *"xyz") - positions, axis=1).max() < 0.7
+    # This force field lets arginine's NH2 groups twist out of their plane, and they are rebuilt flat.
+    rigid = [row for row in first if (row["residue_name"], row["atom"][:2]) != ("ARG", "HH")]
+    positions = np.array([listed[row["residue_number"], row["file_atom"]] for row in rigid])
+    assert np.linalg.norm(columns(rigid, *"xyz") - positions, axis=1).max() < 0.7
 
     mean = shielding(topology, "--trajectory", trajectory, "--frames", "0:3", "--per-frame", tmp_path / "frames.npy")
     frames = np.load(tmp_path / "frames.npy")

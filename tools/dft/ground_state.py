@@ -71,7 +71,7 @@ def solve(molecule: gto.Mole, orbitals: Orbitals, functional: str, external: Arr
         stacked = np.array(residuals)
         weights = np.linalg.solve((stacked @ stacked.T).astype(float), np.ones(cycle))
         weights /= weights.sum()
-        potential = sum(weight * proposal for weight, proposal in zip(weights, proposals, strict=True))
+        potential = sum((weight * proposal for weight, proposal in zip(weights, proposals, strict=True)), 0 * change)
         if np.linalg.norm(weights.astype(np.float32) @ stacked) < TOLERANCE:
             state = state_in(potential, cycle)
             if state.gap < SMALLEST_GAP:

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from .free_atom import Array
 
 COVALENT_RADII = {"H": 0.31, "C": 0.76, "N": 0.71, "O": 0.66, "S": 1.05}
-RINGS = {
+RINGS: dict[str, list[tuple[str, ...]]] = {
     "PHE": [("CG", "CD1", "CE1", "CZ", "CE2", "CD2")],
     "TYR": [("CG", "CD1", "CE1", "CZ", "CE2", "CD2")],
     "TRP": [("CD2", "CE2", "CZ2", "CH2", "CZ3", "CE3"), ("CG", "CD1", "NE1", "CE2", "CD2")],

@@ -1,15 +1,29 @@
-//! Checks of the project itself: `cargo xtask layers` and `cargo xtask verify-params`.
+//! Checks and benchmarks of the project itself: `cargo xtask TASK`.
 
+mod bench;
+mod commands;
+mod cuda;
 mod layers;
 mod presets;
+mod timings;
 mod verify_params;
 
 use anyhow::{Result, bail};
 
+/// That of `nmr`, so that timings match.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("layers") => layers::check(),
-        Some("verify-params") => verify_params::check(),
-        _ => bail!("usage: cargo xtask layers|verify-params"),
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["layers"] => layers::check(),
+        ["verify-params"] => verify_params::check(),
+        ["check-cuda"] => cuda::check(),
+        ["bench", ..] => bench::run_all(&arguments[1..]),
+        // The benchmark calls these two.
+        ["time-encoder", structure] => timings::encoder(structure),
+        ["time-stages", structure, model] => timings::stages(structure, model),
+        _ => bail!("usage: cargo xtask layers | verify-params | check-cuda | bench [--quick]"),
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nmr_predict::{Model, TensorErrors, TensorModel};
+use nmr_predict::{Device, Model, TensorErrors, TensorModel};
 use nmr_train::{Corpus, RoleScore};
 
 use crate::job::Predictor;
@@ -17,8 +17,8 @@ pub struct Arguments {
     /// The split to score
     #[arg(long, value_name = "NAME", default_value = "validation")]
     split: String,
-    /// The model to score [default: the one inside this program]
-    #[arg(long, value_name = "CHECKPOINT")]
+    /// A checkpoint, or one inside this program: default, or for shifts also fast
+    #[arg(long, value_name = "NAME|CHECKPOINT")]
     model: Option<PathBuf>,
     /// Predict each entry at the manifest's pH, not at the default of `nmr shift`
     #[arg(long)]
@@ -34,11 +34,11 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if arguments.shielding {
-        return shielding(arguments);
+        return shielding(arguments, device);
     }
-    let model = Model::load(arguments.model.as_deref())?;
+    let model = Model::load(arguments.model.as_deref(), device)?;
     let scores = nmr_train::evaluate(&model, &Corpus::read(&arguments.data)?, &arguments.split, arguments.manifest_ph)?;
     let mut out = io::stdout().lock();
     if arguments.json {
@@ -51,8 +51,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn shielding(arguments: &Arguments) -> Result<()> {
-    let model = TensorModel::load(arguments.model.as_deref())?;
+fn shielding(arguments: &Arguments, device: &Device) -> Result<()> {
+    let model = TensorModel::load(arguments.model.as_deref(), device)?;
     let corpus = Corpus::read_shielding(&arguments.data, arguments.structures.as_deref())?;
     let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split)?;
     let mut out = io::stdout().lock();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nmr_inputs::EncoderSettings;
-use nmr_predict::{Error, Model, TensorModel};
+use nmr_predict::{Device, Error, Model, TensorModel};
 use nmr_shift::Encoders;
 
 use crate::job::Predictor;
@@ -13,7 +13,7 @@ use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The checkpoint of either model [default: the shift model inside this program]
+    /// The checkpoint of either model, or fast [default: the shift model inside this program]
     checkpoint: Option<PathBuf>,
     /// Describe the shielding model inside this program
     #[arg(long, conflicts_with = "checkpoint")]
@@ -29,9 +29,9 @@ type Description = (Vec<(&'static str, String)>, Vec<String>);
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = arguments.checkpoint.as_deref();
     let name = path.map_or("default".into(), |path| path.display().to_string());
-    let (lines, entries) = match (!arguments.shielding).then(|| Model::load(path)) {
+    let (lines, entries) = match (!arguments.shielding).then(|| Model::load(path, &Device::default())) {
         None | Some(Err(Error::Checkpoint { cause: nmr_checkpoint::Error::Kind { .. }, .. })) => {
-            shielding(name, &TensorModel::load(path)?)
+            shielding(name, &TensorModel::load(path, &Device::default())?)
         }
         Some(model) => shift(name, &model?),
     };

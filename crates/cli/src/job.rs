@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nmr_checkpoint::Replacement;
-use nmr_predict::{Error, FrameRange, Input, Note, Options, PerFrameFile, Source, Weights};
+use nmr_predict::{AtomSelection, Device, Error, FrameRange, Input, Note, Options, PerFrameFile, Source, Weights};
 
 use crate::destinations::{Destinations, batch_name};
 use crate::terminal::{self, Progress};
@@ -23,9 +23,12 @@ pub struct Arguments {
     /// Write DIR/<name>.csv for each file
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "trajectory", "per_frame"])]
     out_dir: Option<PathBuf>,
-    /// The model to use [default: the one inside this program]
-    #[arg(long, value_name = "CHECKPOINT")]
+    /// A checkpoint, or one inside this program: default, or for shifts also fast
+    #[arg(long, value_name = "NAME|CHECKPOINT")]
     model: Option<PathBuf>,
+    /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
+    #[arg(long, value_name = "NAME,...")]
+    atoms: Option<AtomSelection>,
     /// Print only these chains; their partners still count
     #[arg(long, value_name = "ID,...", value_delimiter = ',')]
     chain: Vec<String>,
@@ -53,8 +56,8 @@ pub struct Arguments {
 pub trait Predictor: Sized {
     type Prediction;
 
-    /// The checkpoint at `path`, or else the shipped one.
-    fn load(path: Option<&Path>) -> Result<Self, Error>;
+    /// The checkpoint at `path`, or the shipped one that it names, or else the default.
+    fn load(path: Option<&Path>, device: &Device) -> Result<Self, Error>;
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error>;
     /// Appends each frame to `per_frame`, and then calls `advance` with the number of all frames, if that is known.
     fn run(
@@ -69,6 +72,11 @@ pub trait Predictor: Sized {
     fn write(prediction: &Self::Prediction, path: Option<&Path>, output: impl Write) -> io::Result<()>;
 }
 
+/// The name that `--model` gives in lower case, unless there is a file of that name.
+pub fn shipped_name(path: Option<&Path>) -> Option<String> {
+    path.map_or(Some("default".into()), |path| path.to_str().filter(|_| !path.is_file()).map(str::to_lowercase))
+}
+
 /// What every file of one call shares.
 struct Job<'a, P> {
     arguments: &'a Arguments,
@@ -77,7 +85,7 @@ struct Job<'a, P> {
     destinations: Destinations,
 }
 
-pub fn run<P: Predictor>(arguments: &Arguments) -> Result<()> {
+pub fn run<P: Predictor>(arguments: &Arguments, device: &Device) -> Result<()> {
     ensure!(
         arguments.files.len() == 1 || arguments.out_dir.is_some(),
         "several structures need --out-dir DIR, and a trajectory needs --trajectory before it"
@@ -85,7 +93,7 @@ pub fn run<P: Predictor>(arguments: &Arguments) -> Result<()> {
     let inputs = arguments.files.iter().chain(&arguments.trajectory).chain(&arguments.model).chain(&arguments.weights);
     let mut job = Job {
         arguments,
-        model: P::load(arguments.model.as_deref())?,
+        model: P::load(arguments.model.as_deref(), device)?,
         weights: arguments.weights.as_deref().map(Weights::read).transpose()?,
         destinations: Destinations::new(inputs),
     };
@@ -132,6 +140,7 @@ impl<P: Predictor> Job<'_, P> {
             ph: arguments.ph,
             chains: arguments.chain.iter().map(|id| id.trim().into()).collect(),
             isolate: arguments.isolate,
+            atoms: arguments.atoms.clone().unwrap_or_default(),
         };
         let mut frames = 0;
         let prediction = self.model.run(&input, &options, per_frame.as_mut(), |total| {

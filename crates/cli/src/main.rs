@@ -12,9 +12,13 @@ mod train;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use nmr_predict::{Model, TensorModel};
+use nmr_predict::{Device, Model, TensorModel};
+
+/// The system's allocator hands each large tensor back to the kernel, and the next one pays for fresh pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Predicts the NMR chemical shifts and shielding tensors of a protein from its structure or trajectory.
 #[derive(Parser)]
@@ -25,6 +29,9 @@ struct Arguments {
     /// How many threads to use; the results are the same for any number [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Where the network runs
+    #[arg(long, global = true, value_name = "cpu|cuda[:N]", default_value = "cpu")]
+    device: String,
 }
 
 #[derive(Subcommand)]
@@ -58,12 +65,14 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<ExitCode> {
     let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     nmr_kernels::start_threads(arguments.threads.map_or_else(cores, usize::from))?;
+    // After the threads are set, since a GPU's driver starts its own.
+    let device: &Device = &arguments.device.parse().with_context(|| format!("--device {}", arguments.device))?;
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
-        Command::Shift(arguments) => job::run::<Model>(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Shielding(arguments) => job::run::<TensorModel>(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Shift(arguments) => job::run::<Model>(&arguments, device).map(|()| ExitCode::SUCCESS),
+        Command::Shielding(arguments) => job::run::<TensorModel>(&arguments, device).map(|()| ExitCode::SUCCESS),
         Command::Info(arguments) => info::run(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Train(command) => train::run(&command),
-        Command::Evaluate(arguments) => evaluate::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Train(command) => train::run(&command, device),
+        Command::Evaluate(arguments) => evaluate::run(&arguments, device).map(|()| ExitCode::SUCCESS),
     })
 }

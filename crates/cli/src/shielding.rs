@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use nmr_predict::{
-    Error, Input, Note, Options, PerFrameFile, TensorModel, TensorPrediction, write_magres, write_tensor_csv,
+    Device, Error, Input, Note, Options, PerFrameFile, TensorModel, TensorPrediction, write_magres, write_tensor_csv,
 };
 
-use crate::job::Predictor;
+use crate::job::{Predictor, shipped_name};
 
 pub const EXAMPLES: &str = "Examples:
   nmr shielding 1ubi.pdb -o tensors.csv
@@ -17,8 +17,12 @@ pub const EXAMPLES: &str = "Examples:
 impl Predictor for TensorModel {
     type Prediction = TensorPrediction;
 
-    fn load(path: Option<&Path>) -> Result<Self, Error> {
-        path.map_or_else(Self::shipped, Self::open)
+    fn load(path: Option<&Path>, device: &Device) -> Result<Self, Error> {
+        let model = match (shipped_name(path).as_deref(), path) {
+            (Some("default"), _) | (_, None) => Self::shipped(),
+            (_, Some(path)) => Self::open(path),
+        };
+        model?.on(device)
     }
 
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {

@@ -3,20 +3,26 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use nmr_predict::{Error, Input, Model, Note, Options, PerFrameFile, Prediction, write_csv};
+use nmr_predict::{Device, Error, Input, Model, Note, Options, PerFrameFile, Prediction, write_csv};
 
-use crate::job::Predictor;
+use crate::job::{Predictor, shipped_name};
 
 pub const EXAMPLES: &str = "Examples:
   nmr shift 1ubi.pdb -o shifts.csv
   nmr shift models/*.cif --out-dir shifts
-  nmr shift system.gro --trajectory run.xtc --frames ::10 --per-frame frames.npy";
+  nmr shift system.gro --trajectory run.xtc --frames ::10 --per-frame frames.npy
+  nmr shift system.gro --trajectory long.xtc --model fast --atoms backbone";
 
 impl Predictor for Model {
     type Prediction = Prediction;
 
-    fn load(path: Option<&Path>) -> Result<Self, Error> {
-        path.map_or_else(Self::shipped, Self::open)
+    fn load(path: Option<&Path>, device: &Device) -> Result<Self, Error> {
+        let model = match (shipped_name(path).as_deref(), path) {
+            (Some("default"), _) | (_, None) => Self::shipped(),
+            (Some("fast"), _) => Self::fast(),
+            (_, Some(path)) => Self::open(path),
+        };
+        model?.on(device)
     }
 
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use nmr_predict::TensorModel;
+use nmr_predict::{Device, TensorModel};
 use nmr_train::{Corpus, EpochMetrics, Error, Event, Outcome, ShieldingConfig, TrainingConfig};
 
 use crate::job::Predictor;
@@ -48,16 +48,17 @@ pub struct Arguments {
     max_minutes: Option<f64>,
 }
 
-pub fn run(command: &Command) -> Result<ExitCode> {
+pub fn run(command: &Command, device: &Device) -> Result<ExitCode> {
     match command {
         Command::Shift { arguments, init } => {
-            let parent = init.as_ref().map(|path| TensorModel::load(path.as_deref())).transpose()?;
+            let parent =
+                init.as_ref().map(|path| TensorModel::load(path.as_deref(), &Device::default())).transpose()?;
             let config = match (&parent, arguments.config.as_deref()) {
                 (Some(parent), path) => TrainingConfig::for_parent(path, parent)?,
                 (None, path) => path.map(TrainingConfig::read).transpose()?.unwrap_or_default(),
             };
             supervise(arguments, &Corpus::read(&arguments.data)?, |corpus, folder, observe| {
-                nmr_train::train_from(parent.as_ref(), corpus, &config, folder, observe)
+                nmr_train::train_from(parent.as_ref(), device, corpus, &config, folder, observe)
             })
         }
         Command::Shielding { arguments, structures } => {
@@ -65,7 +66,7 @@ pub fn run(command: &Command) -> Result<ExitCode> {
             supervise(
                 arguments,
                 &Corpus::read_shielding(&arguments.data, structures.as_deref())?,
-                |corpus, folder, observe| nmr_train::train_shielding(corpus, &config, folder, observe),
+                |corpus, folder, observe| nmr_train::train_shielding(device, corpus, &config, folder, observe),
             )
         }
     }

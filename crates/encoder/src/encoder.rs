@@ -49,15 +49,28 @@ impl Encoder {
     /// Its scalars are the measured ones, then the embeddings, then the norms of the directional measurements.
     pub fn embed(&self, labels: &[Tensor], measurements: &Features) -> Result<Features> {
         measurements.expect_channels(self.measured_channels, "the encoder")?;
+        let mut scalars = [vec![measurements.scalars.clone()], self.embedded(labels)?].concat();
+        scalars.extend(measurements.norms()?);
+        Ok(Features { scalars: Tensor::cat(&scalars, 1)?, ..measurements.clone() })
+    }
+
+    /// Each table's rows for these labels.
+    pub fn embedded(&self, labels: &[Tensor]) -> Result<Vec<Tensor>> {
         if labels.len() != self.embeddings.len() {
             bail!("the encoder reads {} labels, not {}", self.embeddings.len(), labels.len());
         }
-        let mut scalars = vec![measurements.scalars.clone()];
-        for (table, labels) in self.embeddings.iter().zip(labels) {
-            scalars.push(table.index_select(&labels.contiguous()?, 0)?);
-        }
-        scalars.extend(measurements.norms()?);
-        Ok(Features { scalars: Tensor::cat(&scalars, 1)?, ..measurements.clone() })
+        let rows = |(table, labels): (&Tensor, &Tensor)| {
+            table.index_select(&labels.contiguous()?.to_device(table.device())?, 0)
+        };
+        self.embeddings.iter().zip(labels).map(rows).collect()
+    }
+
+    /// A copy for atoms that always have these labels, on the CPU and with weights that no longer change. It has done
+    /// the labels' share of the first layer, which takes 20 × channels × (radial width + 1) bytes an atom.
+    pub fn for_labels(&self, labels: &[Tensor]) -> Result<Self> {
+        let mut copy = self.clone();
+        copy.layers[0].fix_inputs(self.measured_channels[0], &Tensor::cat(&self.embedded(labels)?, 1)?)?;
+        Ok(copy)
     }
 
     /// Runs layer 0, 1 or 2. With `receivers`, which must be distinct and ascending, it computes and returns only

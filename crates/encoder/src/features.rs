@@ -1,6 +1,6 @@
 //! Each atom's features, with one tensor for each rank.
 
-use candle_core::{Result, Tensor, bail};
+use candle_core::{Device, Result, Tensor, bail};
 
 /// Added under a norm's square root, so that its gradient at zero is zero and not NaN.
 const NORM_FLOOR: f64 = 1e-12;
@@ -36,6 +36,16 @@ impl Features {
             scalars: self.scalars.mul(&factors.narrow(1, 0, scalars)?)?,
             vectors: self.vectors.as_ref().map(|tensor| scale(tensor, scalars)).transpose()?,
             rank2: self.rank2.as_ref().map(|tensor| scale(tensor, scalars + vectors)).transpose()?,
+        })
+    }
+
+    /// The same on a device.
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        let moved = |tensor: &Option<Tensor>| tensor.as_ref().map(|tensor| tensor.to_device(device)).transpose();
+        Ok(Self {
+            scalars: self.scalars.to_device(device)?,
+            vectors: moved(&self.vectors)?,
+            rank2: moved(&self.rank2)?,
         })
     }
 

@@ -1,6 +1,6 @@
 //! One message layer and its weights.
 
-use candle_core::Result;
+use candle_core::{Result, Tensor};
 use candle_nn::{Init, VarBuilder};
 use nmr_irreps::Irreps;
 use nmr_kernels::{Convolution, ConvolutionShape, ConvolutionWeights, Edges, Form, PairProduct, PairWeights, gate};
@@ -46,6 +46,11 @@ impl MessageLayer {
             Ok::<_, candle_core::Error>((product, weights))
         });
         Ok(Self { convolution, weights, pair: pair.transpose()? })
+    }
+
+    pub fn fix_inputs(&mut self, first: usize, values: &Tensor) -> Result<()> {
+        self.convolution = self.convolution.with_fixed_inputs(&self.weights, first, values)?;
+        Ok(())
     }
 
     pub fn forward(&self, input: &Features, edges: &Edges, receivers: Option<&[u32]>, form: Form) -> Result<Features> {

@@ -47,5 +47,5 @@ pub use dropout::Dropout;
 pub use encoder::Encoder;
 pub use features::Features;
 pub use nmr_irreps::Irreps;
-pub use nmr_kernels::{EdgeError, EdgeList, Edges, Form, PairBlock};
+pub use nmr_kernels::{Dense, Device, DeviceError, EdgeError, EdgeList, Edges, Form, PairBlock};
 pub use parameters::Parameters;

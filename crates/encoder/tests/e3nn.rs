@@ -30,7 +30,7 @@ fn edges(value: &Value) -> Edges {
         kind_descriptors: read(&value["kind_descriptors"]),
     };
     let blocks: Vec<(usize, Vec<f32>)> = read(&value["blocks"]);
-    Edges::with_pairs(list, blocks.into_iter().map(|(edge, values)| PairBlock { edge, values }).collect()).unwrap()
+    Edges::with_pairs(list, blocks.into_iter().map(|(edge, values)| PairBlock { edge, values }).collect(), 0.0).unwrap()
 }
 
 fn values(features: Features) -> Vec<f32> {

@@ -75,7 +75,7 @@ impl Molecule {
     /// Every fifth edge is a pair, whose vector is the next edge's.
     fn edges(&self) -> Edges {
         let block = |edge: usize| PairBlock { edge, values: [&[0.5], &self.edges.vectors[edge + 1][..]].concat() };
-        Edges::with_pairs(self.edges.clone(), (0..70).step_by(5).map(block).collect()).unwrap()
+        Edges::with_pairs(self.edges.clone(), (0..70).step_by(5).map(block).collect(), 0.0).unwrap()
     }
 
     fn input(&self, encoder: &Encoder) -> Features {
@@ -104,6 +104,19 @@ fn some_receivers_get_their_rows_of_the_whole() {
         |receivers| encoder.layer(0, &molecule.input(&encoder), &molecule.edges(), receivers, Form::Fused).unwrap();
     let expected = layer(None).select(&Tensor::new(&[1u32, 5, 6], &Device::Cpu).unwrap()).unwrap();
     assert!(largest_difference(&layer(Some(&[1, 5, 6])).rank2.unwrap(), &expected.rank2.unwrap()) < 1e-5);
+}
+
+#[test]
+fn a_least_weight_acts_as_neighbours_that_say_nothing() {
+    let encoder = Encoder::new(&config("5x0e+2x1e+1x2e", &[(3, 4)], 4, 6), Parameters::seeded(0).builder()).unwrap();
+    let molecule = Molecule::new();
+    let first = |edges: Edges| encoder.layer(0, &molecule.input(&encoder), &edges, None, Form::Fused).unwrap().scalars;
+    let padded = |least| first(Edges::with_pairs(molecule.edges.clone(), Vec::new(), least).unwrap());
+    let silent = EdgeList { weights: vec![0.0; molecule.edges.weights.len()], ..molecule.edges.clone() };
+    // Each atom's weights sum to at least 36.
+    assert_eq!(values(&padded(36.0)), values(&padded(0.0)));
+    assert!(largest_difference(&padded(90.0), &padded(0.0)) > 0.1);
+    assert!(largest_difference(&padded(1e7), &first(Edges::new(silent).unwrap())) < 1e-3);
 }
 
 #[test]

@@ -94,9 +94,9 @@ impl Connectivity {
         self.places[atom].0 as usize
     }
 
-    /// Whether two atoms are in one residue, or in two that are bonded.
-    pub(crate) fn in_adjacent_residues(&self, atom: usize, other: usize) -> bool {
-        self.sequence[self.residue(atom)].1[3..6].contains(&Some(self.places[other].0))
+    /// An atom's residue and those that are bonded to it. Its own stands in for a missing one.
+    pub(crate) fn adjacent_residues(&self, atom: usize) -> [usize; 3] {
+        [3, 4, 5].map(|place| self.sequence[self.residue(atom)].1[place].map_or(self.residue(atom), |k| k as usize))
     }
 
     /// The row of [`kind_descriptors`] for an edge.

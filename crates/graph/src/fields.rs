@@ -1,9 +1,9 @@
-//! Classical effects at a distance: ring currents, peptide anisotropy and the electric field.
+//! The sources of classical effects at a distance: rings, peptide groups and partial charges.
 
-use nmr_molecule::geometry::fade;
 use nmr_molecule::{DVec3, Element, Grid, ResidueKind, Topology};
 
 use crate::Chemistry;
+use crate::lanes::single;
 
 /// A flat group whose magnetic anisotropy acts as a point dipole along its normal.
 #[derive(Clone, Debug)]
@@ -11,7 +11,7 @@ pub(crate) struct Plane {
     /// In order around the group.
     corners: Vec<usize>,
     /// Its own atoms, on which it does not act.
-    members: Vec<usize>,
+    pub members: Vec<usize>,
     strength: f64,
 }
 
@@ -49,16 +49,15 @@ impl Plane {
 }
 
 /// Planes at their places in one conformation.
-pub(crate) struct Dipoles<'a> {
-    planes: &'a [Plane],
-    normals: Vec<DVec3>,
-    centres: Grid,
-    /// In Å: where the effect has faded to nothing.
-    range: f64,
+pub(crate) struct Dipoles {
+    /// Each one's centre, normal and strength.
+    placed: Vec<(DVec3, [f32; 3], f32)>,
+    pub centres: Grid,
 }
 
-impl<'a> Dipoles<'a> {
-    pub(crate) fn new(planes: &'a [Plane], positions: &[DVec3], range: f64) -> Self {
+impl Dipoles {
+    /// `range` is the usual radius of a search, in Å.
+    pub(crate) fn new<'a>(planes: &'a [Plane], positions: &[DVec3], range: f64) -> Self {
         let corners = |plane: &'a Plane| plane.corners.iter().map(|&atom| positions[atom]);
         let centre = |plane: &'a Plane| corners(plane).sum::<DVec3>() / plane.corners.len() as f64;
         let normal = |plane: &'a Plane| {
@@ -66,22 +65,17 @@ impl<'a> Dipoles<'a> {
             let sides = corners(plane).zip(corners(plane).cycle().skip(1));
             sides.map(|(from, to)| (from - centre).cross(to - centre)).sum::<DVec3>().normalize_or_zero()
         };
-        let centres = Grid::new(planes.iter().map(centre).enumerate(), range);
-        Self { planes, normals: planes.iter().map(normal).collect(), centres, range }
+        let placed: Vec<_> =
+            planes.iter().map(|plane| (centre(plane), single(normal(plane)), plane.strength as f32)).collect();
+        Self { centres: Grid::new(placed.iter().map(|plane| plane.0).enumerate(), range), placed }
     }
 
-    /// The sum of (1 − 3 cos² θ) / r³ at an atom, in Å⁻³. It levels off inside 2 Å, where only clashes reach.
-    pub(crate) fn at(&self, atom: usize, position: DVec3) -> f64 {
-        let mut sum = 0.0;
-        self.centres.for_each_near(position, self.range, |index, offset| {
-            let (plane, squared) = (&self.planes[index], offset.length_squared().max(1e-6));
-            if !plane.members.contains(&atom) {
-                let angular = 1.0 - 3.0 * offset.dot(self.normals[index]).powi(2) / squared;
-                let radial = fade(squared.sqrt(), self.range - 3.0, self.range) / (squared.powi(3) + 64.0).sqrt();
-                sum += plane.strength * angular * radial;
-            }
-        });
-        sum
+    /// A plane's centre as seen from `origin`, its normal, and its strength.
+    #[inline(always)]
+    pub(crate) fn seen_from(&self, plane: usize, origin: DVec3) -> [f32; 7] {
+        let (centre, [a, b, c], strength) = self.placed[plane];
+        let [x, y, z] = single(centre - origin);
+        [x, y, z, a, b, c, strength]
     }
 }
 

@@ -24,9 +24,12 @@ mod dihedrals;
 mod extras;
 mod fields;
 mod hydrogen_bonds;
+mod join;
 mod labels;
+mod lanes;
 mod measurements;
 mod neighbours;
+mod surroundings;
 
 use nmr_molecule::{DVec3, Topology};
 
@@ -67,7 +70,8 @@ pub struct Featuriser {
 impl Featuriser {
     /// Prepares for the conformations of `topology`.
     pub fn new(topology: &Topology) -> Self {
-        Self { connectivity: Connectivity::new(topology), instruments: Instruments::new(topology), frames: Vec::new() }
+        let connectivity = Connectivity::new(topology);
+        Self { instruments: Instruments::new(topology, &connectivity), connectivity, frames: Vec::new() }
     }
 
     /// As [`Self::new`], for a model that also reads [`BondFrames`].

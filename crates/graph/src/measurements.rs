@@ -3,15 +3,14 @@
 use std::array::from_fn;
 use std::iter::successors;
 
-use nmr_molecule::geometry::fade;
-use nmr_molecule::{DVec3, Element, Grid, Residue, Topology};
+use nmr_molecule::{DVec3, Element, Residue, Topology};
 use rayon::prelude::*;
 
 use crate::BondFrames;
 use crate::connectivity::Connectivity;
 use crate::dihedrals::{self, Angles, CHI1, CHI2, OMEGA, PHI, PSI, ROTAMER_DESCRIPTORS, Torsion};
-use crate::fields::{self, Dipoles, Plane};
 use crate::hydrogen_bonds::{Bonding, Partners};
+use crate::surroundings::{Sensors, Surroundings};
 
 /// The scalar measurements: first those of the atom's residue, then the atom's own.
 #[rustfmt::skip]
@@ -29,10 +28,9 @@ pub const APPLICABILITY: [&str; 8] =
 /// The scalars and applicability values together.
 pub const SCALAR_INPUTS: usize = SCALARS.len() + APPLICABILITY.len();
 
-/// In Å: how far rings, peptide groups and all other atoms are felt.
-const RING_RANGE: f64 = 13.0;
-const PEPTIDE_RANGE: f64 = 9.0;
-const ATOM_RANGE: f64 = 9.5;
+/// The scalars that a residue's atoms share, and where the applicability values start.
+const SHARED: usize = 27;
+const APPLIES: usize = SCALARS.len();
 
 /// What is measured on one conformation.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,8 +47,6 @@ pub struct Measurements {
 
 #[derive(Clone, Debug)]
 struct AtomProbe {
-    charge: f64,
-    heavy: bool,
     /// The hydrogens or acceptors whose bonds are this atom's own: itself, or those that it carries.
     bonding: Box<[usize]>,
     /// The bonds, each from and to, whose mean direction the field is projected on.
@@ -71,91 +67,45 @@ pub(crate) struct Instruments {
     atoms: Vec<AtomProbe>,
     residues: Vec<ResidueProbe>,
     partners: Partners,
-    rings: Vec<Plane>,
-    peptides: Vec<Plane>,
-}
-
-/// Sums over the atoms around one atom.
-#[derive(Default)]
-struct Surroundings {
-    field: DVec3,
-    /// Heavy atoms within 4.5 Å and 9 Å.
-    counts: [f64; 2],
-    /// The sum of exp(−r / Å) over heavy atoms beyond the adjacent residues, as in Zhang and Brüschweiler's model.
-    contacts: f64,
+    sensors: Sensors,
 }
 
 impl Instruments {
-    pub(crate) fn new(topology: &Topology) -> Self {
-        let charges = fields::charges(topology);
+    pub(crate) fn new(topology: &Topology, connectivity: &Connectivity) -> Self {
         Self {
-            atoms: charges.iter().enumerate().map(|(atom, &charge)| atom_probe(topology, atom, charge)).collect(),
+            atoms: (0..topology.atoms().len()).map(|atom| atom_probe(topology, atom)).collect(),
             residues: (0..topology.residues().len()).map(|index| residue_probe(topology, index)).collect(),
             partners: Partners::new(topology),
-            rings: Plane::rings(topology),
-            peptides: Plane::peptides(topology),
+            sensors: Sensors::new(topology, connectivity),
         }
     }
 
     pub(crate) fn measure(&self, connectivity: &Connectivity, positions: &[DVec3]) -> Measurements {
-        let felt = (0..self.atoms.len()).filter(|&atom| self.atoms[atom].heavy || self.atoms[atom].charge != 0.0);
-        let grid = Grid::new(felt.map(|atom| (atom, positions[atom])), ATOM_RANGE / 2.0);
-        let every_atom = || (0..self.atoms.len()).into_par_iter();
-        let around: Vec<_> = every_atom().map(|atom| self.surroundings(connectivity, positions, &grid, atom)).collect();
-        let bonds = self.partners.bonds(positions);
+        let (around, bonds) =
+            rayon::join(|| self.sensors.measure(connectivity, positions), || self.partners.bonds(positions));
         let measure =
             |probe: &ResidueProbe| probe.torsions.map(|torsion| torsion.map(|atoms| atoms.measure(positions)));
         let angles: Vec<Angles> = self.residues.iter().map(measure).collect();
         let of_residue = |index| self.of_residue(index, positions, &angles, &bonds, &around);
         let shared: Vec<_> = (0..self.residues.len()).map(of_residue).collect();
 
-        let rings = Dipoles::new(&self.rings, positions, RING_RANGE);
-        let peptides = Dipoles::new(&self.peptides, positions, PEPTIDE_RANGE);
         let of_atom = |atom: usize| {
-            let (probe, Surroundings { field, counts, .. }) = (&self.atoms[atom], &around[atom]);
+            let (probe, Surroundings { field, dipoles, counts, .. }) = (&self.atoms[atom], &around[atom]);
             let directions = probe.axis.iter().map(|&[from, to]| (positions[to] - positions[from]).normalize_or_zero());
             let along_bond = field.dot(directions.sum()) / probe.axis.len().max(1) as f64;
-            let (scalars, applies) = &shared[connectivity.residue(atom)];
-            let mut values = (scalars.iter().copied())
-                .chain(self.own_bond(atom, &bonds))
-                .chain([rings.at(atom, positions[atom]), peptides.at(atom, positions[atom]), along_bond])
-                .chain(*counts)
-                .chain(*applies)
-                .chain([f64::from(!probe.bonding.is_empty())]);
-            from_fn(|_| values.next().unwrap_or_default() as f32)
+            let ([strength, donor, acceptor], mut values) =
+                (self.own_bond(atom, &bonds), shared[connectivity.residue(atom)]);
+            let own = [strength, donor, acceptor, dipoles[0], dipoles[1], along_bond, counts[0], counts[1]];
+            values[SHARED..APPLIES].copy_from_slice(&own.map(|value| value as f32));
+            values[SCALAR_INPUTS - 1] = f32::from(!probe.bonding.is_empty());
+            values
         };
         Measurements {
-            scalars: every_atom().map(of_atom).collect(),
+            scalars: (0..self.atoms.len()).into_par_iter().with_min_len(512).map(of_atom).collect(),
             fields: around.iter().map(|around| around.field.as_vec3().to_array()).collect(),
             dihedrals: angles.iter().map(dihedrals::descriptors).collect(),
             bond_frames: BondFrames::default(),
         }
-    }
-
-    fn surroundings(&self, connectivity: &Connectivity, positions: &[DVec3], grid: &Grid, atom: usize) -> Surroundings {
-        let coulomb = |other: usize, offset: DVec3, distance: f64| {
-            offset * (-self.atoms[other].charge * fade(distance, 5.0, ATOM_RANGE) / (distance.powi(3) + 1.0))
-        };
-        let mut sums = Surroundings::default();
-        grid.for_each_near(positions[atom], ATOM_RANGE, |other, offset| {
-            let distance = offset.length();
-            if self.atoms[other].charge != 0.0 {
-                sums.field += coulomb(other, offset, distance);
-            }
-            if self.atoms[other].heavy {
-                sums.counts[0] += fade(distance, 4.0, 5.0);
-                sums.counts[1] += fade(distance, 8.5, ATOM_RANGE);
-                if distance < 7.0 && self.atoms[atom].heavy && !connectivity.in_adjacent_residues(atom, other) {
-                    sums.contacts += (-distance).exp() * fade(distance, 6.0, 7.0);
-                }
-            }
-        });
-        // Charges up to three bonds away act through the bonds, which the labels and torsions describe.
-        for (other, _) in connectivity.close_to(atom) {
-            let offset = positions[other] - positions[atom];
-            sums.field -= coulomb(other, offset, offset.length());
-        }
-        sums
     }
 
     fn own_bond(&self, atom: usize, bonds: &[Bonding]) -> [f64; 3] {
@@ -163,7 +113,7 @@ impl Instruments {
         from_fn(|k| partners.iter().map(|&partner| bonds[partner].describe()[k] / partners.len() as f64).sum())
     }
 
-    /// The scalars and applicability values that a residue's atoms share.
+    /// The scalars and applicability values that a residue's atoms share, with zeros for each atom's own.
     fn of_residue(
         &self,
         index: usize,
@@ -171,7 +121,7 @@ impl Instruments {
         angles: &[Angles],
         bonds: &[Bonding],
         around: &[Surroundings],
-    ) -> (Vec<f64>, [f64; 7]) {
+    ) -> [f32; SCALAR_INPUTS] {
         let probe = &self.residues[index];
         let (own, [previous, next]) = (angles[index], probe.neighbours.map(|k| k.map_or([None; 8], |k| angles[k])));
         let torsions = [&own[PHI..=CHI2], &previous[PHI..=CHI1], &next[PHI..=CHI1]].concat();
@@ -193,11 +143,14 @@ impl Instruments {
         // The tails of the angle are faults of a model, or thermal motion in a simulation.
         scalars.extend([sin_omega, ((tau - 111.0) / 10.0).tanh(), order, probe.nearness_to_end]);
         let defined = [own[PHI], own[PSI], own[CHI1], own[CHI2], previous[CHI1], next[CHI1]];
-        (scalars, from_fn(|k| defined.get(k).map_or((1.0 + cos_omega) / 2.0, |angle| f64::from(angle.is_some()))))
+        scalars.resize(APPLIES, 0.0);
+        scalars
+            .extend(defined.map(|angle| f64::from(angle.is_some())).into_iter().chain([(1.0 + cos_omega) / 2.0, 0.0]));
+        from_fn(|k| scalars[k] as f32)
     }
 }
 
-fn atom_probe(topology: &Topology, index: usize, charge: f64) -> AtomProbe {
+fn atom_probe(topology: &Topology, index: usize) -> AtomProbe {
     let (atoms, atom) = (topology.atoms(), &topology.atoms()[index]);
     let is_outer = |&other: &usize| atoms[other].bonded.len() == 1 && atoms[other].element != Element::S;
     let outer: Vec<_> = atom.bonded.iter().copied().filter(is_outer).collect();
@@ -207,12 +160,7 @@ fn atom_probe(topology: &Topology, index: usize, charge: f64) -> AtomProbe {
     };
     let bare_ring_nitrogen = atom.element == Element::N && atom.parent.is_some() && outer.is_empty();
     let itself = matches!(atom.element, Element::H | Element::O) || bare_ring_nitrogen;
-    AtomProbe {
-        charge,
-        heavy: atom.element != Element::H,
-        bonding: if itself { [index].into() } else { outer.into() },
-        axis,
-    }
+    AtomProbe { bonding: if itself { [index].into() } else { outer.into() }, axis }
 }
 
 fn residue_probe(topology: &Topology, index: usize) -> ResidueProbe {

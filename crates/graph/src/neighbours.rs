@@ -20,6 +20,16 @@ pub enum EdgeWeights {
     Equal,
     /// Falling to zero at the cutoff or at the first neighbour left out, whichever is nearer. Bonds keep weight 1.
     Faded,
+    /// As `Faded`, but where an atom has too few neighbours for the weights to reach their usual sum, the mean counts
+    /// the rest as silent. Otherwise each message would be amplified in a small peptide or a loose tail.
+    Padded,
+}
+
+impl GraphConfig {
+    /// The least sum of weights that a layer's mean divides by. At an even density, faded weights have a mean of 8/15.
+    pub fn least_weight(&self) -> f32 {
+        if self.weights == EdgeWeights::Padded { self.neighbours as f32 / 2.0 } else { 0.0 }
+    }
 }
 
 /// Which edges a graph has.
@@ -127,7 +137,7 @@ fn incoming(
         vector: (positions[receiver] - positions[sender]).as_vec3().to_array(),
         weight: match config.weights {
             EdgeWeights::Equal => 1.0,
-            EdgeWeights::Faded => (1.0 - (squared / horizon).powi(3)).powi(2) as f32,
+            EdgeWeights::Faded | EdgeWeights::Padded => (1.0 - (squared / horizon).powi(3)).powi(2) as f32,
         },
         kind: connectivity.kind(receiver, sender),
     };

@@ -79,7 +79,8 @@ fn exchanging_symmetric_atoms_exchanges_their_measurements() {
     let featuriser = Featuriser::new(&topology);
     let exchanged: Vec<_> = partner.iter().map(|&other| positions[other]).collect();
     let [before, after] = [&positions, &exchanged].map(|positions| featuriser.batch(positions, None).measurements);
-    let close = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-5);
+    // A count of 150 has no fifth decimal in single precision.
+    let close = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-5 * a.abs().max(1.0));
     assert!(partner.iter().enumerate().all(|(atom, &other)| close(&before.scalars[atom], &after.scalars[other])));
     assert!(close(before.dihedrals.as_flattened(), after.dihedrals.as_flattened()));
 }
@@ -172,6 +173,20 @@ fn bond_frames_are_orthonormal_and_blind_to_the_names_of_twins() {
                 atom(&topology, number, new),
             ));
             assert!(pairs.into_iter().all(|(a, b)| (a - b).abs() < 1e-5), "{number} {old}, rank {rank}");
+        }
+    }
+}
+
+#[test]
+fn the_counts_of_heavy_atoms_match_a_sum_over_all_of_them() {
+    let (topology, positions) = ubiquitin();
+    let scalars = Featuriser::new(&topology).batch(&positions, None).measurements.scalars;
+    for (own, scalars) in positions.iter().zip(scalars) {
+        for (found, [start, end]) in scalars[33..35].iter().zip([[4.0, 5.0], [8.5, 9.5]]) {
+            let terms = topology
+                .heavy_atoms()
+                .map(|other| nmr_molecule::geometry::fade(own.distance(positions[other]), start, end));
+            assert!((f64::from(*found) - terms.sum::<f64>()).abs() < 1e-3);
         }
     }
 }

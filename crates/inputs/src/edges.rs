@@ -6,13 +6,16 @@ use nmr_graph::{
     CONNECTIVITY_DESCRIPTORS, Condition, ElectronicPair, NeighbourGraph, PAIR_EDGE_DESCRIPTORS, kind_descriptors,
 };
 
+use crate::EncoderSettings;
+
 /// The descriptors of an edge that a radial network reads, beside the functions of its length.
 pub(crate) fn descriptor_count(condition: Condition) -> usize {
     CONNECTIVITY_DESCRIPTORS + if condition.has_mopac() { PAIR_EDGE_DESCRIPTORS } else { 0 }
 }
 
 /// The edges of a graph that was made with these `pairs`. Each pair's edge becomes a kind of its own.
-pub fn edges(condition: Condition, mut graph: NeighbourGraph, pairs: &[ElectronicPair]) -> Result<Edges> {
+pub fn edges(settings: &EncoderSettings, mut graph: NeighbourGraph, pairs: &[ElectronicPair]) -> Result<Edges> {
+    let condition = settings.condition;
     if !pairs.is_empty() && !condition.has_mopac() {
         bail!("the batch has electronic pairs, which the model does not read");
     }
@@ -30,6 +33,10 @@ pub fn edges(condition: Condition, mut graph: NeighbourGraph, pairs: &[Electroni
         blocks.push(PairBlock { edge, values: pair.block.into() });
     }
     let NeighbourGraph { offsets, senders, vectors, weights, kinds } = graph;
-    Edges::with_pairs(EdgeList { offsets, senders, vectors, weights, kinds, kind_descriptors }, blocks)
-        .map_err(Error::wrap)
+    Edges::with_pairs(
+        EdgeList { offsets, senders, vectors, weights, kinds, kind_descriptors },
+        blocks,
+        settings.graph.least_weight(),
+    )
+    .map_err(Error::wrap)
 }

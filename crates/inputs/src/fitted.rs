@@ -154,8 +154,11 @@ fn normalised(channels: &[Normaliser], values: &[f32], [atoms, components]: [usi
             values.len()
         );
     }
-    let values = values.iter().zip(channels.iter().cycle()).map(|(&value, channel)| channel.normalise(value));
-    let tensor = || Tensor::from_vec(values.collect(), (atoms, components, channels.len()), &Device::Cpu);
+    let mut values = values.to_vec();
+    for row in values.chunks_mut(channels.len().max(1)) {
+        row.iter_mut().zip(channels).for_each(|(value, channel)| *value = channel.normalise(*value));
+    }
+    let tensor = || Tensor::from_vec(values, (atoms, components, channels.len()), &Device::Cpu);
     (!channels.is_empty()).then(tensor).transpose()
 }
 

@@ -21,6 +21,15 @@ pub struct LabelRows {
     pub untrained: Vec<bool>,
 }
 
+impl LabelRows {
+    /// Those of this many copies of the topology, one after another.
+    pub fn repeated(&self, copies: usize) -> Result<Self> {
+        let tables = self.tables.iter().map(|table| table.repeat(copies)).collect::<Result<_>>()?;
+        let (pairs, known) = (self.pairs.repeat(copies), self.known.repeat(copies));
+        Ok(Self { tables, pairs, known, untrained: self.untrained.repeat(copies) })
+    }
+}
+
 impl FittedInputs {
     fn look_up(&self, chemistry: &Chemistry) -> [Option<u32>; Label::TABLES.len()] {
         Label::TABLES.map(|(label, ..)| {

@@ -3,15 +3,18 @@
 use candle_core::{DType, Result, Tensor, bail};
 use nmr_irreps::{Irreps, Path, TensorProduct};
 
-use crate::fused::Fused;
+use crate::fused::{FixedShare, Fused};
 use crate::{Edges, Simd, plain};
+
+/// The receivers whose edges the factorised form holds at once. At the published widths they take about 3 GB.
+const PLAIN_RECEIVERS: usize = 4096;
 
 /// A way to compute a layer. All three give the same function, up to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
     /// Makes every mixing weight of every edge. Slow and large: the oracle of the tests.
     Literal,
-    /// Applies the radial network's last layer once for each atom, in plain Candle operations.
+    /// Applies the radial network's last layer once for each atom, in plain Candle operations. A GPU runs this.
     Factorised,
     /// The factorised sums in one CPU operation with its own backward pass.
     #[default]
@@ -115,6 +118,7 @@ pub struct ConvolutionWeights {
 pub struct Convolution {
     shape: ConvolutionShape,
     fused: Fused,
+    fixed: Option<FixedShare>,
 }
 
 impl Convolution {
@@ -129,7 +133,13 @@ impl Convolution {
         if sizes.contains(&0) || !(shape.cutoff.is_finite() && shape.cutoff > 0.0) {
             bail!("a convolution needs an input, and widths and a cutoff above zero: {shape:?}");
         }
-        Ok(Self { shape, fused: Fused::new(shape, simd) })
+        Ok(Self { shape, fused: Fused::new(shape, simd), fixed: None })
+    }
+
+    /// A copy for these `weights` alone, and for inputs whose scalars from column `first` on are always `values`,
+    /// `[atoms, columns]`. Its fused form does their share of the work now, once.
+    pub fn with_fixed_inputs(&self, weights: &ConvolutionWeights, first: usize, values: &Tensor) -> Result<Self> {
+        Ok(Self { fixed: self.fused.fixed_share(weights, first, values)?, ..self.clone() })
     }
 
     /// Its sizes.
@@ -155,8 +165,11 @@ impl Convolution {
         }
         match form {
             Form::Literal => plain::literal(&self.shape, weights, input, edges, &receivers),
-            Form::Factorised => plain::factorised(&self.shape, weights, input, edges, &receivers),
-            Form::Fused => self.fused.apply(weights, input, edges, receivers),
+            Form::Factorised => {
+                let part = |receivers| plain::factorised(&self.shape, weights, input, edges, receivers);
+                Tensor::cat(&receivers.chunks(PLAIN_RECEIVERS).map(part).collect::<Result<Vec<_>>>()?, 0)
+            }
+            Form::Fused => self.fused.apply(weights, input, edges, receivers, self.fixed.as_ref()),
         }
     }
 

@@ -68,7 +68,7 @@ pub struct Edges(Arc<Graph>);
 
 #[derive(Debug)]
 struct Graph {
-    /// Its weights are shares: each receiver's sum to 1.
+    /// Its weights are shares: each receiver's sum to at most 1.
     list: EdgeList,
     pairs: Vec<Pair>,
     by_sender: OnceLock<BySender>,
@@ -80,17 +80,17 @@ const SMALLEST_SHARE: f32 = 1e-10;
 impl Edges {
     /// Checks the list, turns its weights into shares of each receiver's mean, and drops the edges with no share.
     pub fn new(list: EdgeList) -> Result<Self, EdgeError> {
-        Self::with_pairs(list, Vec::new())
+        Self::with_pairs(list, Vec::new(), 0.0)
     }
 
-    /// As [`Self::new`], where some edges are electronic pairs.
-    pub fn with_pairs(mut list: EdgeList, blocks: Vec<PairBlock>) -> Result<Self, EdgeError> {
+    /// As [`Self::new`], where some edges are electronic pairs, and no mean divides by less than `least_weight`.
+    pub fn with_pairs(mut list: EdgeList, blocks: Vec<PairBlock>, least_weight: f32) -> Result<Self, EdgeError> {
         list.check_layout()?;
         if let Some(error) = (0..list.senders.len()).find_map(|edge| list.edge_error(edge)) {
             return Err(error);
         }
-        let pairs = blocks.into_iter().map(|block| list.pair(block)).collect::<Result<_, _>>()?;
-        list.normalise();
+        let pairs = blocks.into_iter().map(|block| list.pair(block, least_weight)).collect::<Result<_, _>>()?;
+        list.normalise(least_weight);
         Ok(Self(Arc::new(Graph { list, pairs, by_sender: OnceLock::new() })))
     }
 
@@ -152,7 +152,7 @@ impl EdgeList {
         Some(EdgeError::Edge { edge, fault })
     }
 
-    fn pair(&self, PairBlock { edge, values }: PairBlock) -> Result<Pair, EdgeError> {
+    fn pair(&self, PairBlock { edge, values }: PairBlock, least_weight: f32) -> Result<Pair, EdgeError> {
         if edge >= self.senders.len() || !all_finite(&values) {
             return Err(EdgeError::Edge { edge, fault: "a pair block, but does not exist or is not finite" });
         }
@@ -162,19 +162,19 @@ impl EdgeList {
             receiver: receiver as u32,
             sender: self.senders[edge],
             vector: self.vectors[edge],
-            share: self.weights[edge] / total.max(f32::MIN_POSITIVE),
+            share: self.weights[edge] / total.max(least_weight).max(f32::MIN_POSITIVE),
             kind: self.kinds[edge],
             block: values,
         })
     }
 
-    fn normalise(&mut self) {
+    fn normalise(&mut self, least_weight: f32) {
         let (mut start, mut kept) = (0, 0);
         for offset in &mut self.offsets[1..] {
             let incoming = start..*offset as usize;
             start = incoming.end;
             let total: f64 = self.weights[incoming.clone()].iter().copied().map(f64::from).sum();
-            let scale = if total > 0.0 { total.recip() } else { 0.0 };
+            let scale = if total > 0.0 { total.max(least_weight.into()).recip() } else { 0.0 };
             for edge in incoming {
                 let share = (f64::from(self.weights[edge]) * scale) as f32;
                 if share >= SMALLEST_SHARE {

@@ -44,9 +44,12 @@
 //! ```
 
 mod convolution;
+mod dense;
+mod device;
 mod edges;
 mod fused;
 mod gate;
+mod gather;
 mod pairs;
 mod plain;
 mod radial;
@@ -55,6 +58,8 @@ mod storage;
 mod threads;
 
 pub use convolution::{Convolution, ConvolutionShape, ConvolutionWeights, Form};
+pub use dense::Dense;
+pub use device::{Device, DeviceError};
 pub use edges::{EdgeError, EdgeList, Edges, PairBlock};
 pub use gate::gate;
 pub use pairs::{PairProduct, PairWeights};

@@ -3,6 +3,7 @@
 use candle_core::{DType, Device, Result, Tensor};
 use nmr_irreps::{HARMONICS, Path, harmonics};
 
+use crate::gather::gather;
 use crate::radial::radial_functions;
 use crate::{ConvolutionShape, ConvolutionWeights, Edges};
 
@@ -48,7 +49,7 @@ pub(crate) fn factorised(
 /// Multiplies each atom's scalars into the layer `[inputs, hidden, outputs]`, then contracts on each edge.
 fn on_sender(path: &Path, graph: &DenseGraph, hidden: &Tensor, layer: &Tensor, scalars: &Tensor) -> Result<Tensor> {
     let table = scalars.squeeze(1)?.matmul(&layer.flatten_from(1)?)?;
-    let table = table.index_select(&graph.senders, 0)?.reshape(((), hidden.dim(1)?, path.output.channels))?;
+    let table = gather(&table, &graph.senders)?.reshape(((), hidden.dim(1)?, path.output.channels))?;
     let amplitudes = hidden.unsqueeze(1)?.matmul(&table)?;
     graph.sum_edges(&graph.couplers(path)?.broadcast_mul(&amplitudes)?)
 }
@@ -75,7 +76,7 @@ fn sum_paths(
     graph: &DenseGraph,
     mean_message: impl Fn(&Path, &Tensor) -> Result<Tensor>,
 ) -> Result<Tensor> {
-    let own = input.contiguous()?.index_select(&graph.receivers, 0)?;
+    let own = gather(input, &graph.receivers)?;
     let mut sums = (0..3).map(|rank| self_interaction(shape, weights, &own, rank)).collect::<Result<Vec<_>>>()?;
     for path in shape.product().paths() {
         let message = mean_message(path, &rank_features(shape, input, path.left.rank)?)?;
@@ -166,7 +167,7 @@ impl DenseGraph {
 
     /// The senders' features coupled with the harmonics, `[edges, output components, input channels]`.
     fn couple(&self, path: &Path, features: &Tensor) -> Result<Tensor> {
-        self.couplers(path)?.matmul(&features.index_select(&self.senders, 0)?)
+        self.couplers(path)?.matmul(&gather(features, &self.senders)?)
     }
 
     fn sum_edges(&self, messages: &Tensor) -> Result<Tensor> {

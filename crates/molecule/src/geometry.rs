@@ -25,6 +25,7 @@ pub fn place([a, b, c]: [DVec3; 3], length: f64, angle: f64, torsion: f64) -> DV
 }
 
 /// One up to `start`, zero from `end`, and a smooth step between them.
+#[inline]
 pub fn fade(value: f64, start: f64, end: f64) -> f64 {
     let t = ((end - value) / (end - start)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

@@ -1,7 +1,5 @@
 //! A cell list: the points near a place, in time that does not grow with the number of points.
 
-use std::ops::ControlFlow;
-
 use glam::DVec3;
 
 use crate::Cell;
@@ -12,6 +10,8 @@ pub struct Grid {
     spacing: f64,
     origin: DVec3,
     shape: [i64; 3],
+    /// The last bin along each axis, were there no wrapping.
+    last: [i64; 3],
     starts: Vec<u32>,
     points: Vec<(DVec3, usize)>,
 }
@@ -23,11 +23,12 @@ impl Grid {
         let origin = unsorted.iter().map(|point| point.0).reduce(DVec3::min).unwrap_or_default();
         let corner = unsorted.iter().map(|point| point.0).fold(origin, DVec3::max);
         let mut shape = ((corner - origin) / spacing).to_array().map(|bins| bins.min(1e6) as i64 + 1);
+        let last = ((corner - origin) / spacing).to_array().map(|bins| i64::from(bins as i32));
         while shape.iter().product::<i64>() > 16 * unsorted.len() as i64 + 4096 {
             let longest = (0..3).max_by_key(|&axis| shape[axis]).unwrap_or(0);
             shape[longest] = (shape[longest] / 2) | 1;
         }
-        let mut grid = Self { spacing, origin, shape, starts: Vec::new(), points: unsorted.clone() };
+        let mut grid = Self { spacing, origin, shape, last, starts: Vec::new(), points: unsorted.clone() };
         let bins: Vec<_> = unsorted.iter().map(|point| grid.bin(grid.coordinates(point.0))).collect();
         grid.starts = vec![0; shape.iter().product::<i64>() as usize + 1];
         bins.iter().for_each(|&bin| grid.starts[bin] += 1);
@@ -39,12 +40,22 @@ impl Grid {
         grid
     }
 
+    /// The bin of a point or, for one outside, the nearest that can hold any.
+    #[inline]
     fn coordinates(&self, point: DVec3) -> [i64; 3] {
-        ((point - self.origin) / self.spacing).floor().to_array().map(|bin| i64::from(bin as i32))
+        let bins = ((point - self.origin) / self.spacing).to_array();
+        std::array::from_fn(|axis| i64::from(bins[axis] as i32).min(self.last[axis]).max(0))
     }
 
+    /// A division is slow, and needed only for points that are spread far.
+    #[inline]
+    fn wrap(&self, axis: usize, coordinate: i64) -> i64 {
+        if coordinate < self.shape[axis] { coordinate } else { coordinate % self.shape[axis] }
+    }
+
+    #[inline]
     fn bin(&self, coordinates: [i64; 3]) -> usize {
-        (0..3).fold(0, |bin, axis| bin * self.shape[axis] + coordinates[axis].rem_euclid(self.shape[axis])) as usize
+        (0..3).fold(0, |bin, axis| bin * self.shape[axis] + self.wrap(axis, coordinates[axis])) as usize
     }
 
     /// Calls `visit` with the number of each point within `radius` of `centre`, and its offset from `centre`.
@@ -57,26 +68,38 @@ impl Grid {
 
     /// Whether `test` holds for some point within `radius` of `centre`. The search stops at the first.
     pub fn any_near(&self, centre: DVec3, radius: f64, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
+        self.any_candidate(centre, radius, |index, offset| {
+            offset.length_squared() <= radius * radius && test(index, offset)
+        })
+    }
+
+    /// As [`Self::for_each_near`], but with some farther points too. That spares a branch which cannot be foreseen.
+    pub fn for_each_candidate(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize, DVec3)) {
+        self.any_candidate(centre, radius, |index, offset| {
+            visit(index, offset);
+            false
+        });
+    }
+
+    #[inline]
+    fn any_candidate(&self, centre: DVec3, radius: f64, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
         let (low, high) = (self.coordinates(centre - radius), self.coordinates(centre + radius));
-        let [across, along, depth] = [0, 1, 2].map(|axis| (high[axis] - low[axis] + 1).min(self.shape[axis]));
-        let first = low[2].rem_euclid(self.shape[2]);
-        let wrapped = (first + depth - self.shape[2]).max(0);
-        let mut search = |bins: [usize; 2]| {
-            for &(point, index) in &self.points[self.starts[bins[0]] as usize..self.starts[bins[1]] as usize] {
-                let offset = point - centre;
-                if offset.length_squared() <= radius * radius && test(index, offset) {
-                    return ControlFlow::Break(());
+        let [across, along, depth] = [0, 1, 2].map(|axis| (high[axis] - low[axis] + 1).clamp(0, self.shape[axis]));
+        let first = self.wrap(2, low[2]) as usize;
+        let wrapped = (first + depth as usize).saturating_sub(self.shape[2] as usize);
+        for x in low[0]..low[0] + across {
+            for y in low[1]..low[1] + along {
+                let starts = &self.starts[self.bin([x, y, 0])..];
+                for [from, to] in [[first, first + depth as usize - wrapped], [0, wrapped]] {
+                    for &(point, index) in &self.points[starts[from] as usize..starts[to] as usize] {
+                        if test(index, point - centre) {
+                            return true;
+                        }
+                    }
                 }
             }
-            ControlFlow::Continue(())
-        };
-        let mut columns = (0..across).flat_map(|x| (0..along).map(move |y| [low[0] + x, low[1] + y, 0]));
-        let outcome = columns.try_for_each(|column| {
-            let base = self.bin(column);
-            search([base + first as usize, base + (first + depth - wrapped) as usize])?;
-            search([base, base + wrapped as usize])
-        });
-        outcome.is_break()
+        }
+        false
     }
 }
 

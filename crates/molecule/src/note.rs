@@ -33,6 +33,8 @@ pub enum Note {
     UnmatchedHydrogens(Vec<(ResidueId, SmolStr)>),
     /// Atoms of a class that a model had no labels for, by residue and name.
     Unlabelled(Vec<(ResidueId, SmolStr)>),
+    /// Names that atoms were asked for by, and that no row has.
+    NoSuchAtoms(Vec<String>),
 }
 
 /// As many items as fill about two lines, joined by commas, and a count of the rest.
@@ -95,6 +97,7 @@ impl fmt::Display for Note {
             Self::Unlabelled(atoms) => {
                 write!(f, "the model learned from no atoms like these, which get no rows: {}", atom_list(atoms))
             }
+            Self::NoSuchAtoms(names) => write!(f, "no atom that is predicted is named {}", brief_list(names)),
             Self::Caps(caps) => {
                 let caps = caps.iter().map(|(name, place)| format!("{name} {place}"));
                 write!(f, "caps count as neighbours but get no rows: {}", brief_list(caps))

@@ -1,4 +1,4 @@
-//! Shift models as checkpoints, and the one that is shipped.
+//! Shift models as checkpoints, and the two that are shipped.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,10 +7,12 @@ use nmr_checkpoint::{Array, Checkpoint, Precision};
 use nmr_shift::{Fitted, Role, ShiftConfig, ShiftModel};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, weights};
+use crate::weights::Weights;
+use crate::{Device, Error, weights};
 
 const KIND: &str = "shift model";
 static SHIPPED: &[u8] = include_bytes!("../models/default.safetensors");
+static FAST: &[u8] = include_bytes!("../models/fast.safetensors");
 
 /// All of a shift model's checkpoint but its tensors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,15 +57,21 @@ impl Manifest {
 /// A trained shift model.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) network: ShiftModel,
+    network: ShiftModel,
     provenance: Provenance,
-    parameters: usize,
+    /// Shared with the network, while that is on the CPU.
+    weights: Weights,
 }
 
 impl Model {
     /// The default model, which is part of this library.
     pub fn shipped() -> Result<Self, Error> {
         Self::from_bytes("the default model", SHIPPED)
+    }
+
+    /// The model for long trajectories, which is part of this library. It has no encoder.
+    pub fn fast() -> Result<Self, Error> {
+        Self::from_bytes("the fast model", FAST)
     }
 
     /// Loads a checkpoint.
@@ -76,19 +84,20 @@ impl Model {
         let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, KIND)?;
         let Manifest { inputs_version, config, fitted, provenance } = manifest;
         weights::check_version(name, inputs_version)?;
-        let parameters = weights::count(&tensors);
-        let network =
-            Self::network(config, fitted, tensors).map_err(|cause| Error::Layout { name: name.into(), cause })?;
-        Ok(Self { network, provenance, parameters })
+        let layout = |cause| Error::Layout { name: name.into(), cause };
+        let weights = Weights::new(tensors).map_err(layout)?;
+        Ok(Self { network: ShiftModel::new(config, fitted, weights.builder()).map_err(layout)?, provenance, weights })
     }
 
-    /// A network with these weights, which tracks no gradients.
-    pub fn network(
-        config: ShiftConfig,
-        fitted: Fitted,
-        arrays: BTreeMap<String, Array>,
-    ) -> candle_core::Result<ShiftModel> {
-        ShiftModel::new(config, fitted, weights::fixed(arrays)?)
+    /// The same model on another device.
+    pub fn on(self, device: &Device) -> Result<Self, Error> {
+        let (config, fitted) = (self.network.config().clone(), self.network.fitted().clone());
+        Ok(Self { network: ShiftModel::on(device, config, fitted, self.weights.builder())?, ..self })
+    }
+
+    /// The network, with its vocabularies and normalisers.
+    pub fn network(&self) -> &ShiftModel {
+        &self.network
     }
 
     /// Its widths.
@@ -108,6 +117,6 @@ impl Model {
 
     /// The number of its weights.
     pub fn parameters(&self) -> usize {
-        self.parameters
+        self.weights.count()
     }
 }

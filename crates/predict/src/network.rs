@@ -1,10 +1,10 @@
 //! What the run over frames needs of a model, whether it gives shifts or tensors.
 
-use nmr_graph::Featuriser;
+use nmr_graph::{Featuriser, ModelBatch};
 use nmr_inputs::EncoderSettings;
 use nmr_molecule::{Flags, Frame, Note, Protein, SmolStr};
 
-use crate::Error;
+use crate::{Device, Error};
 
 /// Chains that are predicted together.
 pub(crate) struct Part<Plan> {
@@ -23,8 +23,15 @@ pub(crate) trait Network: Sync {
 
     fn encoder(&self) -> EncoderSettings;
 
-    /// The plan, and the atoms that can be predicted, in ascending order. `place` names the frame in messages.
-    fn plan(&self, protein: &Protein, frame: &Frame, place: &str) -> Result<(Self::Plan, Vec<usize>), Error>;
+    fn device(&self) -> &Device;
+
+    /// The plan, and those of the `wanted` atoms that can be predicted, in ascending order.
+    fn plan(
+        &self,
+        protein: &Protein,
+        first: Shot,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<(Self::Plan, Vec<usize>), Error>;
 
     /// What the user should know of a plan.
     fn notes(_: &Self::Plan) -> &[Note] {
@@ -36,13 +43,31 @@ pub(crate) trait Network: Sync {
         None
     }
 
-    /// The values and flags of the part's atoms. `first` is the plan for the same chains in the structure's first model.
-    fn predict(&self, part: &Part<Self::Plan>, first: &Self::Plan, frame: &Frame, place: &str)
-    -> Result<Values, Error>;
+    /// The values and flags of the part's atoms in each frame. `first` is the plan for the same chains in the
+    /// structure's first model. There is one frame, unless the device joins them.
+    fn predict(&self, part: &Part<Self::Plan>, first: &Self::Plan, frames: &[Shot]) -> Result<Vec<Values>, Error>;
+}
+
+/// A frame, and what messages call it.
+#[derive(Clone, Copy)]
+pub(crate) struct Shot<'a> {
+    pub frame: &'a Frame,
+    pub place: &'a str,
+}
+
+/// Several frames' batches as one, and each frame's `atoms` as atoms of that.
+pub(crate) fn join<'a>(
+    frames: impl IntoIterator<Item = (ModelBatch, &'a [usize])>,
+) -> Option<(ModelBatch, Vec<usize>)> {
+    frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(|(mut all, mut atoms), (batch, more)| {
+        atoms.extend(more.iter().map(|atom| atom + all.measurements.scalars.len()));
+        all.append(batch);
+        (all, atoms)
+    })
 }
 
 /// The results of one frame.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Values {
     /// [`Network::WIDTH`] for each atom.
     pub numbers: Vec<f64>,

@@ -8,13 +8,15 @@ use rayon::prelude::*;
 
 use crate::average::{Average, Mean};
 use crate::frames::{Frames, Selected};
-use crate::network::{Network, Values};
+use crate::network::{Network, Shot, Values};
 use crate::system::System;
-use crate::{Error, FrameRange, Site, Weights};
+use crate::{AtomSelection, Error, FrameRange, Site, Weights};
 
-/// Frames are predicted side by side only while they hold fewer sites than this in all, which bounds the memory. A
-/// larger frame keeps every thread busy by itself.
-const SITES_AT_ONCE: usize = 60_000;
+/// Frames are predicted side by side, or as one graph, only while they hold fewer atoms than this in all, which bounds
+/// the memory. A larger frame keeps every thread busy by itself.
+const ATOMS_AT_ONCE: usize = 80_000;
+/// The most frames that wait for each thread. With more, less time is lost where one group ends and the next starts.
+const FRAMES_PER_THREAD: usize = 8;
 
 /// The files to predict from.
 #[derive(Clone, Debug)]
@@ -45,11 +47,18 @@ pub struct Options {
     pub chains: Vec<String>,
     /// Whether to drop every chain but `chains`. If that is empty, each chain is predicted alone.
     pub isolate: bool,
+    /// The atoms that get rows. Work that only the others need is skipped.
+    pub atoms: AtomSelection,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { ph: nmr_molecule::Preparation::default().ph, chains: Vec::new(), isolate: false }
+        Self {
+            ph: nmr_molecule::Preparation::default().ph,
+            chains: Vec::new(),
+            isolate: false,
+            atoms: AtomSelection::default(),
+        }
     }
 }
 
@@ -77,25 +86,25 @@ pub(crate) fn run<N: Network>(
     mut observe: impl FnMut(Observed) -> Result<(), Error>,
 ) -> Result<Outcome, Error> {
     let (system, mut frames) = open_input(network, input, options)?;
-    let at_once = (SITES_AT_ONCE / system.sites.len()).clamp(1, 4 * rayon::current_num_threads());
+    let most =
+        if network.device().joins_frames() { usize::MAX } else { FRAMES_PER_THREAD * rayon::current_num_threads() };
+    let at_once = (ATOMS_AT_ONCE / system.atoms()).clamp(1, most);
     let (mut average, mut used) = (Average::new(&system), 0);
     frames.total.filter(|&total| total > 0).map_or(Ok(()), |total| check_weights(input, total))?;
-    loop {
-        let group = std::iter::from_fn(|| frames.next().transpose()).take(at_once).collect::<Result<Vec<_>, _>>()?;
-        if group.is_empty() {
-            break;
-        }
-        let results: Vec<_> =
-            group.into_par_iter().map(|frame| predict_frame(network, &system, frame, options)).collect();
-        for result in results {
-            let Predicted { index, place, system: own, values } = result?;
+    let total = frames.total;
+    let mut read = || std::iter::from_fn(|| frames.next().transpose()).take(at_once).collect::<Result<Vec<_>, _>>();
+    let mut group = read()?;
+    while !group.is_empty() {
+        // The next frames are read while these are predicted.
+        let (next, results) = rayon::join(&mut read, || predict_group(network, &system, group, options));
+        for Predicted { index, place, system: own, values } in results? {
             let weight = match &input.weights {
                 Some(weights) => *weights.values().get(used).ok_or_else(|| miscount(weights, "more".into()))?,
                 None => 1.0,
             };
             average.add(own.as_ref(), &values, weight);
             observe(Observed {
-                total: frames.total,
+                total,
                 index,
                 place: &place,
                 sites: &own.as_ref().unwrap_or(&system).sites,
@@ -103,6 +112,7 @@ pub(crate) fn run<N: Network>(
             })?;
             used += 1;
         }
+        group = next?;
     }
     if used == 0 {
         let file = input.trajectories.first().map_or(input.structure.to_string(), |path| path.display().to_string());
@@ -132,19 +142,34 @@ fn open_input<N: Network>(network: &N, input: &Input, options: &Options) -> Resu
     Ok((System::new(network, listing, &frame, options, &place)?, frames))
 }
 
-fn predict_frame<N: Network>(
+fn predict_group<N: Network>(
     network: &N,
     first: &System<N>,
-    Selected { index, place, model }: Selected,
+    group: Vec<Selected>,
     options: &Options,
-) -> Result<Predicted<N>, Error> {
-    let system =
-        model.listing.map(|listing| System::new(network, listing, &model.frame, options, &place)).transpose()?;
-    if system.as_ref().is_some_and(|system| !system.has_same_atoms(first)) {
-        return Err(Error::DifferentModel(place));
+) -> Result<Vec<Predicted<N>>, Error> {
+    if network.device().joins_frames() && group.iter().all(|frame| frame.model.listing.is_none()) {
+        let shots: Vec<_> =
+            group.iter().map(|Selected { place, model, .. }| Shot { frame: &model.frame, place }).collect();
+        let values = first.predict(network, first, &shots)?;
+        let predicted = |(Selected { index, place, .. }, values)| Predicted { index, place, system: None, values };
+        return Ok(group.into_iter().zip(values).map(predicted).collect());
     }
-    let values = system.as_ref().unwrap_or(first).predict(network, first, &model.frame, &place)?;
-    Ok(Predicted { index, place, system, values })
+    let predict = |Selected { index, place, model }| {
+        let system =
+            model.listing.map(|listing| System::new(network, listing, &model.frame, options, &place)).transpose()?;
+        if system.as_ref().is_some_and(|system| !system.has_same_atoms(first)) {
+            return Err(Error::DifferentModel(place));
+        }
+        let values = system
+            .as_ref()
+            .unwrap_or(first)
+            .predict(network, first, &[Shot { frame: &model.frame, place: &place }])?
+            .remove(0);
+        Ok(Predicted { index, place, system, values })
+    };
+    // In two steps, so that the error is that of the earliest frame on any number of threads.
+    group.into_par_iter().with_max_len(1).map(predict).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn check_weights(input: &Input, frames: usize) -> Result<(), Error> {

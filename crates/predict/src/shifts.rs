@@ -2,14 +2,15 @@
 
 use nmr_formats::Cut;
 use nmr_inputs::EncoderSettings;
-use nmr_molecule::{Flag, Flags, Frame, Note, Protein};
-use nmr_shift::{Labels, ShiftModel};
+use nmr_molecule::{Conformation, Flag, Flags, Note, Protein};
+use nmr_shift::{Labels, Prepared, ShiftModel};
 use nmr_units::Shift;
+use rayon::prelude::*;
 
 use crate::average::Mean;
-use crate::network::{Network, Part, Values};
+use crate::network::{Network, Part, Shot, Values, join};
 use crate::run::{Observed, run};
-use crate::{Error, Input, Model, Options, Site, summary};
+use crate::{Device, Error, Input, Model, Options, Site, summary};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +75,7 @@ impl Model {
         options: &Options,
         mut observe: impl FnMut(FrameShifts) -> Result<(), Error>,
     ) -> Result<Prediction, Error> {
-        let outcome = run(&self.network, input, options, |Observed { index, total, place, sites, numbers }| {
+        let outcome = run(self.network(), input, options, |Observed { index, total, place, sites, numbers }| {
             observe(FrameShifts {
                 index,
                 total,
@@ -95,40 +96,73 @@ impl Model {
     }
 }
 
+pub(crate) struct Plan {
+    labels: Labels,
+    /// The atoms that the network computes, in ascending order: those with rows, and all that share their peaks.
+    computed: Vec<usize>,
+    /// For each row, the places among those of the atoms that exchange faster than a spectrometer can tell.
+    peaks: Vec<Box<[u32]>>,
+    /// Present on the CPU.
+    prepared: Option<Prepared>,
+}
+
 impl Network for ShiftModel {
     const WIDTH: usize = 1;
-    type Plan = Labels;
+    type Plan = Plan;
 
     fn encoder(&self) -> EncoderSettings {
         self.config().encoder()
     }
 
-    fn plan(&self, protein: &Protein, _: &Frame, _: &str) -> Result<(Labels, Vec<usize>), Error> {
-        let labels = self.fitted().labels(protein.topology())?;
-        let atoms = self.fitted().predicted_atoms(&labels);
-        Ok((labels, atoms))
+    fn device(&self) -> &Device {
+        self.device()
     }
 
-    fn predict(&self, part: &Part<Labels>, _: &Labels, frame: &Frame, place: &str) -> Result<Values, Error> {
-        let Part { protein, featuriser, plan: labels, atoms } = part;
-        let conformation = protein.conformation(frame).map_err(Error::molecule(place))?;
-        let predicted =
-            self.predict(labels, featuriser.batch(&conformation.positions, self.config().graph()), atoms)?;
-        let (topology, mut values) = (protein.topology(), Values::default());
-        for &atom in atoms {
-            // Atoms that exchange faster than a spectrometer can tell share one peak, and so each other's flags.
-            let (mut sum, mut count, mut shared) = (0.0, 0.0, Flags::default());
-            for (row, equivalent) in topology.equivalents(atom).filter_map(|k| Some((atoms.binary_search(&k).ok()?, k)))
-            {
-                (sum, count) = (sum + predicted[row].0, count + 1.0);
-                shared |= conformation.flags[equivalent];
-            }
-            if labels.untrained[topology.atoms()[atom].residue] {
-                shared |= Flag::UntrainedState;
-            }
-            values.numbers.push(sum / count);
-            values.flags.push(shared);
-        }
-        Ok(values)
+    fn plan(&self, protein: &Protein, _: Shot, wanted: impl Fn(usize) -> bool) -> Result<(Plan, Vec<usize>), Error> {
+        let (topology, labels) = (protein.topology(), self.fitted().labels(protein.topology())?);
+        let mut computed = self.fitted().predicted_atoms(&labels);
+        computed.retain(|&atom| topology.equivalents(atom).any(&wanted));
+        let atoms: Vec<_> = computed.iter().copied().filter(|&atom| wanted(atom)).collect();
+        let peak = |&atom: &usize| {
+            topology.equivalents(atom).filter_map(|k| Some(computed.binary_search(&k).ok()? as u32)).collect()
+        };
+        let peaks = atoms.iter().map(peak).collect();
+        let prepared = (!self.device().joins_frames() && !atoms.is_empty())
+            .then(|| self.prepare(&labels, &computed))
+            .transpose()?;
+        Ok((Plan { labels, computed, peaks, prepared }, atoms))
     }
+
+    fn predict(&self, part: &Part<Plan>, _: &Plan, frames: &[Shot]) -> Result<Vec<Values>, Error> {
+        let Plan { labels, computed, prepared, .. } = &part.plan;
+        let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
+            let Conformation { positions, flags } = part.protein.conformation(frame).map_err(Error::molecule(place))?;
+            Ok((part.featuriser.batch(&positions, self.config().graph()), flags))
+        };
+        let measured: Vec<_> = frames.par_iter().map(measure).collect();
+        let (batches, flags): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
+        let Some((batch, atoms)) = join(batches.into_iter().map(|batch| (batch, &computed[..]))) else {
+            return Ok(Vec::new());
+        };
+        let shifts = match prepared {
+            Some(prepared) => self.predict_prepared(labels, prepared, batch)?,
+            None => self.predict(&labels.repeated(frames.len())?, batch, &atoms)?,
+        };
+        Ok(shifts.chunks(computed.len()).zip(flags).map(|(shifts, flags)| peaks(part, shifts, &flags)).collect())
+    }
+}
+
+/// Each row is the mean of the atoms that share its peak, and has all of their flags.
+fn peaks(Part { protein, plan, atoms, .. }: &Part<Plan>, shifts: &[Shift], flags: &[Flags]) -> Values {
+    let mut values = Values::default();
+    for (&atom, peak) in atoms.iter().zip(&plan.peaks) {
+        let mut shared = Flags::default();
+        peak.iter().for_each(|&place| shared |= flags[plan.computed[place as usize]]);
+        if plan.labels.untrained[protein.topology().atoms()[atom].residue] {
+            shared |= Flag::UntrainedState;
+        }
+        values.numbers.push(peak.iter().map(|&place| shifts[place as usize].0).sum::<f64>() / peak.len() as f64);
+        values.flags.push(shared);
+    }
+    values
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nmr_molecule::{Frame, Listing, Note, Preparation, Protein, ResidueId, SmolStr};
 
-use crate::network::{Network, Part, Values};
+use crate::network::{Network, Part, Shot, Values};
 use crate::{Error, Options};
 
 /// An atom that gets a row.
@@ -48,10 +48,12 @@ impl<N: Network> System<N> {
         let mut earlier_residues = 0;
         for protein in proteins {
             let topology = protein.topology();
-            let (plan, mut atoms) = network.plan(&protein, frame, place)?;
             let printed =
                 |chain: &str| options.chains.is_empty() || options.chains.iter().any(|wanted| wanted == chain);
-            atoms.retain(|&atom| printed(&topology.residue_of(atom).id.chain));
+            let wanted = |atom: usize| {
+                printed(&topology.residue_of(atom).id.chain) && options.atoms.contains(&topology.atoms()[atom].name)
+            };
+            let (plan, atoms) = network.plan(&protein, Shot { frame, place }, wanted)?;
             for atom in atoms.iter().map(|&atom| &topology.atoms()[atom]) {
                 let residue = &topology.residues()[atom.residue];
                 system.sites.push(Site {
@@ -76,6 +78,8 @@ impl<N: Network> System<N> {
                 system.parts.push(part);
             }
         }
+        let unused = options.atoms.unused(system.sites.iter().map(|site| site.atom.as_str()));
+        system.notes.extend((!unused.is_empty()).then_some(Note::NoSuchAtoms(unused)));
         if system.sites.is_empty() { Err(Error::NothingToPredict(place.into())) } else { Ok(system) }
     }
 
@@ -85,15 +89,24 @@ impl<N: Network> System<N> {
         self.parts.len() == other.parts.len() && pairs.all(|(own, other)| own.protein.has_same_atoms(&other.protein))
     }
 
-    /// The values and flags of each site in one frame. `first` is the system of the structure's first model.
-    pub(crate) fn predict(&self, network: &N, first: &Self, frame: &Frame, place: &str) -> Result<Values, Error> {
-        let mut all = Values::default();
+    /// The atoms that a frame's graph has, whether or not they get rows.
+    pub(crate) fn atoms(&self) -> usize {
+        self.parts.iter().map(|part| part.protein.topology().atoms().len()).sum()
+    }
+
+    /// The values and flags of each site in each frame. `first` is the system of the structure's first model.
+    pub(crate) fn predict(&self, network: &N, first: &Self, frames: &[Shot]) -> Result<Vec<Values>, Error> {
+        let mut all = vec![Values::default(); frames.len()];
         for (part, first) in self.parts.iter().zip(&first.parts) {
-            let Values { numbers, flags } = network.predict(part, &first.plan, frame, place)?;
-            all.numbers.extend(numbers);
-            all.flags.extend(flags);
+            for (all, Values { numbers, flags }) in all.iter_mut().zip(network.predict(part, &first.plan, frames)?) {
+                all.numbers.extend(numbers);
+                all.flags.extend(flags);
+            }
         }
-        if all.numbers.iter().all(|number| number.is_finite()) { Ok(all) } else { Err(Error::NotFinite(place.into())) }
+        match all.iter().position(|values| !values.numbers.iter().all(|number| number.is_finite())) {
+            Some(frame) => Err(Error::NotFinite(frames[frame].place.into())),
+            None => Ok(all),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use nmr_shielding::{Fitted, ShieldingModel};
 use nmr_shift::Role;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, weights};
+use crate::{Device, Error, weights};
 
 static SHIPPED: &[u8] = include_bytes!("../models/shielding.safetensors");
 
@@ -96,6 +96,15 @@ impl TensorModel {
         Ok(Self { network, provenance, weights: tensors })
     }
 
+    /// The same model on another device.
+    pub fn on(self, device: &Device) -> Result<Self, Error> {
+        let (settings, fitted) = (*self.network.settings(), self.network.fitted().clone());
+        Ok(Self {
+            network: ShieldingModel::on(device, settings, fitted, weights::fixed(self.weights.clone())?)?,
+            ..self
+        })
+    }
+
     /// The network, with its widths, vocabularies and normalisers.
     pub fn network(&self) -> &ShieldingModel {
         &self.network
@@ -113,6 +122,6 @@ impl TensorModel {
 
     /// The number of its weights.
     pub fn parameters(&self) -> usize {
-        weights::count(&self.weights)
+        self.weights.values().map(|array| array.values.len()).sum()
     }
 }

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 
 use nmr_formats::Cut;
 use nmr_inputs::EncoderSettings;
-use nmr_molecule::{
-    AsListed, DVec3, Flag, Flags, Frame, ListedConformation, Note, Placing, Protein, SmolStr, Topology,
-};
+use nmr_molecule::{AsListed, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology};
 use nmr_shielding::{Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
+use rayon::prelude::*;
 
 use crate::average::Mean;
-use crate::network::{Network, Part, Values};
+use crate::network::{Network, Part, Shot, Values, join};
 use crate::run::{Observed, run};
-use crate::{Error, Input, Options, Site, TensorModel, summary};
+use crate::{Device, Error, Input, Options, Site, TensorModel, summary};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -134,18 +133,31 @@ impl Network for ShieldingModel {
         *self.settings()
     }
 
-    fn plan(&self, protein: &Protein, frame: &Frame, place: &str) -> Result<(Plan, Vec<usize>), Error> {
+    fn device(&self) -> &Device {
+        self.device()
+    }
+
+    fn plan(
+        &self,
+        protein: &Protein,
+        Shot { frame, place }: Shot,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<(Plan, Vec<usize>), Error> {
         let topology = protein.topology();
         let labels = self.fitted().labels(topology)?;
         let as_listed = AsListed::new(protein, frame).map_err(Error::molecule(place))?;
         let backbones = backbones(topology, &protein.conformation(frame).map_err(Error::molecule(place))?.positions);
-        let unlabelled = topology.atoms().iter().zip(&labels.targets).filter_map(|(atom, target)| {
-            let residue = &topology.residues()[atom.residue];
-            (target.is_none() && !residue.kind.is_cap()).then(|| (residue.id.clone(), atom.name.clone()))
-        });
+        let unlabelled =
+            topology.atoms().iter().zip(&labels.targets).enumerate().filter_map(|(index, (atom, target))| {
+                let residue = &topology.residues()[atom.residue];
+                (target.is_none() && wanted(index) && !residue.kind.is_cap())
+                    .then(|| (residue.id.clone(), atom.name.clone()))
+            });
         let unlabelled = Some(unlabelled.collect::<Vec<_>>()).filter(|atoms| !atoms.is_empty()).map(Note::Unlabelled);
-        let (notes, atoms) =
-            (as_listed.note().cloned().into_iter().chain(unlabelled).collect(), labels.predicted_atoms());
+        let (notes, atoms) = (
+            as_listed.note().cloned().into_iter().chain(unlabelled).collect(),
+            labels.predicted_atoms().into_iter().filter(|&atom| wanted(atom)).collect(),
+        );
         Ok((Plan { labels, as_listed, backbones, notes }, atoms))
     }
 
@@ -157,35 +169,55 @@ impl Network for ShieldingModel {
         Some(part.plan.as_listed.listed(&part.protein, atom)?.name.clone())
     }
 
-    fn predict(&self, part: &Part<Plan>, first: &Plan, frame: &Frame, place: &str) -> Result<Values, Error> {
-        let Part { protein, featuriser, plan: Plan { labels, as_listed, .. }, atoms } = part;
-        let ListedConformation { conformation, namesakes } =
-            as_listed.conformation(protein, frame, Placing::Rotation).map_err(Error::molecule(place))?;
-        let (topology, positions) = (protein.topology(), &conformation.positions);
-        let mut computed: Vec<_> = atoms.iter().map(|&atom| namesakes[atom]).collect();
-        computed.sort_unstable();
-        let tensors = self.predict(labels, featuriser.batch(positions, Some(&self.settings().graph)), &computed)?;
-
-        // Each chain by itself, as chains may drift apart.
-        let fit = |((chain, own), reference): ((usize, Vec<_>), &Vec<_>)| {
-            (
-                chain,
-                Superposition::fit(&own.into_iter().zip(reference).map(|(from, &to)| [from, to]).collect::<Vec<_>>()),
-            )
+    fn predict(&self, part: &Part<Plan>, first: &Plan, frames: &[Shot]) -> Result<Vec<Values>, Error> {
+        let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
+            let listed = part
+                .plan
+                .as_listed
+                .conformation(&part.protein, frame, Placing::Rotation)
+                .map_err(Error::molecule(place))?;
+            let mut computed: Vec<_> = part.atoms.iter().map(|&atom| listed.namesakes[atom]).collect();
+            computed.sort_unstable();
+            Ok((
+                part.featuriser.batch(&listed.conformation.positions, Some(&self.settings().graph)),
+                (listed, computed),
+            ))
         };
-        let fits: BTreeMap<_, _> =
-            backbones(topology, positions).into_iter().zip(first.backbones.values()).map(fit).collect();
-        let mut values = Values::default();
-        for atom in atoms.iter().map(|&atom| namesakes[atom]) {
-            let fit = fits.get(&topology.residue_of(atom).chain).ok_or_else(|| Error::DifferentModel(place.into()))?;
-            let tensor = tensors[computed.partition_point(|&earlier| earlier < atom)];
-            values.numbers.extend(pack(fit.tensor(tensor), fit.position(positions[atom].into())));
-            let mut flags = conformation.flags[atom];
-            if labels.rows.untrained[topology.atoms()[atom].residue] {
-                flags |= Flag::UntrainedState;
-            }
-            values.flags.push(flags);
-        }
-        Ok(values)
+        let measured: Vec<_> = frames.par_iter().map(measure).collect();
+        let (batches, listed): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
+        let Some((batch, atoms)) = join(batches.into_iter().zip(listed.iter().map(|frame| &frame.1[..]))) else {
+            return Ok(Vec::new());
+        };
+        let tensors = self.predict(&part.plan.labels.repeated(frames.len())?, batch, &atoms)?;
+        let of_frame = |(((listed, computed), tensors), shot): ((&(_, Vec<usize>), &[Shielding]), &Shot)| {
+            let tensor = |atom| tensors[computed.partition_point(|&earlier| earlier < atom)];
+            superposed(part, &first.backbones, listed, tensor).ok_or_else(|| Error::DifferentModel(shot.place.into()))
+        };
+        listed.iter().zip(tensors.chunks(part.atoms.len())).zip(frames).map(of_frame).collect()
     }
+}
+
+/// One frame's rows, with each chain superposed by itself, as chains may drift apart.
+fn superposed(
+    Part { protein, plan, atoms, .. }: &Part<Plan>,
+    references: &Backbones,
+    ListedConformation { conformation, namesakes }: &ListedConformation,
+    tensor: impl Fn(usize) -> Shielding,
+) -> Option<Values> {
+    let (topology, positions) = (protein.topology(), &conformation.positions);
+    let fit = |((chain, own), reference): ((usize, Vec<_>), &Vec<_>)| {
+        (chain, Superposition::fit(&own.into_iter().zip(reference).map(|(from, &to)| [from, to]).collect::<Vec<_>>()))
+    };
+    let fits: BTreeMap<_, _> = backbones(topology, positions).into_iter().zip(references.values()).map(fit).collect();
+    let mut values = Values::default();
+    for atom in atoms.iter().map(|&atom| namesakes[atom]) {
+        let fit = fits.get(&topology.residue_of(atom).chain)?;
+        values.numbers.extend(pack(fit.tensor(tensor(atom)), fit.position(positions[atom].into())));
+        let mut flags = conformation.flags[atom];
+        if plan.labels.rows.untrained[topology.atoms()[atom].residue] {
+            flags |= Flag::UntrainedState;
+        }
+        values.flags.push(flags);
+    }
+    Some(values)
 }

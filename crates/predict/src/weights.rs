@@ -1,6 +1,6 @@
 //! Loads the checkpoint of either model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use candle_core::{DType, Device, Tensor};
@@ -28,13 +28,26 @@ pub(crate) fn check_version(name: &str, found: u32) -> Result<(), Error> {
     if found == INPUTS_VERSION { Ok(()) } else { Err(Error::InputsVersion { name: name.into(), found }) }
 }
 
-pub(crate) fn count(arrays: &BTreeMap<String, Array>) -> usize {
-    arrays.values().map(|array| array.values.len()).sum()
+/// A model's tensors, on the CPU.
+#[derive(Clone, Debug)]
+pub(crate) struct Weights(HashMap<String, Tensor>);
+
+impl Weights {
+    pub(crate) fn new(arrays: BTreeMap<String, Array>) -> candle_core::Result<Self> {
+        let tensor = |(name, array): (_, Array)| Ok((name, Tensor::from_vec(array.values, array.shape, &Device::Cpu)?));
+        arrays.into_iter().map(tensor).collect::<candle_core::Result<_>>().map(Self)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.values().map(Tensor::elem_count).sum()
+    }
+
+    pub(crate) fn builder(&self) -> VarBuilder<'static> {
+        VarBuilder::from_tensors(self.0.clone(), DType::F32, &Device::Cpu)
+    }
 }
 
 /// Gives a network these weights, with no gradients to track.
 pub fn fixed(arrays: BTreeMap<String, Array>) -> candle_core::Result<VarBuilder<'static>> {
-    let tensor = |(name, array): (_, Array)| Ok((name, Tensor::from_vec(array.values, array.shape, &Device::Cpu)?));
-    let tensors = arrays.into_iter().map(tensor).collect::<candle_core::Result<_>>()?;
-    Ok(VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu))
+    Ok(Weights::new(arrays)?.builder())
 }

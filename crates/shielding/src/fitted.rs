@@ -30,6 +30,11 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// Those of this many copies of the topology, one after another.
+    pub fn repeated(&self, copies: usize) -> Result<Self> {
+        Ok(Self { rows: self.rows.repeated(copies)?, targets: self.targets.repeat(copies) })
+    }
+
     /// The atoms that can be predicted, in ascending order.
     pub fn predicted_atoms(&self) -> Vec<usize> {
         (0..self.targets.len()).filter(|&atom| self.targets[atom].is_some()).collect()

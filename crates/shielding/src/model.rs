@@ -1,8 +1,8 @@
 //! The whole model, from a batch to tensors.
 
-use candle_core::{Device, Result, Tensor, bail};
+use candle_core::{Result, Tensor, bail};
 use candle_nn::{Init, VarBuilder};
-use nmr_encoder::{Dropout, Encoder, Features, Form};
+use nmr_encoder::{Device, Dropout, Encoder, Features};
 use nmr_graph::{Label, ModelBatch};
 use nmr_inputs::EncoderSettings;
 use nmr_units::Shielding;
@@ -14,6 +14,7 @@ use crate::{Fitted, Labels};
 pub struct ShieldingModel {
     settings: EncoderSettings,
     fitted: Fitted,
+    device: Device,
     encoder: Encoder,
     /// `[2 × channels]`: the weights of the scalar channels, then of the rank-2 channels.
     shared_readout: Tensor,
@@ -27,8 +28,14 @@ impl ShieldingModel {
     /// The first part of the names of the encoder's tensors.
     pub const ENCODER: &str = "encoder";
 
-    /// Builds the model from the tensors that `vb` holds or makes.
+    /// Builds the model from the tensors that `vb` holds or makes, on the CPU.
     pub fn new(settings: EncoderSettings, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
+        Self::on(&Device::default(), settings, fitted, vb)
+    }
+
+    /// As [`Self::new`], on any device.
+    pub fn on(device: &Device, settings: EncoderSettings, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
+        let vb = vb.set_device(device.candle().clone());
         let (inputs, width, zero) = (&fitted.inputs, 2 * settings.channels, Init::Const(0.0));
         let peptide = || vb.get_with_hints(inputs.rows(Label::AtomName), "peptide.weight", zero);
         Ok(Self {
@@ -36,9 +43,15 @@ impl ShieldingModel {
             shared_readout: vb.get_with_hints(width, "readout.weight", Init::Randn { mean: 0.0, stdev: 1.0 })?,
             residue_atom_correction: vb.get_with_hints((inputs.rows(Label::Pair), width), "by_pair.weight", zero)?,
             peptide_factors: settings.condition.has_mopac().then(peptide).transpose()?,
+            device: device.clone(),
             settings,
             fitted,
         })
+    }
+
+    /// Where it runs.
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 
     /// Its widths.
@@ -74,8 +87,9 @@ impl ShieldingModel {
         let Some(graph) = batch.graph.filter(|_| !atoms.is_empty()) else {
             bail!("tensors were asked for no atom, or with a batch that has no graph")
         };
-        let edges = nmr_inputs::edges(self.settings.condition, graph, &batch.extras.pairs)?;
-        let mut measured = self.fitted.inputs.features(&batch.measurements, &batch.extras)?;
+        let edges = nmr_inputs::edges(&self.settings, graph, &batch.extras.pairs)?;
+        let device = self.device.candle();
+        let mut measured = self.fitted.inputs.features(&batch.measurements, &batch.extras)?.to_device(device)?;
         let peptide = self.peptide_factors.as_ref().map(|_| take_peptide_term(&mut measured)).transpose()?;
 
         let receivers: Vec<_> = atoms.iter().map(|&atom| atom as u32).collect();
@@ -83,13 +97,13 @@ impl ShieldingModel {
         features.scalars = dropout.apply(features.scalars)?;
         for layer in 0..Encoder::LAYERS {
             let only = (layer + 1 == Encoder::LAYERS).then_some(&receivers[..]);
-            features = self.encoder.layer(layer, &features, &edges, only, Form::Fused)?;
+            features = self.encoder.layer(layer, &features, &edges, only, self.device.form())?;
         }
         let Features { scalars, rank2: Some(rank2), .. } = features else { bail!("the encoder gave no rank 2") };
 
-        let receivers = Tensor::new(receivers, &Device::Cpu)?;
+        let receivers = Tensor::new(receivers, device)?;
         let rows = |table: &Tensor, label: Label| {
-            table.index_select(&labels.rows.tables[label as usize].index_select(&receivers, 0)?, 0)
+            table.index_select(&labels.rows.tables[label as usize].to_device(device)?.index_select(&receivers, 0)?, 0)
         };
         // Both readouts are linear, so their weights can be summed first. The scale is that of e3nn's `Linear`.
         let channels = self.settings.channels;

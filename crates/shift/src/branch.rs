@@ -1,8 +1,8 @@
 //! An encoder with the chemistry gates of one nucleus.
 
-use candle_core::{DType, Device, Result, Tensor};
+use candle_core::{DType, Result, Tensor};
 use candle_nn::VarBuilder;
-use nmr_encoder::{Edges, Encoder, EncoderConfig, Features, Form};
+use nmr_encoder::{Device, Edges, Encoder, EncoderConfig, Features};
 use nmr_graph::Label;
 
 use crate::layers::table;
@@ -10,6 +10,8 @@ use crate::projection::ResidueProjection;
 use crate::{Fitted, Labels, Nucleus, ResidueEmbedding};
 
 pub(crate) const ENCODER: &str = "encoder";
+/// Past this many atoms, a branch keeps no [`Constants`]: they take 3 kB an atom, to save a twentieth of the time.
+const MOST_CONSTANT_ATOMS: usize = 10_000;
 
 /// A factor from 0 to 2 for each channel, chosen by an atom's residue:atom pair and Amber residue.
 #[derive(Clone, Debug)]
@@ -26,23 +28,29 @@ impl ChemistryGate {
         })
     }
 
-    /// The factors less one, for the given atoms or else for all.
-    fn departures(&self, labels: &Labels, atoms: Option<&Tensor>) -> Result<Tensor> {
-        let rows = |table: &Tensor, label: Label| {
-            let rows = &labels.tables[label as usize];
-            table.index_select(&atoms.map_or_else(|| Ok(rows.clone()), |atoms| rows.index_select(atoms, 0))?, 0)
-        };
+    /// The factors less one, for the atoms that have these rows of each label's table.
+    fn departures(&self, tables: &[Tensor]) -> Result<Tensor> {
+        let rows =
+            |table: &Tensor, label: Label| table.index_select(&tables[label as usize].to_device(table.device())?, 0);
         (rows(&self.by_pair, Label::Pair)? + rows(&self.by_residue, Label::AmberResidue)?)?.tanh()
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Branch {
+    device: Device,
     encoder: Encoder,
     invariants: usize,
     /// The nucleus, and its gates after the second and third layers. A shared branch has none.
     gates: Option<(Nucleus, [ChemistryGate; 2])>,
     projection: Option<ResidueProjection>,
+}
+
+/// What a branch has worked out from the labels of one topology. The default is nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Constants {
+    encoder: Option<Encoder>,
+    factors: Option<Tensor>,
 }
 
 /// For each atom that was asked for, its own invariant inputs, the encoder's invariant features, and any projection
@@ -63,6 +71,7 @@ impl Encoded {
 
 impl Branch {
     pub(crate) fn new(
+        device: &Device,
         config: &EncoderConfig,
         embedding: Option<ResidueEmbedding>,
         fitted: &Fitted,
@@ -73,10 +82,84 @@ impl Branch {
         let gate = |layer: usize| ChemistryGate::new(fitted, invariants, vb.pp("gates").pp(layer));
         let gates = nucleus.map(|nucleus| Ok::<_, candle_core::Error>((nucleus, [gate(1)?, gate(2)?]))).transpose()?;
         let projection = embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
-        Ok(Self { encoder: Encoder::new(config, vb.pp(ENCODER))?, invariants, gates, projection })
+        Ok(Self {
+            device: device.clone(),
+            encoder: Encoder::new(config, vb.pp(ENCODER))?,
+            invariants,
+            gates,
+            projection,
+        })
     }
 
-    /// The last layer is computed only at `atoms`. With no edges, the encoder is off and its features are zero.
+    /// The embeddings of some atoms' labels.
+    pub(crate) fn embeddings(&self, labels: &Labels, atoms: &[u32]) -> Result<Tensor> {
+        Tensor::cat(&self.encoder.embedded(&labels.tables_of(atoms)?)?, 1)
+    }
+
+    /// The projection of each atom's residue's embedding, if the model has one.
+    pub(crate) fn project(&self, labels: &Labels, embedding: &[f32], atoms: &[u32]) -> Result<Option<Tensor>> {
+        let project = |projection: &ResidueProjection| {
+            let residues = atoms.iter().map(|&atom| labels.residues[atom as usize]);
+            projection
+                .forward(embedding, labels.untrained.len())?
+                .index_select(&Tensor::from_iter(residues, self.device.candle())?, 0)
+        };
+        self.projection.as_ref().map(project).transpose()
+    }
+
+    pub(crate) fn constants(&self, labels: &Labels) -> Result<Constants> {
+        if labels.pairs.len() > MOST_CONSTANT_ATOMS {
+            return Ok(Constants::default());
+        }
+        Ok(Constants { encoder: Some(self.encoder.for_labels(&labels.tables)?), factors: self.middle_factors(labels)? })
+    }
+
+    /// The chemistry gate after the second layer, which acts only on the branch's own element.
+    fn middle_factors(&self, labels: &Labels) -> Result<Option<Tensor>> {
+        let Some((nucleus, [gate, _])) = &self.gates else { return Ok(None) };
+        let own = labels.roles.iter().map(|role| f32::from(role.is_some_and(|role| role.nucleus() == *nucleus)));
+        let own = Tensor::from_iter(own, self.device.candle())?.unsqueeze(1)?;
+        (gate.departures(&labels.tables)?.broadcast_mul(&own)? + 1.0).map(Some)
+    }
+
+    /// The encoder's invariant features. The last layer is computed only at `atoms`.
+    pub(crate) fn invariants(
+        &self,
+        labels: &Labels,
+        measured: &Features,
+        edges: &Edges,
+        atoms: &[u32],
+        constants: &Constants,
+    ) -> Result<Tensor> {
+        self.run(labels, self.encoder.embed(&labels.tables, measured)?, edges, atoms, constants)
+    }
+
+    fn run(
+        &self,
+        labels: &Labels,
+        mut features: Features,
+        edges: &Edges,
+        atoms: &[u32],
+        constants: &Constants,
+    ) -> Result<Tensor> {
+        let (encoder, form) = (constants.encoder.as_ref().unwrap_or(&self.encoder), self.device.form());
+        for layer in 0..2 {
+            features = encoder.layer(layer, &features, edges, None, form)?;
+        }
+        if let Some(factors) =
+            constants.factors.clone().map_or_else(|| self.middle_factors(labels), |known| Ok(Some(known)))?
+        {
+            features = features.scaled(&factors)?;
+        }
+        let invariants = encoder.layer(2, &features, edges, Some(atoms), form)?.invariants()?;
+        // The factors are positive, so scaling a norm is the same as scaling its vector.
+        match &self.gates {
+            Some((_, [_, gate])) => invariants * (gate.departures(&labels.tables_of(atoms)?)? + 1.0)?,
+            None => Ok(invariants),
+        }
+    }
+
+    /// With no edges, the encoder is off and its features are zero.
     pub(crate) fn encode(
         &self,
         labels: &Labels,
@@ -85,37 +168,18 @@ impl Branch {
         edges: Option<&Edges>,
         atoms: &[u32],
     ) -> Result<Encoded> {
-        let rows = Tensor::new(atoms, &Device::Cpu)?;
-        let project = |projection: &ResidueProjection| {
-            let residues = Tensor::from_iter(atoms.iter().map(|&atom| labels.residues[atom as usize]), &Device::Cpu)?;
-            projection.forward(embedding, labels.untrained.len())?.index_select(&residues, 0)
-        };
-        let residue = self.projection.as_ref().map(project).transpose()?;
+        let (device, residue) = (self.device.candle(), self.project(labels, embedding, atoms)?);
+        let rows = Tensor::new(atoms, device)?;
         let Some(edges) = edges else {
-            let tables: Vec<_> =
-                labels.tables.iter().map(|table| table.index_select(&rows, 0)).collect::<Result<_>>()?;
-            let local = self.encoder.embed(&tables, &measured.select(&rows)?)?.scalars;
+            let local = self.encoder.embed(&labels.tables_of(atoms)?, &measured.select(&rows)?)?.scalars;
             return Ok(Encoded {
                 local,
                 residue,
-                invariants: Tensor::zeros((atoms.len(), self.invariants), DType::F32, &Device::Cpu)?,
+                invariants: Tensor::zeros((atoms.len(), self.invariants), DType::F32, device)?,
             });
         };
-        let mut features = self.encoder.embed(&labels.tables, measured)?;
+        let features = self.encoder.embed(&labels.tables, measured)?;
         let local = features.scalars.index_select(&rows, 0)?;
-        for layer in 0..2 {
-            features = self.encoder.layer(layer, &features, edges, None, Form::Fused)?;
-        }
-        if let Some((nucleus, [gate, _])) = &self.gates {
-            let own = labels.roles.iter().map(|role| f32::from(role.is_some_and(|role| role.nucleus() == *nucleus)));
-            let own = Tensor::from_iter(own, &Device::Cpu)?.unsqueeze(1)?;
-            features = features.scaled(&(gate.departures(labels, None)?.broadcast_mul(&own)? + 1.0)?)?;
-        }
-        let mut invariants = self.encoder.layer(2, &features, edges, Some(atoms), Form::Fused)?.invariants()?;
-        // The factors are positive, so scaling a norm is the same as scaling its vector.
-        if let Some((_, [_, gate])) = &self.gates {
-            invariants = (invariants * (gate.departures(labels, Some(&rows))? + 1.0)?)?;
-        }
-        Ok(Encoded { local, invariants, residue })
+        Ok(Encoded { local, invariants: self.run(labels, features, edges, atoms, &Constants::default())?, residue })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use candle_core::{Device, Result, Tensor, bail};
+use candle_core::{Result, bail};
 use nmr_graph::{Measurements, ROTAMER_DESCRIPTORS};
 use nmr_inputs::FittedInputs;
 use nmr_molecule::Topology;
@@ -45,13 +45,13 @@ impl Fitted {
         Ok(())
     }
 
-    /// The normalised rotamer descriptors of these residues.
-    pub(crate) fn rotamer_descriptors(&self, measurements: &Measurements, residues: &[u32]) -> Result<Tensor> {
+    /// The normalised rotamer descriptors of these residues, a row for each.
+    pub(crate) fn rotamer_descriptors(&self, measurements: &Measurements, residues: &[u32]) -> Vec<f32> {
         let mut values = Vec::with_capacity(residues.len() * ROTAMER_DESCRIPTORS);
         for &residue in residues {
             let raw = self.rotamers.iter().zip(&measurements.dihedrals[residue as usize]);
             values.extend(raw.map(|(normaliser, &value)| normaliser.normalise(value)));
         }
-        Tensor::from_vec(values, (residues.len(), ROTAMER_DESCRIPTORS), &Device::Cpu)
+        values
     }
 }

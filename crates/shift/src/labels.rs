@@ -1,6 +1,6 @@
 //! What a shift model makes of a topology.
 
-use candle_core::{Result, Tensor};
+use candle_core::{Result, Tensor, bail};
 use nmr_graph::Label;
 use nmr_inputs::LabelRows;
 use nmr_molecule::{End, Topology};
@@ -21,6 +21,35 @@ pub struct Labels {
     pub observable: Vec<bool>,
     /// Whether each residue has a category that training never saw.
     pub untrained: Vec<bool>,
+}
+
+impl Labels {
+    /// Those of this many copies of the topology, one after another.
+    pub fn repeated(&self, copies: usize) -> Result<Self> {
+        let moved =
+            |copy: usize| self.residues.iter().map(move |residue| residue + (copy * self.untrained.len()) as u32);
+        Ok(Self {
+            tables: self.tables.iter().map(|table| table.repeat(copies)).collect::<Result<_>>()?,
+            pairs: self.pairs.repeat(copies),
+            residues: (0..copies).flat_map(moved).collect(),
+            roles: self.roles.repeat(copies),
+            observable: self.observable.repeat(copies),
+            untrained: self.untrained.repeat(copies),
+        })
+    }
+
+    pub(crate) fn roles_of(&self, atoms: &[usize]) -> Result<Vec<Role>> {
+        match atoms.iter().map(|&atom| *self.roles.get(atom)?).collect() {
+            Some(roles) if !atoms.is_empty() => Ok(roles),
+            _ => bail!("shifts were asked for no atom, or for one that is not H, C or N"),
+        }
+    }
+
+    /// Each table's rows for some atoms, on the CPU.
+    pub(crate) fn tables_of(&self, atoms: &[u32]) -> Result<Vec<Tensor>> {
+        let atoms = Tensor::new(atoms, &candle_core::Device::Cpu)?;
+        self.tables.iter().map(|table| table.index_select(&atoms, 0)).collect()
+    }
 }
 
 impl Fitted {

@@ -23,9 +23,11 @@
 mod branch;
 mod config;
 mod fitted;
+mod folded;
 mod labels;
 mod layers;
 mod model;
+mod prepared;
 mod projection;
 mod readout;
 mod roles;
@@ -36,4 +38,5 @@ pub use fitted::Fitted;
 pub use labels::Labels;
 pub use model::ShiftModel;
 pub use nmr_encoder::Dropout;
+pub use prepared::Prepared;
 pub use roles::{Nucleus, Role};

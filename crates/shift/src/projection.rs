@@ -1,6 +1,6 @@
 //! One branch's projection of a residue embedding, such as OpenFold's.
 
-use candle_core::{Device, Result, Tensor, bail};
+use candle_core::{Result, Tensor, bail};
 use candle_nn::{Linear, VarBuilder};
 
 use crate::ResidueEmbedding;
@@ -27,6 +27,9 @@ impl ResidueProjection {
         if embedding.len() != residues * self.width {
             bail!("the model reads {} values for each of {residues} residues, but got {}", self.width, embedding.len());
         }
-        self.norm.forward_into(&Tensor::from_slice(embedding, (residues, self.width), &Device::Cpu)?, &self.linear)
+        self.norm.forward_into(
+            &Tensor::from_slice(embedding, (residues, self.width), self.linear.weight().device())?,
+            &self.linear,
+        )
     }
 }

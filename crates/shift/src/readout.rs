@@ -1,9 +1,12 @@
 //! One role's local bypass, readout and label-weighted readout.
 
+use std::ops::Range;
+
 use candle_core::{Module, Result, Tensor};
 use candle_nn::{Linear, VarBuilder};
 
 use crate::branch::Encoded;
+use crate::folded::{Layer, NormedLayer, Share, bias_of, dot};
 use crate::layers::{LayerNorm, linear, table};
 use crate::{Dropout, ShiftConfig};
 
@@ -50,5 +53,58 @@ impl RoleReadout {
         let hidden = self.hidden[1].forward(&hidden)?.silu()?;
         let by_pair = (&hidden * self.pair_weights.index_select(pairs, 0)?)?.sum(1)?;
         self.output.forward(&hidden)?.squeeze(1)? + by_pair + self.pair_bias.index_select(pairs, 0)?
+    }
+
+    /// `embedded` are the columns of an atom's own inputs that its labels give.
+    pub(crate) fn folded(&self, config: &ShiftConfig, embedded: Range<usize>) -> Result<FoldedReadout> {
+        let (joined, invariants, bypass) = (self.hidden[0].weight(), config.invariants(), config.bypass_width);
+        let columns = |range: Range<usize>| {
+            Ok::<_, candle_core::Error>(
+                joined.to_vec2::<f32>()?.iter().map(|row| row[range.clone()].to_vec()).collect(),
+            )
+        };
+        let of_bypass = joined.narrow(1, invariants, bypass)?.contiguous()?;
+        let bias =
+            of_bypass.matmul(&bias_of(&self.bypass[1])?.unsqueeze(1)?)?.squeeze(1)?.add(&bias_of(&self.hidden[0])?)?;
+        let parts = [
+            of_bypass.matmul(self.bypass[1].weight())?.to_vec2()?,
+            columns(0..invariants)?,
+            columns(invariants + bypass..joined.dim(1)?)?,
+        ];
+        Ok(FoldedReadout {
+            bypass: self.bypass_norm.folded(&self.bypass[0], embedded)?,
+            joined: Layer::new(parts, &bias)?,
+            hidden: Layer::of(&self.hidden[1])?,
+            pair_weights: self.pair_weights.broadcast_add(self.output.weight())?.to_vec2()?,
+            pair_bias: self.pair_bias.broadcast_add(&bias_of(&self.output)?)?.to_vec1()?,
+        })
+    }
+}
+
+/// A [`RoleReadout`] for prediction on the CPU.
+#[derive(Clone, Debug)]
+pub(crate) struct FoldedReadout {
+    pub bypass: NormedLayer,
+    /// On the bypass's hidden values, the encoder's invariants, and the residue's projection.
+    joined: Layer<3>,
+    hidden: Layer<1>,
+    /// With those that all pairs share.
+    pair_weights: Vec<Vec<f32>>,
+    pair_bias: Vec<f32>,
+}
+
+impl FoldedReadout {
+    /// `labels` is the bypass's share of the same atoms, and `own` their other invariant inputs.
+    pub(crate) fn apply(
+        &self,
+        labels: &Share,
+        own: &[f32],
+        [invariants, projected]: [&[f32]; 2],
+        pairs: &[usize],
+    ) -> Vec<f32> {
+        let (rows, bypass) = (pairs.len(), self.bypass.apply(labels, 0..pairs.len(), own));
+        let hidden = self.hidden.apply(rows, [&self.joined.apply(rows, [&bypass, invariants, projected])]);
+        let read = |(hidden, &pair): (&[f32], &usize)| dot(hidden, &self.pair_weights[pair]) + self.pair_bias[pair];
+        hidden.chunks(self.hidden.width()).zip(pairs).map(read).collect()
     }
 }

@@ -5,6 +5,7 @@ use candle_nn::{Linear, VarBuilder};
 use nmr_graph::{PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, SINGLE_DESCRIPTORS};
 
 use crate::ShiftConfig;
+use crate::folded::{Layer, NormedLayer, Share, bias_of, dot};
 use crate::layers::{LayerNorm, linear, table};
 
 #[derive(Clone, Debug)]
@@ -40,5 +41,49 @@ impl RotamerResidual {
         let in_context = self.context[2].forward(&self.context[1].forward(&hidden.silu()?)?.silu()?)?.squeeze(1)?;
         let supported = descriptors.sqr()?.sum(1)?.gt(0.0)?.to_dtype(descriptors.dtype())?;
         by_pair + (in_context * supported)?
+    }
+
+    pub(crate) fn folded(&self, config: &ShiftConfig) -> Result<FoldedRotamers> {
+        let descriptors = config.invariants()..config.invariants() + ROTAMER_DESCRIPTORS;
+        Ok(FoldedRotamers {
+            by_pair: Tensor::cat(&[&self.single_angles, &self.angle_pairs], 1)?.to_vec2()?,
+            context: self.context_norm.folded(&self.context[0], descriptors)?,
+            hidden: Layer::of(&self.context[1])?,
+            output: (
+                self.context[2].weight().squeeze(0)?.to_vec1()?,
+                bias_of(&self.context[2])?.squeeze(0)?.to_scalar()?,
+            ),
+        })
+    }
+}
+
+/// A [`RotamerResidual`] for prediction on the CPU.
+#[derive(Clone, Debug)]
+pub(crate) struct FoldedRotamers {
+    by_pair: Vec<Vec<f32>>,
+    pub context: NormedLayer,
+    hidden: Layer<1>,
+    output: (Vec<f32>, f32),
+}
+
+impl FoldedRotamers {
+    /// Corrects one value for each atom, given every residue's descriptors and their share of the context.
+    pub(crate) fn add_to(
+        &self,
+        values: &mut [f32],
+        (descriptors, share): (&[[f32; ROTAMER_DESCRIPTORS]], &Share),
+        invariants: &[f32],
+        pairs: &[usize],
+        residues: &[usize],
+    ) {
+        let hidden =
+            self.hidden.apply(values.len(), [&self.context.apply(share, residues.iter().copied(), invariants)]);
+        for ((value, hidden), (&pair, &residue)) in
+            values.iter_mut().zip(hidden.chunks(self.hidden.width())).zip(pairs.iter().zip(residues))
+        {
+            if share.is_nonzero(residue) {
+                *value += dot(&self.by_pair[pair], &descriptors[residue]) + dot(hidden, &self.output.0) + self.output.1;
+            }
+        }
     }
 }

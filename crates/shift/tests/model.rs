@@ -7,7 +7,7 @@ use nmr_encoder::Parameters;
 use nmr_formats::{Source, read_structure};
 use nmr_graph::{Featuriser, ModelBatch};
 use nmr_molecule::{Frame, Listing, Preparation, Protein};
-use nmr_shift::{Dropout, Encoders, Fitted, Labels, ShiftConfig, ShiftModel};
+use nmr_shift::{Dropout, Encoders, Fitted, Labels, ResidueEmbedding, ShiftConfig, ShiftModel};
 
 struct Case {
     fitted: Fitted,
@@ -24,7 +24,8 @@ impl Case {
         let frame = Frame { positions: structure.frame.unwrap().positions[..count].to_vec(), cell: None };
         let protein = Protein::prepare(listing.into(), &frame, &Preparation::default()).unwrap();
         let (topology, positions) = (protein.topology(), protein.conformation(&frame).unwrap().positions);
-        let batch = Featuriser::new(topology).batch(&positions, ShiftConfig::default().graph());
+        let mut batch = Featuriser::with_bond_frames(topology).batch(&positions, ShiftConfig::default().graph());
+        batch.extras.residues = (0..4 * 5).map(|k| (k as f32).sin()).collect();
         let fitted = Fitted::to_inputs(&[topology], &[&batch.measurements]);
         let labels = fitted.labels(topology).unwrap();
         let atoms = (0..positions.len()).filter(|&atom| labels.observable[atom]).collect();
@@ -32,15 +33,26 @@ impl Case {
     }
 
     fn model(&self, encoders: Encoders, parameters: &Parameters) -> Result<ShiftModel> {
+        self.model_on(&nmr_encoder::Device::default(), encoders, parameters)
+    }
+
+    fn model_on(
+        &self,
+        device: &nmr_encoder::Device,
+        encoders: Encoders,
+        parameters: &Parameters,
+    ) -> Result<ShiftModel> {
         let config = ShiftConfig {
             encoders,
             channels: 3,
             radial_width: 5,
             bypass_width: 6,
             readout_width: 7,
+            bond_frames: true,
+            residue_embedding: Some(ResidueEmbedding { width: 5, projected: 2 }),
             ..Default::default()
         };
-        ShiftModel::new(config, self.fitted.clone(), parameters.builder())
+        ShiftModel::on(device, config, self.fitted.clone(), parameters.builder())
     }
 
     fn outputs(&self, model: &ShiftModel, atoms: &[usize]) -> Result<Tensor> {
@@ -104,5 +116,47 @@ fn copying_a_shared_encoder_into_the_branches_keeps_the_function() -> Result<()>
     }
     let branched = case.model(Encoders::Independent, &Parameters::with_values(4, values)?)?;
     assert!(largest(&(case.outputs(&shared, &case.atoms)? - case.outputs(&branched, &case.atoms)?)?)? < 1e-5);
+    Ok(())
+}
+
+#[test]
+fn every_device_gives_the_same_outputs_and_gradients() -> Result<()> {
+    let case = Case::new();
+    let results = |device: &nmr_encoder::Device| {
+        let parameters = Parameters::seeded(5);
+        let outputs = case.outputs(&case.model_on(device, Encoders::Independent, &parameters)?, &case.atoms)?;
+        let gradients = outputs.sin()?.sum_all()?.backward()?;
+        let gradients =
+            parameters.variables().into_iter().map(|(_, variable)| gradients.get(&variable).unwrap().clone());
+        gradients.chain([outputs]).map(|tensor| tensor.to_device(&Device::Cpu)).collect::<Result<Vec<_>>>()
+    };
+    let expected = results(&nmr_encoder::Device::default())?;
+    for device in nmr_encoder::Device::all() {
+        for (found, expected) in results(&device)?.iter().zip(&expected) {
+            assert!(largest(&(found - expected)?)? < 1e-3 * largest(expected)? + 1e-6, "{device:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_prepared_model_gives_the_shifts_of_the_plain_one() -> Result<()> {
+    let case = Case::new();
+    for encoders in [Encoders::Off, Encoders::Shared, Encoders::Independent] {
+        // Many tensors start at zero, which would hide their terms.
+        let (seeded, mut values) = (Parameters::seeded(6), HashMap::new());
+        let fitted = case.model(encoders, &seeded)?;
+        for (name, variable) in seeded.variables() {
+            let noise =
+                Tensor::arange(0.0, variable.elem_count() as f32, &Device::Cpu)?.sin()?.reshape(variable.shape())?;
+            values.insert(name, (variable.detach() + noise * 0.1)?.detach());
+        }
+        let weights = candle_nn::VarBuilder::from_tensors(values, candle_core::DType::F32, &Device::Cpu);
+        let model = ShiftModel::new(fitted.config().clone(), case.fitted.clone(), weights)?;
+        let expected = model.predict(&case.labels, case.batch.clone(), &case.atoms)?;
+        let found =
+            model.predict_prepared(&case.labels, &model.prepare(&case.labels, &case.atoms)?, case.batch.clone())?;
+        assert!(found.iter().zip(&expected).all(|(a, b)| (a.0 - b.0).abs() < 1e-4), "{encoders:?}");
+    }
     Ok(())
 }

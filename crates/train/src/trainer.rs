@@ -30,7 +30,7 @@ impl<T: Task> Trainer<T> {
             (state.progress.stage, if state.slots.is_empty() { task.inherited() } else { Weights::new() });
         let earlier = state.slots.iter().map(|(name, slot)| (name.clone(), slot.weights.clone())).collect();
         let arrays = task.carried_over(stage, earlier);
-        let tensors = arrays.iter().map(|(name, array)| Ok((name.clone(), tensor(array)?)));
+        let tensors = arrays.iter().map(|(name, array)| Ok((name.clone(), tensor(array, &Device::Cpu)?)));
         let tensors = tensors.collect::<candle_core::Result<HashMap<_, _>>>()?;
         let parameters = Parameters::with_values(state.progress.config.seed(), tensors)?;
         let model = task.model(stage, parameters.builder())?;
@@ -44,7 +44,7 @@ impl<T: Task> Trainer<T> {
                 }
                 let parent = inherited.get(name).into_iter().flat_map(|array| &array.values);
                 weights.values.iter_mut().zip(parent).for_each(|(value, parent)| *value = *parent);
-                variable.set(&tensor(&weights)?)?;
+                variable.set(&tensor(&weights, variable.device())?)?;
                 state.slots.insert(name.clone(), Slot::new(weights));
             }
         }
@@ -67,14 +67,15 @@ impl<T: Task> Trainer<T> {
         if !loss.is_finite() {
             return Err(Error::Diverged(progress.step));
         }
-        let gradients = (&outputs * Tensor::from_vec(slopes, outputs.shape(), &Device::Cpu)?)?.sum_all()?.backward()?;
+        let gradients =
+            (&outputs * Tensor::from_vec(slopes, outputs.shape(), outputs.device())?)?.sum_all()?.backward()?;
 
         let step = Step::new(config, progress.stage, progress.step, per_epoch);
         let updates: Vec<_> = self.variables.iter().zip(slots.values_mut()).collect();
         updates.into_par_iter().try_for_each(|((name, variable), slot)| {
             let Some(gradient) = gradients.get(variable) else { return Ok(()) };
             slot.update(config.rate_and_decay(name), &gradient.flatten_all()?.to_vec1()?, step);
-            variable.set(&tensor(&slot.weights)?)
+            variable.set(&tensor(&slot.weights, variable.device())?)
         })?;
         progress.loss += loss;
         progress.step += 1;
@@ -82,6 +83,6 @@ impl<T: Task> Trainer<T> {
     }
 }
 
-fn tensor(array: &Array) -> candle_core::Result<Tensor> {
-    Tensor::from_slice(&array.values, &array.shape[..], &Device::Cpu)
+fn tensor(array: &Array, device: &Device) -> candle_core::Result<Tensor> {
+    Tensor::from_slice(&array.values, &array.shape[..], device)
 }

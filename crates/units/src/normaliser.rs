@@ -33,11 +33,13 @@ impl Normaliser {
     }
 
     /// From the channel's units to the network's.
+    #[inline]
     pub fn normalise(self, value: f32) -> f32 {
         (value - self.centre) / self.scale
     }
 
     /// From the network's units to the channel's.
+    #[inline]
     pub fn restore(self, value: f32) -> f32 {
         value * self.scale + self.centre
     }

@@ -116,3 +116,32 @@ fn a_shift_list_of_another_protein_is_refused_with_its_line() {
     assert!(desk.refusal("evaluate --data manifest.csv").contains("61.csv, line 3: residue 63 is TRP here, but LYS"));
     assert!(desk.refusal("evaluate --data manifest.csv --split tset").contains("\"train\", \"validation\""));
 }
+
+#[test]
+fn chosen_atoms_get_their_rows_of_the_whole_table() {
+    let desk = Desk::new();
+    for command in ["shift a.pdb", "shift a.pdb --model Fast", "shielding a.pdb"] {
+        let whole = desk.run(command);
+        let rows = |names: &[&str]| {
+            whole.lines().filter(|row| names.contains(&row.split(',').nth(4).unwrap())).collect::<Vec<_>>()
+        };
+        for (atoms, names) in [
+            ("backbone", &["atom", "H", "HA", "HA2", "HA3", "N", "CA", "CB", "C"][..]),
+            ("hn,HG21,CD1", &["atom", "H", "HG21", "CD1"]),
+        ] {
+            assert_eq!(desk.run(&format!("{command} --atoms {atoms}")).lines().collect::<Vec<_>>(), rows(names));
+        }
+    }
+    let warnings = desk.command("shift a.pdb --atoms CA,CAA").output().unwrap().stderr;
+    assert!(String::from_utf8(warnings).unwrap().contains("no atom that is predicted is named CAA"));
+    assert!(desk.refusal("shift a.pdb --atoms CAA").contains("predicts none of these atoms"));
+}
+
+#[test]
+fn a_device_that_is_not_there_is_refused_with_the_remedy() {
+    let desk = Desk::new();
+    let remedy = if cfg!(feature = "cuda") { "GPU 99 cannot be opened" } else { "--features cuda" };
+    assert!(desk.refusal("shift a.pdb --device cuda:99").contains(remedy));
+    assert!(desk.refusal("shift a.pdb --device gpu").contains("write cpu, cuda"));
+    assert_eq!(desk.run("shift a.pdb --device CPU"), desk.run("shift a.pdb"));
+}

@@ -4,6 +4,7 @@
 //! which recomputes the rest one atom at a time.
 
 mod blocks;
+mod fixed;
 mod moments;
 mod neighbourhood;
 mod plan;
@@ -17,6 +18,7 @@ use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor, bail};
 use crate::simd::Buffer;
 use crate::storage::{values, with_values};
 use crate::{ConvolutionShape, ConvolutionWeights, Edges, Simd};
+pub(crate) use fixed::FixedShare;
 use moments::{Moments, Spares};
 use plan::Plan;
 
@@ -38,16 +40,29 @@ impl Fused {
         input: &Tensor,
         edges: &Edges,
         receivers: Vec<u32>,
+        fixed: Option<&FixedShare>,
     ) -> Result<Tensor> {
         // A custom operation takes at most three tensors.
         let first_layer = first_layer(&self.plan, weights, edges)?;
-        let flat = [&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction];
-        let flat = Tensor::cat(&flat, 0)?;
+        let flat = flat(weights)?;
         let spares = [input, &first_layer, &flat].into_iter().any(Tensor::track_op).then(|| self.spares.clone());
-        let operation =
-            Operation { plan: self.plan.clone(), edges: edges.clone(), receivers, spares, kept: OnceLock::new() };
+        // The fixed inputs and their weights would get no gradient.
+        let fixed = fixed.filter(|fixed| spares.is_none() && fixed.fits(&self.plan, edges.atoms())).cloned();
+        let operation = Operation {
+            plan: self.plan.clone(),
+            edges: edges.clone(),
+            receivers,
+            fixed,
+            spares,
+            kept: OnceLock::new(),
+        };
         input.contiguous()?.apply_op3(&first_layer, &flat, operation)
     }
+}
+
+/// The weights that [`Plan::pack`] takes.
+fn flat(weights: &ConvolutionWeights) -> Result<Tensor> {
+    Tensor::cat(&[&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction], 0)
 }
 
 /// The radial network's first layer with the descriptors folded in: one row of weights for each radial function,
@@ -67,6 +82,7 @@ struct Operation {
     plan: Arc<Plan>,
     edges: Edges,
     receivers: Vec<u32>,
+    fixed: Option<FixedShare>,
     /// Present if a gradient is wanted.
     spares: Option<Spares>,
     kept: OnceLock<Vec<Moments>>,
@@ -86,6 +102,8 @@ struct Pass<'a> {
     edges: &'a Edges,
     receivers: &'a [u32],
     input: &'a [f32],
+    fixed: Option<&'a FixedShare>,
+    is_backward: bool,
     first_layer: Buffer,
     /// In the plan's packed order.
     weights: Buffer,
@@ -99,11 +117,20 @@ struct Gradients {
 }
 
 impl<'a> Pass<'a> {
-    fn new(Operation { plan, edges, receivers, .. }: &'a Operation, tensors: [&'a [f32]; 3]) -> Self {
+    fn new(Operation { plan, edges, receivers, fixed, .. }: &'a Operation, tensors: [&'a [f32]; 3]) -> Self {
         let [input, unaligned, flat] = tensors;
         let mut first_layer = Buffer::zeros(unaligned.len());
         first_layer[..unaligned.len()].copy_from_slice(unaligned);
-        Self { plan, edges, receivers, input, first_layer, weights: plan.pack(flat) }
+        Self {
+            plan,
+            edges,
+            receivers,
+            input,
+            fixed: fixed.as_ref(),
+            is_backward: false,
+            first_layer,
+            weights: plan.pack(flat),
+        }
     }
 
     fn input_row(&self, atom: usize) -> &[f32] {
@@ -166,7 +193,7 @@ impl CustomOp3 for Operation {
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
         let Some(kept) = self.kept.get() else { bail!("the convolution has had no forward pass") };
         let gradients = with_values([input, first_layer, flat, upstream], |[input, first_layer, flat, upstream]| {
-            Pass::new(self, [input, first_layer, flat]).backward(kept, upstream)
+            Pass { is_backward: true, ..Pass::new(self, [input, first_layer, flat]) }.backward(kept, upstream)
         })?;
         let mut flat_gradient = vec![0.0; flat.elem_count()];
         self.plan.unpack(&gradients.weights, &mut flat_gradient);

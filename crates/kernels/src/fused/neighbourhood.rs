@@ -6,7 +6,7 @@ use super::Pass;
 use crate::simd::Buffer;
 use crate::simd::geometry::expand;
 use crate::simd::matrix::{Rows, Target, multiply};
-use crate::simd::silu::{HiddenShape, activate, activate_backward};
+use crate::simd::silu::{HiddenShape, activate, activate_backward, activate_only};
 
 #[derive(Default)]
 pub(super) struct Neighbourhood {
@@ -48,7 +48,11 @@ impl Neighbourhood {
             hidden,
         );
         let shape = HiddenShape { width: plan.hidden, stride: self.hidden_stride };
-        activate(plan.simd, shape, &self.kinds, biases, &mut self.hidden, &mut self.slopes);
+        if pass.is_backward {
+            activate(plan.simd, shape, &self.kinds, biases, &mut self.hidden, &mut self.slopes);
+        } else {
+            activate_only(plan.simd, shape, &self.kinds, biases, &mut self.hidden);
+        }
     }
 
     pub fn hidden(&self) -> Rows<'_> {

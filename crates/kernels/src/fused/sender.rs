@@ -153,9 +153,20 @@ impl<'a> Block<'a> {
 
     fn make_tables(&mut self, pass: &Pass, atoms: &Range<usize>) {
         let plan = pass.plan;
-        let size = [atoms.len(), plan.sender_scalars, plan.table_length()];
-        let target = Target::Set(&mut self.tables, plan.table_stride());
-        multiply(plan.simd, size, inputs(pass, atoms).upright(), weights(pass), target);
+        let (stride, (Rows(inputs, width), Rows(weights, _))) =
+            (plan.table_stride(), (inputs(pass, atoms), weights(pass)));
+        let Some(fixed) = pass.fixed else {
+            let (size, target) =
+                ([atoms.len(), plan.sender_scalars, plan.table_length()], Target::Set(&mut self.tables, stride));
+            return multiply(plan.simd, size, Rows(inputs, width).upright(), Rows(weights, stride), target);
+        };
+        self.tables[..atoms.len() * stride].copy_from_slice(&fixed.tables[atoms.start * stride..atoms.end * stride]);
+        for columns in [0..fixed.columns.start, fixed.columns.end..plan.sender_scalars] {
+            let (inputs, weights) =
+                (Rows(&inputs[columns.start..], width), Rows(&weights[columns.start * stride..], stride));
+            let size = [atoms.len(), columns.len(), plan.table_length()];
+            multiply(plan.simd, size, inputs.upright(), weights, Target::Add(&mut self.tables, stride));
+        }
     }
 
     fn load_edges(&mut self, pass: &Pass, atom: usize) {

@@ -43,6 +43,41 @@ fn activate_with<I: Isa>(
 }
 
 dispatch! {
+    /// As [`activate`], where no derivative is wanted.
+    fn activate_only = activate_only_with(shape: HiddenShape, kinds: &[u16], biases: &[f32], hidden: &mut [f32])
+}
+
+#[inline(always)]
+fn activate_only_with<I: Isa>(
+    isa: I,
+    HiddenShape { width, stride }: HiddenShape,
+    kinds: &[u16],
+    biases: &[f32],
+    hidden: &mut [f32],
+) {
+    for (row, &kind) in hidden.chunks_exact_mut(stride).zip(kinds) {
+        let biases = biases[usize::from(kind) * width..][..width].chunks_exact(I::LANES);
+        for (values, bias) in row.chunks_exact_mut(I::LANES).zip(biases) {
+            let input = isa.load(values, 0) + isa.load(bias, 0);
+            isa.store(values, 0, input * sigmoid(isa, input));
+        }
+    }
+}
+
+dispatch! {
+    /// Applies SiLU to whole vectors of values.
+    fn silu = silu_with(values: &mut [f32])
+}
+
+#[inline(always)]
+fn silu_with<I: Isa>(isa: I, values: &mut [f32]) {
+    for values in values.chunks_exact_mut(I::LANES) {
+        let input = isa.load(values, 0);
+        isa.store(values, 0, input * sigmoid(isa, input));
+    }
+}
+
+dispatch! {
     /// Takes `gradient` back through SiLU in place, and adds each edge's row to the bias gradient of its kind.
     fn activate_backward = activate_backward_with(
         width: usize,

@@ -1,18 +1,26 @@
 use std::path::Path;
 
 use nmr_formats::table::Table;
-use nmr_predict::{Flag, Input, Options, Source};
+use nmr_predict::{Flag, Input, Model, Options, Row, Source};
 
 use crate::sample::{MODEL, UBIQUITIN, edited, predict, row, ubiquitin};
 
 #[test]
 fn ubiquitins_backbone_is_near_its_measured_shifts() {
-    let rows = MODEL.predict(&Input::structure(Source::Path(UBIQUITIN.into())), &Options::default()).unwrap().rows;
-    let table = Table::read(Path::new("../../testdata/ubiquitin_shifts.csv"), &["atom", "shift"]).unwrap();
+    let input = Input::structure(Source::Path(UBIQUITIN.into()));
     // The median of each atom type errs by about twice as much.
-    for (atom, most) in [("H", 0.3), ("HA", 0.18), ("N", 1.9), ("CA", 0.7), ("CB", 0.8)] {
+    assert_near(&MODEL.predict(&input, &Options::default()).unwrap().rows, [0.3, 0.18, 1.9, 0.7, 0.8]);
+    assert_near(
+        &Model::fast().unwrap().predict(&input, &Options::default()).unwrap().rows,
+        [0.36, 0.2, 2.1, 0.75, 0.85],
+    );
+}
+
+fn assert_near(rows: &[Row], limits: [f64; 5]) {
+    let table = Table::read(Path::new("../../testdata/ubiquitin_shifts.csv"), &["atom", "shift"]).unwrap();
+    for (atom, most) in ["H", "HA", "N", "CA", "CB"].into_iter().zip(limits) {
         let error = |cells: nmr_formats::table::Cells| {
-            let predicted = row(&rows, cells.number("residue_number").unwrap() as i32, atom)?;
+            let predicted = row(rows, cells.number("residue_number").unwrap() as i32, atom)?;
             Some((predicted.shift.0 - cells.number("shift").unwrap()).abs())
         };
         let errors: Vec<_> = table.rows().filter(|cells| cells.text("atom") == atom).filter_map(error).collect();

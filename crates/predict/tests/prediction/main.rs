@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod chains;
+mod devices;
 mod ensembles;
 mod invariance;
 mod sample;

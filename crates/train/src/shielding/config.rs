@@ -42,11 +42,11 @@ impl Default for ShieldingConfig {
             seed: 0,
             model: EncoderSettings::default(),
             epochs: 100,
-            learning_rate: 1e-2,
-            encoder_rate: 2.0,
-            weight_decay: 0.02,
-            encoder_decay: 0.01,
-            dropout: 0.0,
+            learning_rate: 8e-3,
+            encoder_rate: 6.0,
+            weight_decay: 0.07,
+            encoder_decay: 0.07,
+            dropout: 0.05,
             traceless_weight: 3.0,
             side_chain_weight: 0.4,
             averaging_epochs: 2.0,
@@ -113,5 +113,6 @@ mod tests {
         let manual = include_str!("../../../../docs/shielding-training.md");
         let settings = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
         assert_eq!(ShieldingConfig::from_toml(settings), Ok(ShieldingConfig::default()));
+        assert_eq!(ShieldingConfig::from_toml("model.graph.cutoff = 8.0"), Ok(ShieldingConfig::default()));
     }
 }

@@ -9,7 +9,7 @@ use candle_nn::VarBuilder;
 use nmr_checkpoint::Checkpoint;
 use nmr_encoder::Dropout;
 use nmr_graph::INPUTS_VERSION;
-use nmr_predict::{TensorManifest, TensorModel, TensorProvenance};
+use nmr_predict::{Device, TensorManifest, TensorModel, TensorProvenance};
 use nmr_shielding::{COMPONENTS, Fitted, ShieldingModel};
 use nmr_shift::Role;
 use rand_chacha::ChaCha8Rng;
@@ -25,18 +25,20 @@ const KNEES: [f32; 2] = [0.2, 0.08];
 
 /// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
 pub fn train_shielding(
+    device: &Device,
     corpus: &Corpus,
     config: &ShieldingConfig,
     folder: &Path,
     observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
     config.validate().map_err(settings::refused)?;
-    let prepare = |fitted| Ok(Tensors { config, data: Dataset::new(corpus, &config.model, fitted)? });
+    let prepare = |fitted| Ok(Tensors { config, device, data: Dataset::new(corpus, &config.model, fitted)? });
     run(folder, config, corpus.checksum()?.finalize(), prepare, observe)
 }
 
 struct Tensors<'a> {
     config: &'a ShieldingConfig,
+    device: &'a Device,
     data: Dataset,
 }
 
@@ -60,7 +62,7 @@ impl Task for Tensors<'_> {
     }
 
     fn model(&self, _: usize, vb: VarBuilder) -> candle_core::Result<ShieldingModel> {
-        ShieldingModel::new(self.config.model, self.data.fitted.clone(), vb)
+        ShieldingModel::on(self.device, self.config.model, self.data.fitted.clone(), vb)
     }
 
     fn loss(

@@ -8,7 +8,7 @@ use candle_nn::VarBuilder;
 use nmr_checkpoint::Array;
 use nmr_graph::{Extras, INPUTS_VERSION, Label, ModelBatch};
 use nmr_molecule::DVec3;
-use nmr_predict::{Manifest, Provenance, TensorModel};
+use nmr_predict::{Device, Manifest, Provenance, TensorModel};
 use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -31,12 +31,13 @@ pub fn train(
     folder: &Path,
     observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
-    train_from(None, corpus, config, folder, observe)
+    train_from(None, &Device::default(), corpus, config, folder, observe)
 }
 
-/// As [`train`], where each encoder may start as a copy of a shielding model's. `config` must have its widths.
+/// As [`train`], on any device, where each encoder may start as a copy of a shielding model's. `config` must have its widths.
 pub fn train_from(
     parent: Option<&TensorModel>,
+    device: &Device,
     corpus: &Corpus,
     config: &TrainingConfig,
     folder: &Path,
@@ -49,14 +50,16 @@ pub fn train_from(
     let mut checksum = corpus.checksum()?;
     parent.inspect(|parent| transfer::add_to_checksum(parent, &mut checksum));
     let inputs = parent.map(|parent| &parent.network().fitted().inputs);
-    let prepare =
-        |fitted| Ok(Shifts { config, parent, data: Dataset::new(corpus, &config.model.encoder(), fitted, inputs)? });
+    let prepare = |fitted| {
+        Ok(Shifts { config, parent, device, data: Dataset::new(corpus, &config.model.encoder(), fitted, inputs)? })
+    };
     run(folder, config, checksum.finalize(), prepare, observe)
 }
 
 struct Shifts<'a> {
     config: &'a TrainingConfig,
     parent: Option<&'a TensorModel>,
+    device: &'a Device,
     data: Dataset,
 }
 
@@ -94,7 +97,7 @@ impl Task for Shifts<'_> {
     }
 
     fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<ShiftModel> {
-        ShiftModel::new(self.config.model_of(stage), self.data.fitted.clone(), vb)
+        ShiftModel::on(self.device, self.config.model_of(stage), self.data.fitted.clone(), vb)
     }
 
     fn loss(

@@ -1,0 +1,57 @@
+//! The part of the senders' tables that comes from inputs which never change, such as the embeddings of labels.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use candle_core::{Result, Tensor, bail};
+
+use super::plan::Plan;
+use super::{Fused, flat};
+use crate::ConvolutionWeights;
+use crate::simd::Buffer;
+use crate::simd::matrix::{Rows, Target, multiply};
+use crate::storage::with_values;
+
+/// What some scalar inputs add to each atom's table, for one set of weights. Clones share it.
+#[derive(Clone)]
+pub(crate) struct FixedShare {
+    pub(super) columns: Range<usize>,
+    pub(super) tables: Arc<Buffer>,
+}
+
+impl FixedShare {
+    pub(super) fn fits(&self, plan: &Plan, atoms: usize) -> bool {
+        self.columns.end <= plan.sender_scalars && self.tables.len() == atoms * plan.table_stride()
+    }
+}
+
+impl std::fmt::Debug for FixedShare {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "FixedShare({:?})", self.columns)
+    }
+}
+
+impl Fused {
+    pub fn fixed_share(
+        &self,
+        weights: &ConvolutionWeights,
+        first: usize,
+        values: &Tensor,
+    ) -> Result<Option<FixedShare>> {
+        let (plan, (atoms, width), flat) = (&*self.plan, values.dims2()?, flat(weights)?);
+        let shape = &plan.shape;
+        if flat.elem_count() != shape.mixing_weights() * (shape.radial_width + 1) + shape.self_interaction_weights() {
+            bail!("the weights are of another convolution");
+        } else if first + width > plan.sender_scalars {
+            return Ok(None);
+        }
+        let stride = plan.table_stride();
+        let mut tables = Buffer::zeros(atoms * stride);
+        with_values([values, &flat], |[values, flat]| {
+            let (packed, size) = (plan.pack(flat), [atoms, width, plan.table_length()]);
+            let weights = Rows(&packed[plan.receiver_weights() + first * stride..], stride);
+            multiply(plan.simd, size, Rows(values, width).upright(), weights, Target::Set(&mut tables, stride));
+        })?;
+        Ok(Some(FixedShare { columns: first..first + width, tables: Arc::new(tables) }))
+    }
+}
