@@ -7,7 +7,7 @@ use crate::protonation::Protons;
 use crate::records::{self, Found};
 use crate::{End, Error, Flag, Frame, Listing, Note, Residue, chains, confidence, inspect, names};
 
-/// With their hydrogens, this many take about 14 GB to predict.
+/// With their hydrogens, this many would take about 17 GB to predict.
 const MOST_HEAVY_ATOMS: usize = 1_250_000;
 
 /// The protein residues of a file, before they are given atoms. The first three fields run in parallel.
