@@ -24,6 +24,6 @@ fn main() -> Result<()> {
         // The benchmark calls these two.
         ["time-encoder", structure] => timings::encoder(structure),
         ["time-stages", structure, model] => timings::stages(structure, model),
-        _ => bail!("usage: cargo xtask layers | verify-params | check-cuda | bench [--quick]"),
+        _ => bail!("usage: cargo xtask layers | verify-params | check-cuda | bench [--all]"),
     }
 }
