@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Device, Error, weights};
 
+const KIND: &str = "shielding model";
 static SHIPPED: &[u8] = include_bytes!("../models/shielding.safetensors");
 
 /// All of a shielding model's checkpoint but its tensors.
@@ -60,7 +61,12 @@ pub struct TensorErrors {
 impl TensorManifest {
     /// The bytes of a checkpoint with these weights, in half precision.
     pub fn checkpoint(self, tensors: BTreeMap<String, Array>) -> Result<Vec<u8>, nmr_checkpoint::Error> {
-        Checkpoint { manifest: self, tensors }.to_bytes(TensorModel::KIND, Precision::Half)
+        Checkpoint { manifest: self, tensors }.to_bytes(KIND, Precision::Half)
+    }
+
+    /// The weights in the bytes of a checkpoint.
+    pub fn weights(bytes: &[u8]) -> Result<BTreeMap<String, Array>, nmr_checkpoint::Error> {
+        Ok(Checkpoint::<Self>::from_bytes(bytes, KIND)?.tensors)
     }
 }
 
@@ -73,9 +79,6 @@ pub struct TensorModel {
 }
 
 impl TensorModel {
-    /// What its checkpoint says that it holds.
-    pub const KIND: &str = "shielding model";
-
     /// The shielding model that is part of this library.
     pub fn shipped() -> Result<Self, Error> {
         Self::from_bytes("the default shielding model", SHIPPED)
@@ -88,7 +91,7 @@ impl TensorModel {
 
     /// Loads a checkpoint's contents. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, Self::KIND)?;
+        let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, KIND)?;
         let TensorManifest { inputs_version, settings, fitted, provenance } = manifest;
         weights::check_version(name, inputs_version)?;
         let network = weights::fixed(tensors.clone()).and_then(|vb| ShieldingModel::new(settings, fitted, vb));

@@ -17,11 +17,11 @@ const HYDROGEN_REACH: f64 = 1.45;
 /// its heavy atoms in the structure's order.
 pub(super) fn records(structure: &Conformed, calculation: &Calculation) -> Result<Vec<Record>, String> {
     let topology = structure.protein.topology();
-    let attempts = [Some(Superposition::default()), in_order(structure, calculation)].into_iter().flatten();
-    let attempts = attempts.map(|fit| (fit, counterparts(structure, calculation, &fit)));
-    let Some((fit, found)) = attempts.max_by_key(|(_, found)| found.iter().flatten().count()) else {
-        return Ok(Vec::new());
-    };
+    let attempt = |fit| (fit, counterparts(structure, calculation, &fit));
+    let count = |attempt: &(_, Vec<Option<_>>)| attempt.1.iter().flatten().count();
+    let in_place = attempt(Superposition::default());
+    let turned = in_order(structure, calculation).map(attempt).filter(|turned| count(turned) >= count(&in_place));
+    let (fit, found) = turned.unwrap_or(in_place);
 
     let mut records = Vec::new();
     for residue in topology.residues() {
@@ -82,11 +82,9 @@ fn counterparts<'a>(
         calculation.atoms.iter().map(|atom| (atom, DVec3::from(fit.position(atom.position.into())))).collect();
     let counterpart = |(index, own): (usize, &nmr_molecule::Atom)| {
         let at = structure.record(index).position;
-        let alike = moved.iter().filter(|(atom, _)| own.element != Element::H && atom.element == own.element.symbol());
-        alike
-            .into_iter()
-            .find(|(_, position)| shortest(calculation, position - at).length() < SAME_PLACE)
-            .map(|found| found.0)
+        let mut alike =
+            moved.iter().filter(|(atom, _)| own.element != Element::H && atom.element == own.element.symbol());
+        alike.find(|(_, position)| shortest(calculation, position - at).length() < SAME_PLACE).map(|found| found.0)
     };
     structure.protein.topology().atoms().iter().enumerate().map(counterpart).collect()
 }

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
-use nmr_checkpoint::Checkpoint;
 use nmr_encoder::Dropout;
 use nmr_graph::INPUTS_VERSION;
-use nmr_predict::{Device, TensorManifest, TensorModel, TensorProvenance};
+use nmr_predict::{Device, TensorManifest, TensorProvenance};
 use nmr_shielding::{COMPONENTS, Fitted, ShieldingModel};
 use nmr_shift::Role;
 use rand_chacha::ChaCha8Rng;
@@ -115,7 +114,7 @@ impl Task for Tensors<'_> {
     }
 
     fn weights(checkpoint: &[u8]) -> Result<Weights, nmr_checkpoint::Error> {
-        Ok(Checkpoint::<TensorManifest>::from_bytes(checkpoint, TensorModel::KIND)?.tensors)
+        TensorManifest::weights(checkpoint)
     }
 }
 
