@@ -8,17 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..files import replace
 from . import fragments, label_file, variety
 from .free_atom import Array
 from .ground_state import Unreliable
 from .protein import Protein
 from .recipe import Recipe
-
-
-def replace(path: Path, content: bytes) -> None:
-    unfinished = path.with_name(f".{path.name}.new")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
 
 
 def tensors_of(protein: Protein, name: str, finished: Path) -> Array:

@@ -1,0 +1,41 @@
+"""The tool that simulates frames, on two short pieces of ubiquitin."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import gemmi
+import numpy as np
+
+
+def test_frames_are_thermal_resumable_and_ready_to_score(nmr, root, tmp_path):
+    lines = [line for line in (root / "testdata/1ubi.pdb").read_text().splitlines(True) if line.startswith("ATOM")]
+    pieces = {"gapped": [2, 3, 4, 8, 9], "helix": range(23, 35), "hairpin": range(1, 18)}
+    for name, numbers in pieces.items():
+        (tmp_path / f"{name}.pdb").write_text("".join(line for line in lines if int(line[22:26]) in numbers))
+    shifts = root / "testdata/ubiquitin_shifts.csv"
+    rows = zip(pieces, ["train", "train", "validation"], strict=True)
+    text = "".join(f"{name},{split},{name}.pdb,{shifts}\n" for name, split in rows)
+    (tmp_path / "manifest.csv").write_text("entry,split,structure,shifts\n" + text)
+    out = tmp_path / "frames"
+    options = ["--train", "1", "--validation", "1", "--frames", "3", "--settling", "1", "--nmr", nmr]
+    command = [sys.executable, "-m", "tools.md", tmp_path / "manifest.csv", out, *options]
+
+    told = subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stderr
+    assert "gapped is left out: its chain has a gap before residue 8" in told
+    helix, hairpin = csv.DictReader((out / "manifest.csv").open())
+    structure = gemmi.read_structure(str(out / hairpin["structure"]))
+    assert len(structure) == 3
+    assert structure[0].count_atom_sites() == gemmi.read_structure(str(tmp_path / "hairpin.pdb"))[0].count_atom_sites()
+    bonds = [residue["CA"][0].pos.dist(residue["C"][0].pos) for model in structure for residue in model[0]]
+    # Equipartition gives 0.031 Å for this bond at 300 K.
+    assert 0.02 < np.std(bonds) < 0.045
+
+    (out / helix["structure"]).unlink()
+    told = subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stderr
+    assert "helix: simulated" in told and "hairpin" not in told
+    scores = subprocess.run(
+        [nmr, "evaluate", "--data", out / "manifest.csv", "--json"], check=True, capture_output=True
+    )
+    assert json.loads(scores.stdout)["CA"]["mae"] < 1.5
