@@ -1,22 +1,25 @@
 #!/bin/sh
-# Fuzz one reader, starting from its small files in testdata/formats.
+# Fuzz one reader, starting from its small files in testdata.
 #
-#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf|table|shieldings [SECONDS]
+#     fuzz/run.sh pdb|mmcif|gro|psf|prmtop|xtc|trr|dcd|netcdf|table|shieldings|star|talos|sparky|spreadsheet [SECONDS]
 set -eu
 format=${1:?name a format}
 seconds=${2:-600}
 cd "$(dirname "$0")/.."
 
 case $format in
-    mmcif) ending=cif ;;
-    netcdf) ending=nc ;;
-    table) ending=csv ;;
-    shieldings) ending=shielding ;;
-    *) ending=$format ;;
+    mmcif) seeds='formats/*.cif' ;;
+    netcdf) seeds='formats/*.nc' ;;
+    table) seeds='formats/*.csv' ;;
+    shieldings) seeds='formats/*.shielding' ;;
+    star) seeds='lists/*.[ns][et][fa]*' ;;
+    spreadsheet) seeds='lists/*.csv' ;;
+    talos | sparky) seeds="lists/*.$format" ;;
+    *) seeds="formats/*.$format*" ;;
 esac
 corpus=fuzz/corpus/$format
 mkdir -p "$corpus"
-cp testdata/formats/*."$ending"* "$corpus"
+cp testdata/$seeds "$corpus"
 
 # The readers have no unsafe code, so a sanitizer would only slow the search.
 export NMR_FUZZ_FORMAT="$format"

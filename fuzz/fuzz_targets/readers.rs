@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::{Corpus, fuzz_target};
 use nmr_formats::shieldings::{ShieldedAtoms, read_shieldings_from};
-use nmr_formats::{Format, Trajectory, Weights, read_structure_from};
-use nmr_molecule::Frame;
+use nmr_formats::{Format, ShiftList, Trajectory, Weights, read_structure_from};
+use nmr_molecule::{Frame, ResidueKind};
 
 static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("NMR_FUZZ_FORMAT").ok());
 
@@ -21,6 +21,21 @@ fuzz_target!(|data: &[u8]| -> Corpus {
     }
     if WANTED.as_deref() == Some("shieldings") {
         check_shieldings(data);
+        return Corpus::Keep;
+    }
+    let marks =
+        [("star", "loop_"), ("talos", "VARS"), ("sparky", " Nuc "), ("sparky", "Assignment "), ("spreadsheet", "")];
+    let mut marks = marks.into_iter().filter(|mark| WANTED.as_deref() == Some(mark.0)).peekable();
+    if marks.peek().is_some() {
+        // Text with no format's mark goes to the reader of spreadsheets, which is far slower to start.
+        let text = String::from_utf8_lossy(data);
+        let starts = |line: &str, mark: &str| line.split_whitespace().next() == Some(mark);
+        let has =
+            |mark: &str| text.lines().any(|line| starts(line, mark) || mark.ends_with(' ') && line.contains(mark));
+        if !marks.any(|mark| mark.1.is_empty() || has(mark.1)) {
+            return Corpus::Reject;
+        }
+        check_shift_list(data);
         return Corpus::Keep;
     }
     // Bytes of no known format go on too: they may be gzipped.
@@ -39,6 +54,14 @@ fuzz_target!(|data: &[u8]| -> Corpus {
 fn check_table(data: &[u8]) {
     let Ok(weights) = Weights::parse("input".as_ref(), &String::from_utf8_lossy(data)) else { return };
     assert!(weights.values().contains(&1.0) && weights.values().iter().all(|value| (0.0..=1.0).contains(value)));
+}
+
+fn check_shift_list(data: &[u8]) {
+    let Ok(list) = ShiftList::from_reader("input", Cursor::new(data.to_vec())) else { return };
+    assert!(!list.shifts.is_empty() && list.shifts.iter().all(|shift| shift.value.abs() <= 1000.0));
+    for shift in &list.shifts {
+        ResidueKind::from_name(&shift.residue_name).unwrap_or(ResidueKind::Leu).resolve(&shift.atom);
+    }
 }
 
 fn check_shieldings(data: &[u8]) {

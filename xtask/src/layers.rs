@@ -23,6 +23,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("nmr-shielding", &[FILES, "nmr-checkpoint"]),
     ("nmr-shift", &[FILES, "nmr-checkpoint", "nmr-shielding"]),
     ("nmr-predict", TERMINALS),
+    ("nmr-compare", TERMINALS),
     ("nmr-train", TERMINALS),
     ("nmr-cli", &[CANDLE]),
 ];

@@ -58,7 +58,14 @@ impl Preset {
     pub fn shift(self, inputs: FittedInputs, parameters: &Parameters) -> Result<ShiftModel> {
         let embedding = (self.kind == Kind::StaticShift).then_some(ResidueEmbedding::OPENFOLD);
         let (rotamers, targets) = (vec![Normaliser::IDENTITY; ROTAMER_DESCRIPTORS], [Normaliser::IDENTITY; 9]);
-        let fitted = nmr_shift::Fitted { inputs, rotamers, targets, measured_pairs: BTreeSet::new() };
+        let fitted = nmr_shift::Fitted {
+            inputs,
+            rotamers,
+            targets,
+            context: Vec::new(),
+            measured_pairs: BTreeSet::new(),
+            calibration: BTreeMap::new(),
+        };
         ShiftModel::new(ShiftConfig::published(self.condition, embedding), fitted, parameters.builder())
     }
 

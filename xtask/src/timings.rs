@@ -11,7 +11,7 @@ use nmr_formats::{Source, read_structure};
 use nmr_graph::Condition;
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{Frame, Preparation, Protein};
-use nmr_predict::{Input, Model, Options, write_csv};
+use nmr_predict::{Format, Input, Model, Options};
 use serde_json::json;
 
 /// The shortest time in seconds of as many runs as fit in about a second, and the last result.
@@ -81,7 +81,7 @@ pub fn stages(path: &str, name: &str) -> Result<()> {
         ("each frame: measurements", measuring),
         ("each frame: neighbour graph", searching.unwrap_or(0.0)),
         ("each frame: network", running),
-        ("once: write the table", time(|| write_csv(&table, io::sink()))?.0),
+        ("once: write the table", time(|| Format::Csv.write(&table, false, io::sink()))?.0),
     ];
     Ok(writeln!(io::stdout(), "{}", json!(stages))?)
 }

@@ -2,14 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use nmr_checkpoint::Replacement;
+use nmr_predict::Source;
 
 const STRUCTURE_EXTENSIONS: [&str; 6] = ["pdb", "ent", "cif", "mmcif", "pdbx", "gro"];
 
-/// The name of a structure's table in a batch: its own, less `.gz` and its format's extension, with `.csv`.
-pub fn batch_name(file: &Path) -> OsString {
+/// The name of a structure's table in a batch: its own, less `.gz` and its format's extension, with `ending`.
+pub fn batch_name(file: &Path, ending: &str) -> OsString {
     let mut name = PathBuf::from(file.file_name().unwrap_or_default());
     for extensions in [&["gz"][..], &STRUCTURE_EXTENSIONS] {
         if name.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known))) {
@@ -17,15 +20,21 @@ pub fn batch_name(file: &Path) -> OsString {
         }
     }
     let mut name = name.into_os_string();
-    name.push(".csv");
+    name.push(ending);
     name
+}
+
+/// Replaces a file, whole or not at all.
+pub fn replace(path: &Path, write: impl FnOnce(&mut Replacement) -> io::Result<()>) -> Result<()> {
+    let written = Replacement::new(path).and_then(|mut file| write(&mut file).and_then(|()| file.commit()));
+    written.with_context(|| path.display().to_string())
 }
 
 /// The files that one call reads and writes.
 pub struct Destinations {
     inputs: HashSet<PathBuf>,
     /// Each output, and the input that it is for.
-    claimed: HashMap<PathBuf, PathBuf>,
+    claimed: HashMap<PathBuf, Source>,
 }
 
 impl Destinations {
@@ -34,17 +43,17 @@ impl Destinations {
     }
 
     /// Reserves `output` for the results of `input`.
-    pub fn claim(&mut self, output: &Path, input: &Path) -> Result<()> {
+    pub fn claim(&mut self, output: &Path, input: &Source) -> Result<()> {
         let (key, shown) = (identity(output), output.display());
         ensure!(!self.inputs.contains(&key), "{shown} is an input, and will not be overwritten");
         if let Some(earlier) = self.claimed.get(&key) {
-            bail!(
-                "{}: {shown} is already an output of {}; give one of them another name",
-                input.display(),
-                earlier.display()
-            );
+            bail!("{input}: {shown} is already an output of {earlier}; give one of them another name");
         }
-        self.claimed.insert(key, input.into());
+        // A folder that cannot be written to is better found before hours of work than after.
+        if !output.exists() || output.is_file() || output.is_dir() {
+            Replacement::new(output).with_context(|| shown.to_string())?;
+        }
+        self.claimed.insert(key, input.clone());
         Ok(())
     }
 }
@@ -62,8 +71,8 @@ mod tests {
 
     #[test]
     fn a_batch_name_loses_only_known_extensions() {
-        let names =
-            ["in/a.pdb.gz", "B.CIF", "model.v2.pdb", "run.1", "x.pdb1.gz"].map(|name| batch_name(Path::new(name)));
+        let names = ["in/a.pdb.gz", "B.CIF", "model.v2.pdb", "run.1", "x.pdb1.gz"]
+            .map(|name| batch_name(Path::new(name), ".csv"));
         assert_eq!(names, ["a.csv", "B.csv", "model.v2.csv", "run.1.csv", "x.pdb1.csv"]);
     }
 }

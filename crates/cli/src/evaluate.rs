@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nmr_predict::{Device, Model, TensorErrors, TensorModel};
+use nmr_predict::{Device, FrameRange, Model, Source, TensorErrors, TensorModel};
 use nmr_train::{Corpus, RoleScore};
 
-use crate::job::Predictor;
+use crate::destinations::{Destinations, replace};
+use crate::models::{shielding_model, shift_model};
+use crate::terminal::tell;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,12 +19,18 @@ pub struct Arguments {
     /// The split to score
     #[arg(long, value_name = "NAME", default_value = "validation")]
     split: String,
-    /// A checkpoint, or one inside this program: default, or for shifts also fast
+    /// A checkpoint, or one inside this program: default, or for shifts also fast or md
     #[arg(long, value_name = "NAME|CHECKPOINT")]
     model: Option<PathBuf>,
     /// Predict each entry at the manifest's pH, not at the default of `nmr shift`
     #[arg(long)]
     manifest_ph: bool,
+    /// The models of each structure to average, as a Python slice [default: all]
+    #[arg(long, value_name = "START:STOP:STEP", conflicts_with = "shielding")]
+    frames: Option<FrameRange>,
+    /// Also write every measured shift beside its prediction
+    #[arg(long, value_name = "OUT.csv", conflicts_with = "shielding")]
+    residuals: Option<PathBuf>,
     /// Score a shielding model
     #[arg(long, conflicts_with = "manifest_ph")]
     shielding: bool,
@@ -38,21 +46,29 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if arguments.shielding {
         return shielding(arguments, device);
     }
-    let model = Model::load(arguments.model.as_deref(), device)?;
-    let scores = nmr_train::evaluate(&model, &Corpus::read(&arguments.data)?, &arguments.split, arguments.manifest_ph)?;
+    let model = arguments.model.as_deref().map_or_else(Model::shipped, shift_model)?.on(device)?;
+    let (corpus, frames) = (Corpus::read(&arguments.data)?, arguments.frames.unwrap_or_default());
+    let mut destinations = Destinations::new(corpus.paths().chain(&arguments.model));
+    arguments.residuals.iter().try_for_each(|path| destinations.claim(path, &Source::Path(arguments.data.clone())))?;
+    let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames)?;
+    evaluation.omissions.iter().for_each(tell);
+    arguments.residuals.iter().try_for_each(|path| replace(path, |file| evaluation.write_csv(file)))?;
+    let scores = evaluation.scores();
     let mut out = io::stdout().lock();
     if arguments.json {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&scores)?)?);
     }
-    writeln!(out, "{:8} {:>7} {:>8} {:>7} {:>7}", "role", "labels", "covered", "MAE", "RMSE")?;
-    for (role, RoleScore { labels, covered, mae, rmse }) in scores {
-        writeln!(out, "{:8} {labels:7} {:7.1}% {mae:7.3} {rmse:7.3}", role.name(), 100.0 * covered)?;
+    writeln!(out, "role      labels  covered     MAE    RMSE  in 1 σ  in 2 σ  contrast")?;
+    for (role, RoleScore { labels, covered, mae, rmse, within_1_sigma, within_2_sigma, contrast }) in scores {
+        let [covered, one, two] = [covered, within_1_sigma, within_2_sigma].map(|share| 100.0 * share);
+        let role = role.name();
+        writeln!(out, "{role:8} {labels:7} {covered:7.1}% {mae:7.3} {rmse:7.3} {one:6.1}% {two:6.1}% {contrast:9.1}")?;
     }
     Ok(())
 }
 
 fn shielding(arguments: &Arguments, device: &Device) -> Result<()> {
-    let model = TensorModel::load(arguments.model.as_deref(), device)?;
+    let model = arguments.model.as_deref().map_or_else(TensorModel::shipped, shielding_model)?.on(device)?;
     let corpus = Corpus::read_shielding(&arguments.data, arguments.structures.as_deref())?;
     let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split)?;
     let mut out = io::stdout().lock();

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nmr_inputs::EncoderSettings;
-use nmr_predict::{Device, Error, Model, TensorModel};
+use nmr_predict::{Model, TensorModel};
 use nmr_shift::Encoders;
+use nmr_train::Parent;
 
-use crate::job::Predictor;
+use crate::models::any_model;
 use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The checkpoint of either model, or fast [default: the shift model inside this program]
+    /// The checkpoint of either model, or default, fast, md or shielding [default: default]
     checkpoint: Option<PathBuf>,
     /// Describe the shielding model inside this program
     #[arg(long, conflicts_with = "checkpoint")]
@@ -27,13 +28,10 @@ pub struct Arguments {
 type Description = (Vec<(&'static str, String)>, Vec<String>);
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let path = arguments.checkpoint.as_deref();
-    let name = path.map_or("default".into(), |path| path.display().to_string());
-    let (lines, entries) = match (!arguments.shielding).then(|| Model::load(path, &Device::default())) {
-        None | Some(Err(Error::Checkpoint { cause: nmr_checkpoint::Error::Kind { .. }, .. })) => {
-            shielding(name, &TensorModel::load(path, &Device::default())?)
-        }
-        Some(model) => shift(name, &model?),
+    let path = arguments.checkpoint.clone().unwrap_or(if arguments.shielding { "shielding" } else { "default" }.into());
+    let (lines, entries) = match any_model(&path)? {
+        Parent::Shift(model) => shift(path.display().to_string(), &model),
+        Parent::Shielding(model) => shielding(path.display().to_string(), &model),
     };
     let mut out = io::stdout().lock();
     if arguments.entries {
@@ -64,6 +62,7 @@ fn shift(name: String, model: &Model) -> Description {
     let lines = vec![
         ("shift model", name),
         ("parameters", model.parameters().to_string()),
+        ("members", config.members.to_string()),
         ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
         ("atom types", model.atom_types().count().to_string()),

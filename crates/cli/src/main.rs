@@ -1,11 +1,14 @@
 //! The `nmr` command: arguments, progress and reports. It computes nothing itself.
 
+mod compare;
 mod destinations;
 mod evaluate;
 mod info;
 mod job;
+mod models;
 mod shielding;
 mod shift;
+mod sources;
 mod terminal;
 mod train;
 
@@ -14,7 +17,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use nmr_predict::{Device, Model, TensorModel};
+use nmr_predict::Device;
 
 /// The system's allocator hands each large tensor back to the kernel, and the next one pays for fresh pages.
 #[global_allocator]
@@ -38,7 +41,10 @@ struct Arguments {
 enum Command {
     /// Predict every H, C and N shift, in ppm on the IUPAC (DSS) scale
     #[command(after_help = shift::EXAMPLES)]
-    Shift(job::Arguments),
+    Shift(shift::Arguments),
+    /// Hold predicted shifts against a measured list, and rank structures by their agreement
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(compare::Arguments),
     /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV or as OUT.magres
     #[command(after_help = shielding::EXAMPLES)]
     Shielding(job::Arguments),
@@ -69,8 +75,9 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     let device: &Device = &arguments.device.parse().with_context(|| format!("--device {}", arguments.device))?;
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
-        Command::Shift(arguments) => job::run::<Model>(&arguments, device).map(|()| ExitCode::SUCCESS),
-        Command::Shielding(arguments) => job::run::<TensorModel>(&arguments, device).map(|()| ExitCode::SUCCESS),
+        Command::Shift(arguments) => shift::run(&arguments, device).map(|()| ExitCode::SUCCESS),
+        Command::Compare(arguments) => compare::run(&arguments, device).map(|()| ExitCode::SUCCESS),
+        Command::Shielding(arguments) => shielding::run(&arguments, device).map(|()| ExitCode::SUCCESS),
         Command::Info(arguments) => info::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Train(command) => train::run(&command, device),
         Command::Evaluate(arguments) => evaluate::run(&arguments, device).map(|()| ExitCode::SUCCESS),

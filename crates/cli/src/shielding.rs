@@ -3,27 +3,32 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use anyhow::Result;
 use nmr_predict::{
     Device, Error, Input, Note, Options, PerFrameFile, TensorModel, TensorPrediction, write_magres, write_tensor_csv,
 };
 
-use crate::job::{Predictor, shipped_name};
+use crate::job::{self, Predictor};
+use crate::models::shielding_model;
 
 pub const EXAMPLES: &str = "Examples:
   nmr shielding 1ubi.pdb -o tensors.csv
   nmr shielding 1ubi.pdb -o tensors.magres
   nmr shielding system.gro --trajectory run.xtc --frames ::10 -o mean.csv";
 
-impl Predictor for TensorModel {
-    type Prediction = TensorPrediction;
+struct Tensors {
+    model: TensorModel,
+    magres: bool,
+}
 
-    fn load(path: Option<&Path>, device: &Device) -> Result<Self, Error> {
-        let model = match (shipped_name(path).as_deref(), path) {
-            (Some("default"), _) | (_, None) => Self::shipped(),
-            (_, Some(path)) => Self::open(path),
-        };
-        model?.on(device)
-    }
+pub fn run(arguments: &job::Arguments, device: &Device) -> Result<()> {
+    let model = arguments.sources.model.as_deref().map_or_else(TensorModel::shipped, shielding_model)?.on(device)?;
+    let extension = arguments.output.as_deref().and_then(Path::extension);
+    job::run(arguments, Tensors { model, magres: extension.is_some_and(|own| own.eq_ignore_ascii_case("magres")) })
+}
+
+impl Predictor for Tensors {
+    type Prediction = TensorPrediction;
 
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {
         PerFrameFile::create_for_tensors(path)
@@ -36,7 +41,7 @@ impl Predictor for TensorModel {
         mut per_frame: Option<&mut PerFrameFile>,
         mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
     ) -> Result<TensorPrediction, Error> {
-        self.predict_frames(input, options, |frame| {
+        self.model.predict_frames(input, options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write_tensors(frame))?;
             advance(frame.total)
         })
@@ -46,8 +51,7 @@ impl Predictor for TensorModel {
         (prediction.warnings(), &prediction.notes)
     }
 
-    fn write(prediction: &TensorPrediction, path: Option<&Path>, output: impl Write) -> io::Result<()> {
-        let magres = path.and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("magres"));
-        if magres { write_magres(prediction, output) } else { write_tensor_csv(prediction, output) }
+    fn write(&self, prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
+        if self.magres { write_magres(prediction, output) } else { write_tensor_csv(prediction, output) }
     }
 }

@@ -1,28 +1,78 @@
 //! `nmr shift`.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use nmr_predict::{Device, Error, Input, Model, Note, Options, PerFrameFile, Prediction, write_csv};
+use anyhow::{Result, ensure};
+use nmr_compare::Report;
+use nmr_predict::{Device, Error, Format, Input, Model, Note, Options, PerFrameFile, Prediction};
 
-use crate::job::{Predictor, shipped_name};
+use crate::job::{self, Predictor};
+use crate::models::chosen_model;
+use crate::sources::trial;
+use crate::terminal::tell;
 
 pub const EXAMPLES: &str = "Examples:
   nmr shift 1ubi.pdb -o shifts.csv
-  nmr shift models/*.cif --out-dir shifts
+  nmr shift model.cif -o shifts.nef --report shifts.html
+  nmr shift models/*.cif --out-dir shifts --format sparta
   nmr shift system.gro --trajectory run.xtc --frames ::10 --per-frame frames.npy
   nmr shift system.gro --trajectory long.xtc --model fast --atoms backbone";
 
-impl Predictor for Model {
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    job: job::Arguments,
+    /// csv, json, nmr-star, nef, sparta, talos, shiftx2, or the HSQC peaks as sparky-n or sparky-c
+    #[arg(long, value_name = "NAME")]
+    format: Option<Format>,
+    /// Add each shift less its random-coil value
+    #[arg(long)]
+    secondary: bool,
+    /// Also write a page with the HSQC, the secondary shifts and the table
+    #[arg(long, value_name = "OUT.html", conflicts_with = "out_dir")]
+    report: Option<PathBuf>,
+}
+
+struct Shifts<'a> {
+    arguments: &'a Arguments,
+    model: Model,
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
+    let format = arguments.format.or(arguments.job.output.as_deref().map(Format::of_path)).unwrap_or_default();
+    let name = format.name();
+    ensure!(
+        !arguments.secondary || format.holds_secondary(),
+        "{name} has no column for --secondary: write csv, json or sparta"
+    );
+    if let Some(atoms) = format.keeps() {
+        tell(format_args!("{name} holds only {atoms}"));
+    }
+    let (sources, model) = (&arguments.job.sources, chosen_model(&arguments.job.sources, device)?);
+    if format != Format::Csv
+        && let Some(trial) = sources.inputs()?.first().and_then(trial)
+    {
+        format.write(&model.predict(&trial, &sources.options())?, false, io::sink())?;
+    }
+    job::run(&arguments.job, Shifts { arguments, model, format })
+}
+
+impl Predictor for Shifts<'_> {
     type Prediction = Prediction;
 
-    fn load(path: Option<&Path>, device: &Device) -> Result<Self, Error> {
-        let model = match (shipped_name(path).as_deref(), path) {
-            (Some("default"), _) | (_, None) => Self::shipped(),
-            (Some("fast"), _) => Self::fast(),
-            (_, Some(path)) => Self::open(path),
-        };
-        model?.on(device)
+    fn ending(&self) -> &str {
+        self.format.ending()
+    }
+
+    fn report_path(&self) -> Option<&Path> {
+        self.arguments.report.as_deref()
+    }
+
+    fn report(&self, input: &Input, prediction: &Prediction) -> String {
+        Report { structure: &input.structure.to_string(), prediction, measured: None, ranking: &[] }.to_html()
     }
 
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {
@@ -36,7 +86,7 @@ impl Predictor for Model {
         mut per_frame: Option<&mut PerFrameFile>,
         mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
     ) -> Result<Prediction, Error> {
-        self.predict_frames(input, options, |frame| {
+        self.model.predict_frames(input, options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
             advance(frame.total)
         })
@@ -46,7 +96,7 @@ impl Predictor for Model {
         (prediction.warnings(), &prediction.notes)
     }
 
-    fn write(prediction: &Prediction, _: Option<&Path>, output: impl Write) -> io::Result<()> {
-        write_csv(prediction, output)
+    fn write(&self, prediction: &Prediction, output: impl Write) -> io::Result<()> {
+        self.format.write(prediction, self.arguments.secondary, output)
     }
 }

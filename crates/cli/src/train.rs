@@ -1,15 +1,17 @@
 //! `nmr train`.
 
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use nmr_predict::{Device, TensorModel};
+use nmr_predict::{Device, Source};
 use nmr_train::{Corpus, EpochMetrics, Error, Event, Outcome, ShieldingConfig, TrainingConfig};
 
-use crate::job::Predictor;
+use crate::destinations::{Destinations, replace};
+use crate::models::{any_model, shift_model};
 use crate::terminal::{self, Progress, tell};
 
 #[derive(clap::Subcommand)]
@@ -18,9 +20,10 @@ pub enum Command {
     Shift {
         #[command(flatten)]
         arguments: Arguments,
-        /// Start each encoder from a shielding model's; with no file, from the one inside this program
-        #[arg(long, value_name = "SHIELDING_CHECKPOINT")]
-        init: Option<Option<PathBuf>>,
+        /// Fine-tune a shift model (default, fast, md, or a checkpoint), or start from a shielding model's encoder
+        /// (shielding, or a checkpoint)
+        #[arg(long, value_name = "NAME|CHECKPOINT", num_args = 0..=1, default_missing_value = "shielding")]
+        init: Option<PathBuf>,
     },
     /// Train a shielding model on labels, or on ORCA, Gaussian or magres files; the same command resumes
     Shielding {
@@ -29,6 +32,18 @@ pub enum Command {
         /// The folder that the paths of structures start from [default: the manifest's]
         #[arg(long, value_name = "DIR")]
         structures: Option<PathBuf>,
+    },
+    /// Make one shift model that averages several, and calibrate its error bars on the validation split
+    Join {
+        /// Checkpoints of runs with the same data and [model] settings
+        #[arg(required = true, value_name = "CHECKPOINT")]
+        models: Vec<PathBuf>,
+        /// A CSV file with the columns entry, split, structure and shifts
+        #[arg(long, value_name = "MANIFEST")]
+        data: PathBuf,
+        /// The new checkpoint
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
     },
 }
 
@@ -40,7 +55,7 @@ pub struct Arguments {
     /// The run's folder, for model.safetensors, metrics.jsonl and the state to resume from
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
-    /// A TOML file of settings [default: the recipe of the default model]
+    /// A TOML file of settings
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Save and stop after this long
@@ -51,8 +66,7 @@ pub struct Arguments {
 pub fn run(command: &Command, device: &Device) -> Result<ExitCode> {
     match command {
         Command::Shift { arguments, init } => {
-            let parent =
-                init.as_ref().map(|path| TensorModel::load(path.as_deref(), &Device::default())).transpose()?;
+            let parent = init.as_deref().map(any_model).transpose()?;
             let config = match (&parent, arguments.config.as_deref()) {
                 (Some(parent), path) => TrainingConfig::for_parent(path, parent)?,
                 (None, path) => path.map(TrainingConfig::read).transpose()?.unwrap_or_default(),
@@ -60,6 +74,13 @@ pub fn run(command: &Command, device: &Device) -> Result<ExitCode> {
             supervise(arguments, &Corpus::read(&arguments.data)?, |corpus, folder, observe| {
                 nmr_train::train_from(parent.as_ref(), device, corpus, &config, folder, observe)
             })
+        }
+        Command::Join { models, data, out } => {
+            let corpus = Corpus::read(data)?;
+            Destinations::new(corpus.paths().chain(models)).claim(out, &Source::Path(data.clone()))?;
+            let named = models.iter().map(|path| Ok((path.display().to_string(), shift_model(path)?)));
+            let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)?;
+            replace(out, |file| file.write_all(&bytes)).map(|()| ExitCode::SUCCESS)
         }
         Command::Shielding { arguments, structures } => {
             let config = arguments.config.as_deref().map(ShieldingConfig::read).transpose()?.unwrap_or_default();
@@ -86,9 +107,10 @@ fn supervise(
     let mut progress = Progress::new("steps");
     let outcome = train(corpus, &arguments.out, &mut |event| {
         match event {
-            Event::Prepared { shifts, unmatched } => {
+            Event::Prepared { shifts, unmatched, omissions } => {
+                omissions.iter().for_each(tell);
                 tell(format_args!(
-                    "fitting {shifts} shifts; left out {unmatched} whose atom or state is not in the structure"
+                    "fitting {shifts} shifts; left out {unmatched} of a histidine in another state, and any named above"
                 ));
             }
             Event::PreparedTensors { tensors, unmatched, theories } => {

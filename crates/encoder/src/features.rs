@@ -23,6 +23,11 @@ impl Features {
         Tensor::cat(&[vec![self.scalars.clone()], self.norms()?].concat(), 1)
     }
 
+    /// For ranks 1 and 2, the dot product of each channel with the same one of `other`. Unlike a norm, it has a sign.
+    pub fn overlaps(&self, other: &Self) -> Result<Vec<Tensor>> {
+        self.directional().zip(other.directional()).map(|(own, other)| (own * other)?.sum(1)).collect()
+    }
+
     /// Multiplies each channel as a whole by its factor. `factors` is laid out as [`Self::invariants`].
     pub fn scaled(&self, factors: &Tensor) -> Result<Self> {
         let [scalars, vectors, rank2] = self.channels()?;

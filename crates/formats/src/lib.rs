@@ -1,5 +1,5 @@
 //! Readers for structures (PDB, mmCIF, GRO), topologies (PSF, Amber prmtop), trajectories (XTC, TRR, DCD, Amber
-//! NetCDF), computed shielding tensors and tables.
+//! NetCDF), computed shielding tensors, shift lists and tables.
 //!
 //! A format is told by content, never by file name. Readers keep the file's own names and know no chemistry. All
 //! lengths come out in Å.
@@ -27,6 +27,7 @@ mod pdb;
 mod prmtop;
 mod psf;
 pub mod shieldings;
+mod shift_list;
 mod source;
 mod star;
 mod structure;
@@ -38,6 +39,7 @@ mod weights;
 pub use error::{Cause, Cut, Error, Place};
 pub use format::Format;
 pub use models::{Model, Models};
+pub use shift_list::{ListedShift, ShiftList};
 pub use source::Source;
 pub use structure::{Structure, read_structure, read_structure_from};
 pub use trajectory::Trajectory;

@@ -25,6 +25,12 @@ pub const MODEL_BYTES: usize = 1 << 29;
 /// The most lines in a topology or in one model with its header.
 pub const MODEL_LINES: usize = 20_000_000;
 
+/// The most shifts in a list.
+pub const SHIFTS: usize = 1_000_000;
+
+/// The most bytes of a shift list, once unpacked.
+pub const LIST_BYTES: usize = 1 << 27;
+
 /// The largest size of a coordinate, in Å. Only a simulation that blew up goes further.
 pub const COORDINATE: f64 = 1e7;
 

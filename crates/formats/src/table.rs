@@ -25,6 +25,10 @@ impl Error {
         Self { path: path.into(), line, cause: cause.to_string() }
     }
 
+    pub(crate) fn into_parts(self) -> (Option<u64>, Cause) {
+        (self.line, Cause::Damaged(self.cause))
+    }
+
     pub(crate) fn into_file_error(self) -> crate::Error {
         crate::Error::new(&self.path.display().to_string(), self.line.map(Place::Line), Cause::Damaged(self.cause))
     }
@@ -59,15 +63,24 @@ impl Table {
 
     /// As [`Self::read`], from the file's text. It gives `None` if no row is the header.
     pub(crate) fn parse(path: &Path, text: &str, wanted: &[&str]) -> Result<Option<Self>, Error> {
+        Self::parse_where(path, text, |columns| wanted.iter().all(|name| columns.iter().any(|column| column == name)))
+    }
+
+    /// The header is the first row whose names pass the test.
+    pub(crate) fn parse_where(
+        path: &Path,
+        text: &str,
+        is_header: impl Fn(&[String]) -> bool,
+    ) -> Result<Option<Self>, Error> {
         let names =
             |record: StringRecord| record.iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")).collect();
         for delimiter in *b";\t," {
             let mut builder = ReaderBuilder::new();
             builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All).comment(Some(b'#'));
             let mut records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-            let is_header =
-                |columns: &Vec<String>| wanted.iter().all(|name| columns.iter().any(|column| column == name));
-            let Some(columns) = records.by_ref().map(names).find(is_header) else { continue };
+            let Some(columns) = records.by_ref().map(names).find(|columns: &Vec<_>| is_header(columns)) else {
+                continue;
+            };
             let records = records.filter(|record| record.iter().any(|cell| !cell.is_empty())).collect();
             let table = Self { path: path.into(), columns, records };
             if let Some(row) =
@@ -78,6 +91,10 @@ impl Table {
             return Ok(Some(table));
         }
         Ok(None)
+    }
+
+    pub(crate) fn columns(&self) -> &[String] {
+        &self.columns
     }
 
     /// The rows that are not empty.
@@ -109,9 +126,13 @@ impl<'a> Cells<'a> {
         (!self.text(column).is_empty()).then(|| self.number(column)).transpose()
     }
 
+    pub(crate) fn line(self) -> u64 {
+        self.record.position().map_or(0, csv::Position::line)
+    }
+
     /// A fault of this row.
     pub fn error(self, cause: impl Display) -> Error {
-        Error::new(&self.table.path, self.record.position().map(csv::Position::line), cause)
+        Error::new(&self.table.path, Some(self.line()), cause)
     }
 }
 

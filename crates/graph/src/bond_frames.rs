@@ -41,7 +41,7 @@ fn stem(topology: &Topology, index: usize) -> usize {
 }
 
 /// In Å: typical lengths in refined proteins.
-fn ideal_length(ends: [&Atom; 2]) -> f64 {
+pub(crate) fn ideal_length(ends: [&Atom; 2]) -> f64 {
     let [carbon, other] = if ends[0].element == Element::C { ends } else { [ends[1], ends[0]] };
     match (other.element, carbon.planar, other.planar) {
         _ if carbon.element == Element::S => 2.04,

@@ -10,6 +10,7 @@ impl ModelBatch {
         self.measurements.scalars.extend(measurements.scalars);
         self.measurements.fields.extend(measurements.fields);
         self.measurements.dihedrals.extend(measurements.dihedrals);
+        self.measurements.context.extend(measurements.context);
         self.measurements
             .bond_frames
             .0

@@ -20,6 +20,7 @@
 
 mod bond_frames;
 mod connectivity;
+mod context;
 mod dihedrals;
 mod extras;
 mod fields;
@@ -37,6 +38,8 @@ use bond_frames::FrameProbe;
 pub use bond_frames::{BOND_FRAME_CHANNELS, BondFrames};
 use connectivity::Connectivity;
 pub use connectivity::{CONNECTIVITY_DESCRIPTORS, kind_descriptors};
+pub use context::CONTEXT;
+use context::ContextProbes;
 pub use dihedrals::{PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, SINGLE_DESCRIPTORS};
 pub use extras::{Condition, ElectronicPair, Extras, PAIR_BLOCK, PAIR_EDGE_DESCRIPTORS};
 pub use labels::{Chemistry, Label};
@@ -80,6 +83,12 @@ impl Featuriser {
             frames: (0..topology.atoms().len()).map(|atom| FrameProbe::new(topology, atom)).collect(),
             ..Self::new(topology)
         }
+    }
+
+    /// The same, for a model that also reads each residue's [`Measurements::context`].
+    pub fn and_context(mut self, topology: &Topology) -> Self {
+        self.instruments.context = Some(ContextProbes::new(topology));
+        self
     }
 
     /// The inputs for one conformation of the topology.

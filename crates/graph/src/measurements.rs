@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::BondFrames;
 use crate::connectivity::Connectivity;
+use crate::context::{CONTEXT, ContextProbes, Known};
 use crate::dihedrals::{self, Angles, CHI1, CHI2, OMEGA, PHI, PSI, ROTAMER_DESCRIPTORS, Torsion};
 use crate::hydrogen_bonds::{Bonding, Partners};
 use crate::surroundings::{Sensors, Surroundings};
@@ -43,6 +44,8 @@ pub struct Measurements {
     pub dihedrals: Vec<[f32; ROTAMER_DESCRIPTORS]>,
     /// Empty unless the [`Featuriser`](crate::Featuriser) was made to measure them.
     pub bond_frames: BondFrames,
+    /// For each residue. Empty unless the [`Featuriser`](crate::Featuriser) was made to measure it.
+    pub context: Vec<[f32; CONTEXT]>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +71,7 @@ pub(crate) struct Instruments {
     residues: Vec<ResidueProbe>,
     partners: Partners,
     sensors: Sensors,
+    pub context: Option<ContextProbes>,
 }
 
 impl Instruments {
@@ -77,6 +81,7 @@ impl Instruments {
             residues: (0..topology.residues().len()).map(|index| residue_probe(topology, index)).collect(),
             partners: Partners::new(topology),
             sensors: Sensors::new(topology, connectivity),
+            context: None,
         }
     }
 
@@ -100,7 +105,9 @@ impl Instruments {
             values[SCALAR_INPUTS - 1] = f32::from(!probe.bonding.is_empty());
             values
         };
+        let known = Known { positions, angles: &angles, bonds: &bonds, around: &around };
         Measurements {
+            context: self.context.as_ref().map(|probes| probes.measure(known)).unwrap_or_default(),
             scalars: (0..self.atoms.len()).into_par_iter().with_min_len(512).map(of_atom).collect(),
             fields: around.iter().map(|around| around.field.as_vec3().to_array()).collect(),
             dihedrals: angles.iter().map(dihedrals::descriptors).collect(),

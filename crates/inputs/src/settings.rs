@@ -3,7 +3,7 @@
 use candle_core::{Result, bail};
 use nmr_graph::{Condition, EdgeWeights, Featuriser, GraphConfig};
 use nmr_molecule::Topology;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 /// What an encoder reads, and how wide it is. Weights move only between encoders that have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,25 +19,7 @@ pub struct EncoderSettings {
     /// The hidden width of the radial networks.
     pub radial_width: usize,
     /// The edges that messages pass along.
-    #[serde(deserialize_with = "graph_over_default")]
     pub graph: GraphConfig,
-}
-
-/// Keys that a table leaves out keep the defaults of [`EncoderSettings`], which are not those of [`GraphConfig`].
-fn graph_over_default<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<GraphConfig, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Stated {
-        neighbours: Option<usize>,
-        cutoff: Option<f64>,
-        weights: Option<EdgeWeights>,
-    }
-    let (stated, default) = (Stated::deserialize(deserializer)?, EncoderSettings::default().graph);
-    Ok(GraphConfig {
-        neighbours: stated.neighbours.unwrap_or(default.neighbours),
-        cutoff: stated.cutoff.unwrap_or(default.cutoff),
-        weights: stated.weights.unwrap_or(default.weights),
-    })
 }
 
 impl Default for EncoderSettings {

@@ -33,6 +33,12 @@ impl Default for Device {
     }
 }
 
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.candle.same_device(&other.candle) && self.form == other.form
+    }
+}
+
 impl Device {
     /// The GPU of this number.
     pub fn cuda(number: usize) -> Result<Self, DeviceError> {

@@ -23,6 +23,13 @@ pub(crate) enum Hydroxyls {
     Likeliest,
 }
 
+impl Topology {
+    /// Moves the hydrogens among `positions`, which has one for each atom, to where the heavy atoms put them.
+    pub fn place_hydrogens(&self, positions: &mut [DVec3]) {
+        place_hydrogens(self, positions, Hydroxyls::Mean);
+    }
+}
+
 /// Fills in the hydrogens' entries of `positions`.
 pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3], hydroxyls: Hydroxyls) {
     let oxygens = topology.heavy_atoms().filter(|&atom| topology.atoms[atom].element == Element::O);

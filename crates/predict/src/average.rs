@@ -11,6 +11,8 @@ use crate::system::System;
 /// One site's result over all frames.
 pub(crate) struct Mean {
     pub site: Site,
+    /// The index of the site's residue, which orders the rows.
+    pub residue: usize,
     pub listed_name: Option<SmolStr>,
     pub numbers: Vec<f64>,
     /// The standard deviation of the first number.
@@ -21,8 +23,6 @@ pub(crate) struct Mean {
 
 struct Running {
     mean: Mean,
-    /// The index of the site's residue, which orders the rows.
-    residue: usize,
     weight: f64,
     /// The weighted sum of the first number's squared departures from its mean, by West's update.
     squares: f64,
@@ -31,9 +31,16 @@ struct Running {
 impl Running {
     fn new<N: Network>(system: &System<N>, index: usize) -> Self {
         let (site, listed_name) = (system.sites[index].clone(), system.listed_names[index].clone());
-        let mean =
-            Mean { site, listed_name, numbers: vec![0.0; N::WIDTH], spread: 0.0, frames: 0, flags: Flags::default() };
-        Self { mean, residue: system.residues[index], weight: 0.0, squares: 0.0 }
+        let mean = Mean {
+            site,
+            residue: system.residues[index],
+            listed_name,
+            numbers: vec![0.0; N::WIDTH],
+            spread: 0.0,
+            frames: 0,
+            flags: Flags::default(),
+        };
+        Self { mean, weight: 0.0, squares: 0.0 }
     }
 
     fn add(&mut self, numbers: &[f64], flags: Flags, weight: f64) {
@@ -68,7 +75,7 @@ impl Average {
     fn rows_of<N: Network>(&mut self, system: &System<N>) -> Vec<usize> {
         let key = |residue: usize, site: &Site| (residue, site.atom.clone());
         let known: HashMap<_, _> =
-            self.0.iter().enumerate().map(|(k, row)| (key(row.residue, &row.mean.site), k)).collect();
+            self.0.iter().enumerate().map(|(k, row)| (key(row.mean.residue, &row.mean.site), k)).collect();
         let row = |index: usize| {
             known.get(&key(system.residues[index], &system.sites[index])).copied().unwrap_or_else(|| {
                 self.0.push(Running::new(system, index));
@@ -79,7 +86,7 @@ impl Average {
     }
 
     pub(crate) fn into_means(mut self) -> Vec<Mean> {
-        self.0.sort_by_key(|row| row.residue);
+        self.0.sort_by_key(|row| row.mean.residue);
         let finish =
             |Running { mean, weight, squares, .. }| Mean { spread: (squares / weight).max(0.0).sqrt(), ..mean };
         self.0.into_iter().filter(|row| row.mean.frames > 0).map(finish).collect()

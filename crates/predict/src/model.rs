@@ -1,4 +1,4 @@
-//! Shift models as checkpoints, and the two that are shipped.
+//! Shift models as checkpoints, and the three that are shipped.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,6 +12,7 @@ use crate::{Device, Error, weights};
 
 const KIND: &str = "shift model";
 static SHIPPED: &[u8] = include_bytes!("../models/default.safetensors");
+static MD: &[u8] = include_bytes!("../models/md.safetensors");
 static FAST: &[u8] = include_bytes!("../models/fast.safetensors");
 
 /// All of a shift model's checkpoint but its tensors.
@@ -74,6 +75,11 @@ impl Model {
         Self::from_bytes("the fast model", FAST)
     }
 
+    /// The default model, fine-tuned on simulated frames. It is part of this library.
+    pub fn md() -> Result<Self, Error> {
+        Self::from_bytes("the md model", MD)
+    }
+
     /// Loads a checkpoint.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::from_bytes(&path.display().to_string(), &weights::read(path)?)
@@ -91,6 +97,9 @@ impl Model {
 
     /// The same model on another device.
     pub fn on(self, device: &Device) -> Result<Self, Error> {
+        if device == self.network.device() {
+            return Ok(self);
+        }
         let (config, fitted) = (self.network.config().clone(), self.network.fitted().clone());
         Ok(Self { network: ShiftModel::on(device, config, fitted, self.weights.builder())?, ..self })
     }
@@ -113,6 +122,11 @@ impl Model {
     /// How it was trained.
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
+    }
+
+    /// A copy of its weights, by name.
+    pub fn weights(&self) -> Result<BTreeMap<String, Array>, Error> {
+        Ok(self.weights.arrays()?)
     }
 
     /// The number of its weights.

@@ -1,8 +1,7 @@
 //! What the run over frames needs of a model, whether it gives shifts or tensors.
 
 use nmr_graph::{Featuriser, ModelBatch};
-use nmr_inputs::EncoderSettings;
-use nmr_molecule::{Flags, Frame, Note, Protein, SmolStr};
+use nmr_molecule::{Flags, Frame, Note, Protein, SmolStr, Topology};
 
 use crate::{Device, Error};
 
@@ -21,7 +20,7 @@ pub(crate) trait Network: Sync {
     /// What it works out once for a protein.
     type Plan: Send + Sync;
 
-    fn encoder(&self) -> EncoderSettings;
+    fn featuriser(&self, topology: &Topology) -> Featuriser;
 
     fn device(&self) -> &Device;
 

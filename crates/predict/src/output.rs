@@ -15,13 +15,14 @@ const DESCRIPTION_COLUMNS: [&str; 23] = [
     "x", "y", "z", "file_atom", "spread", "frames", "flags",
 ];
 
-/// Writes a prediction as CSV.
-pub fn write_csv(prediction: &Prediction, output: impl Write) -> io::Result<()> {
+pub(crate) fn write_table(prediction: &Prediction, secondary: bool, output: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(output);
-    writer.write_record(SITE_COLUMNS.iter().chain(&["shift", "spread", "frames", "flags"])).map_err(io_error)?;
-    for Row { site, shift, spread, frames, flags } in &prediction.rows {
-        let values = [shift.to_string(), ppm(*spread), frames.to_string(), flags.to_string()];
-        writer.write_record(site_cells(site).into_iter().chain(values)).map_err(io_error)?;
+    let columns = ["shift", "sigma", "spread", "frames", "flags"].into_iter().chain(secondary.then_some("secondary"));
+    writer.write_record(SITE_COLUMNS.into_iter().chain(columns)).map_err(io_error)?;
+    for row @ Row { site, shift, sigma, spread, frames, flags, .. } in &prediction.rows {
+        let values = [shift.to_string(), ppm(*sigma), ppm(*spread), frames.to_string(), flags.to_string()];
+        let secondary = secondary.then(|| prediction.secondary(row).map(ppm).unwrap_or_default());
+        writer.write_record(site_cells(site).into_iter().chain(values).chain(secondary)).map_err(io_error)?;
     }
     writer.flush()
 }
@@ -68,6 +69,6 @@ pub(crate) fn site_cells(Site { residue, residue_name, atom }: &Site) -> [String
 }
 
 /// A file's own text, with an apostrophe before it where a spreadsheet would run it as a formula.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     if text.len() > 1 && text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use nmr_formats::{Cut, Source, Structure, Trajectory, read_structure};
-use nmr_molecule::Note;
+use nmr_molecule::{Conformation, Frame, Monomer, Note, Protein};
 use rayon::prelude::*;
 
 use crate::average::{Average, Mean};
 use crate::frames::{Frames, Selected};
 use crate::network::{Network, Shot, Values};
-use crate::system::System;
+use crate::system::{System, prepare};
 use crate::{AtomSelection, Error, FrameRange, Site, Weights};
 
 /// Frames are predicted side by side, or as one graph, only while they hold fewer atoms than this in all, which bounds
@@ -35,6 +35,25 @@ impl Input {
     /// Every model of one file.
     pub fn structure(structure: Source) -> Self {
         Self { structure, trajectories: Vec::new(), frames: FrameRange::default(), weights: None }
+    }
+
+    /// The proteins that a prediction sees, in the order of its sequence, and their first conformations.
+    pub fn prepared(&self, options: &Options) -> Result<Vec<(Protein, Conformation)>, Error> {
+        let Structure { listing, frame, .. } = read_structure(&self.structure)?;
+        let (frame, place) = self.first_frame(frame)?;
+        let complete = |protein: Protein| protein.conformation(&frame).map(|conformation| (protein, conformation));
+        let proteins = prepare(listing.into(), &frame, options);
+        proteins.and_then(|proteins| proteins.into_iter().map(complete).collect()).map_err(Error::molecule(&place))
+    }
+
+    /// The structure's own frame, or else the trajectory's first, and what messages call it.
+    fn first_frame(&self, own: Option<Frame>) -> Result<(Frame, String), Error> {
+        let name = self.structure.to_string();
+        let (frame, place) = match (own, self.trajectories.first()) {
+            (None, Some(file)) => (Trajectory::open(file)?.next_frame()?, format!("{name} with {}", file.display())),
+            (own, _) => (own, name.clone()),
+        };
+        Ok((frame.ok_or(Error::NoCoordinates(name))?, place))
     }
 }
 
@@ -73,6 +92,7 @@ pub(crate) struct Observed<'a> {
 
 pub(crate) struct Outcome {
     pub means: Vec<Mean>,
+    pub sequence: Vec<Monomer>,
     pub frames: usize,
     pub notes: Vec<Note>,
     pub cuts: Vec<Cut>,
@@ -119,26 +139,25 @@ pub(crate) fn run<N: Network>(
         return Err(Error::NoFrames { file, range: input.frames, available: frames.passed });
     }
     check_weights(input, used)?;
-    Ok(Outcome { means: average.into_means(), frames: used, notes: system.notes, cuts: frames.cuts })
+    Ok(Outcome {
+        means: average.into_means(),
+        sequence: system.sequence,
+        frames: used,
+        notes: system.notes,
+        cuts: frames.cuts,
+    })
 }
 
 fn open_input<N: Network>(network: &N, input: &Input, options: &Options) -> Result<(System<N>, Frames), Error> {
     let name = input.structure.to_string();
     let Structure { listing, frame, later_models } = read_structure(&input.structure)?;
-    let Some(first_file) = input.trajectories.first() else {
-        let frame = frame.ok_or_else(|| Error::NoCoordinates(name.clone()))?;
+    if input.trajectories.is_empty() {
+        let (frame, _) = input.first_frame(frame)?;
         let system = System::new(network, listing, &frame, options, &name)?;
         return Ok((system, Frames::of_models(name, frame, later_models, input.frames)));
-    };
+    }
     let frames = Frames::of_trajectories(&input.trajectories, &name, listing.atoms.len(), input.frames)?;
-    let (frame, place) = match frame {
-        Some(frame) => (frame, name),
-        None => {
-            let frame =
-                Trajectory::open(first_file)?.next_frame()?.ok_or_else(|| Error::NoCoordinates(name.clone()))?;
-            (frame, format!("{name} with {}", first_file.display()))
-        }
-    };
+    let (frame, place) = input.first_frame(frame)?;
     Ok((System::new(network, listing, &frame, options, &place)?, frames))
 }
 

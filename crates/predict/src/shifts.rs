@@ -1,44 +1,16 @@
 //! Predicts shifts.
 
-use nmr_formats::Cut;
-use nmr_inputs::EncoderSettings;
-use nmr_molecule::{Conformation, Flag, Flags, Note, Protein};
-use nmr_shift::{Labels, Prepared, ShiftModel};
+use nmr_graph::Featuriser;
+use nmr_molecule::{Conformation, Flag, Flags, Protein, Topology};
+use nmr_shift::{Estimate, Labels, Prepared, ShiftModel};
 use nmr_units::Shift;
 use rayon::prelude::*;
 
 use crate::average::Mean;
 use crate::network::{Network, Part, Shot, Values, join};
 use crate::run::{Observed, run};
-use crate::{Device, Error, Input, Model, Options, Site, summary};
-
-/// One atom's result.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    /// The atom.
-    pub site: Site,
-    /// The mean over frames.
-    pub shift: Shift,
-    /// The standard deviation over frames, in ppm. It is not an error bar.
-    pub spread: f64,
-    /// How many frames counted.
-    pub frames: usize,
-    /// The reasons for caution in any of those frames.
-    pub flags: Flags,
-}
-
-/// A table of shifts, and what the user should know about it.
-#[derive(Clone, Debug)]
-pub struct Prediction {
-    /// In the order of the file's residues.
-    pub rows: Vec<Row>,
-    /// How many frames were predicted.
-    pub frames: usize,
-    /// What preparation left out or decided.
-    pub notes: Vec<Note>,
-    /// The files whose last frame was incomplete.
-    pub cuts: Vec<Cut>,
-}
+use crate::widening::widening;
+use crate::{Device, Error, Input, Model, Options, Prediction, Row, Site};
 
 /// The shifts of one frame.
 #[derive(Clone, Copy, Debug)]
@@ -53,13 +25,6 @@ pub struct FrameShifts<'a> {
     pub sites: &'a [Site],
     /// One for each site.
     pub shifts: &'a [Shift],
-}
-
-impl Prediction {
-    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
-    pub fn warnings(&self) -> Vec<String> {
-        summary::warnings(&self.cuts, &self.notes, self.rows.iter().map(|row| (&row.site, row.flags)))
-    }
 }
 
 impl Model {
@@ -81,18 +46,26 @@ impl Model {
                 total,
                 place,
                 sites,
-                shifts: &numbers.iter().copied().map(Shift).collect::<Vec<_>>(),
+                shifts: &numbers.iter().step_by(ShiftModel::WIDTH).copied().map(Shift).collect::<Vec<_>>(),
             })
         })?;
-        let row = |Mean { site, numbers, spread, frames, flags, .. }| Row {
+        let row = |Mean { site, residue, numbers, spread, frames, flags, .. }| Row {
             site,
+            residue,
             shift: Shift(numbers[0]),
+            sigma: numbers[1],
             spread,
             frames,
             flags,
         };
         let rows = outcome.means.into_iter().map(row).collect();
-        Ok(Prediction { rows, frames: outcome.frames, notes: outcome.notes, cuts: outcome.cuts })
+        Ok(Prediction {
+            rows,
+            sequence: outcome.sequence,
+            frames: outcome.frames,
+            notes: outcome.notes,
+            cuts: outcome.cuts,
+        })
     }
 }
 
@@ -107,11 +80,11 @@ pub(crate) struct Plan {
 }
 
 impl Network for ShiftModel {
-    const WIDTH: usize = 1;
+    const WIDTH: usize = 2;
     type Plan = Plan;
 
-    fn encoder(&self) -> EncoderSettings {
-        self.config().encoder()
+    fn featuriser(&self, topology: &Topology) -> Featuriser {
+        self.config().featuriser(topology)
     }
 
     fn device(&self) -> &Device {
@@ -153,7 +126,7 @@ impl Network for ShiftModel {
 }
 
 /// Each row is the mean of the atoms that share its peak, and has all of their flags.
-fn peaks(Part { protein, plan, atoms, .. }: &Part<Plan>, shifts: &[Shift], flags: &[Flags]) -> Values {
+fn peaks(Part { protein, plan, atoms, .. }: &Part<Plan>, estimates: &[Estimate], flags: &[Flags]) -> Values {
     let mut values = Values::default();
     for (&atom, peak) in atoms.iter().zip(&plan.peaks) {
         let mut shared = Flags::default();
@@ -161,7 +134,10 @@ fn peaks(Part { protein, plan, atoms, .. }: &Part<Plan>, shifts: &[Shift], flags
         if plan.labels.untrained[protein.topology().atoms()[atom].residue] {
             shared |= Flag::UntrainedState;
         }
-        values.numbers.push(peak.iter().map(|&place| shifts[place as usize].0).sum::<f64>() / peak.len() as f64);
+        let mean = |value: fn(Estimate) -> f64| {
+            peak.iter().map(|&place| value(estimates[place as usize])).sum::<f64>() / peak.len() as f64
+        };
+        values.numbers.extend([mean(|own| own.shift.0), mean(|own| own.sigma) * widening(shared)]);
         values.flags.push(shared);
     }
     values

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nmr_molecule::{Frame, Listing, Note, Preparation, Protein, ResidueId, SmolStr};
+use nmr_molecule::{Frame, Listing, Monomer, Note, Preparation, Protein, ResidueId, SmolStr};
 
 use crate::network::{Network, Part, Shot, Values};
 use crate::{Error, Options};
@@ -21,7 +21,8 @@ pub struct Site {
 pub(crate) struct System<N: Network> {
     parts: Vec<Part<N::Plan>>,
     pub sites: Vec<Site>,
-    /// For each site, the index of its residue among all of the parts' residues.
+    pub sequence: Vec<Monomer>,
+    /// For each site, the index of its residue in the sequence.
     pub residues: Vec<usize>,
     /// For each site, the name of its record in the file.
     pub listed_names: Vec<Option<SmolStr>>,
@@ -41,11 +42,11 @@ impl<N: Network> System<N> {
         let mut system = Self {
             parts: Vec::new(),
             sites: Vec::new(),
+            sequence: Vec::new(),
             listed_names: Vec::new(),
             residues: Vec::new(),
             notes: Vec::new(),
         };
-        let mut earlier_residues = 0;
         for protein in proteins {
             let topology = protein.topology();
             let printed =
@@ -61,9 +62,9 @@ impl<N: Network> System<N> {
                     residue_name: residue.kind.code(),
                     atom: atom.name.clone(),
                 });
-                system.residues.push(earlier_residues + atom.residue);
+                system.residues.push(system.sequence.len() + atom.residue);
             }
-            earlier_residues += topology.residues().len();
+            system.sequence.extend(topology.sequence(system.sequence.len()));
             let new: Vec<_> = protein
                 .notes()
                 .iter()
@@ -73,7 +74,7 @@ impl<N: Network> System<N> {
                 .collect();
             system.notes.extend(new);
             if !atoms.is_empty() {
-                let part = Part { featuriser: network.encoder().featuriser(topology), protein, plan, atoms };
+                let part = Part { featuriser: network.featuriser(topology), protein, plan, atoms };
                 system.listed_names.extend(part.atoms.iter().map(|&atom| N::listed_name(&part, atom)));
                 system.parts.push(part);
             }
@@ -110,7 +111,11 @@ impl<N: Network> System<N> {
     }
 }
 
-fn prepare(listing: Arc<Listing>, frame: &Frame, options: &Options) -> Result<Vec<Protein>, nmr_molecule::Error> {
+pub(crate) fn prepare(
+    listing: Arc<Listing>,
+    frame: &Frame,
+    options: &Options,
+) -> Result<Vec<Protein>, nmr_molecule::Error> {
     let only =
         |chains: Option<Vec<String>>| Protein::prepare(listing.clone(), frame, &Preparation { ph: options.ph, chains });
     if !options.isolate {

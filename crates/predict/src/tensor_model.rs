@@ -101,6 +101,9 @@ impl TensorModel {
 
     /// The same model on another device.
     pub fn on(self, device: &Device) -> Result<Self, Error> {
+        if device == self.network.device() {
+            return Ok(self);
+        }
         let (settings, fitted) = (*self.network.settings(), self.network.fitted().clone());
         Ok(Self {
             network: ShieldingModel::on(device, settings, fitted, weights::fixed(self.weights.clone())?)?,

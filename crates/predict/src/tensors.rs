@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use nmr_formats::Cut;
-use nmr_inputs::EncoderSettings;
+use nmr_graph::Featuriser;
 use nmr_molecule::{AsListed, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology};
 use nmr_shielding::{Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
@@ -85,7 +85,7 @@ impl TensorModel {
             let tensors: Vec<_> = numbers.chunks(ShieldingModel::WIDTH).map(|numbers| unpack(numbers).0).collect();
             observe(FrameTensors { index, total, place, sites, tensors: &tensors })
         })?;
-        let row = |Mean { site, listed_name, numbers, spread, frames, flags }| {
+        let row = |Mean { site, listed_name, numbers, spread, frames, flags, .. }| {
             let (tensor, position) = unpack(&numbers);
             TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags }
         };
@@ -129,8 +129,8 @@ impl Network for ShieldingModel {
     const WIDTH: usize = 9;
     type Plan = Plan;
 
-    fn encoder(&self) -> EncoderSettings {
-        *self.settings()
+    fn featuriser(&self, topology: &Topology) -> Featuriser {
+        self.settings().featuriser(topology)
     }
 
     fn device(&self) -> &Device {

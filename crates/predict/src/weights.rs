@@ -38,6 +38,13 @@ impl Weights {
         arrays.into_iter().map(tensor).collect::<candle_core::Result<_>>().map(Self)
     }
 
+    pub(crate) fn arrays(&self) -> candle_core::Result<BTreeMap<String, Array>> {
+        let array = |(name, tensor): (&String, &Tensor)| {
+            Ok((name.clone(), Array { shape: tensor.dims().into(), values: tensor.flatten_all()?.to_vec1()? }))
+        };
+        self.0.iter().map(array).collect()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.0.values().map(Tensor::elem_count).sum()
     }

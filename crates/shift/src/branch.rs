@@ -7,7 +7,7 @@ use nmr_graph::Label;
 
 use crate::layers::table;
 use crate::projection::ResidueProjection;
-use crate::{Fitted, Labels, Nucleus, ResidueEmbedding};
+use crate::{Fitted, Labels, Nucleus, ShiftConfig};
 
 pub(crate) const ENCODER: &str = "encoder";
 /// Past this many atoms, a branch keeps no [`Constants`]: they take 3 kB an atom, to save a twentieth of the time.
@@ -41,6 +41,7 @@ pub(crate) struct Branch {
     device: Device,
     encoder: Encoder,
     invariants: usize,
+    all_layers: bool,
     /// The nucleus, and its gates after the second and third layers. A shared branch has none.
     gates: Option<(Nucleus, [ChemistryGate; 2])>,
     projection: Option<ResidueProjection>,
@@ -72,20 +73,21 @@ impl Encoded {
 impl Branch {
     pub(crate) fn new(
         device: &Device,
-        config: &EncoderConfig,
-        embedding: Option<ResidueEmbedding>,
+        encoder: &EncoderConfig,
+        config: &ShiftConfig,
         fitted: &Fitted,
         nucleus: Option<Nucleus>,
         vb: VarBuilder,
     ) -> Result<Self> {
-        let invariants = 3 * config.channels;
-        let gate = |layer: usize| ChemistryGate::new(fitted, invariants, vb.pp("gates").pp(layer));
+        let gate = |layer: usize| ChemistryGate::new(fitted, 3 * config.channels, vb.pp("gates").pp(layer));
         let gates = nucleus.map(|nucleus| Ok::<_, candle_core::Error>((nucleus, [gate(1)?, gate(2)?]))).transpose()?;
-        let projection = embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
+        let projection =
+            config.residue_embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
         Ok(Self {
             device: device.clone(),
-            encoder: Encoder::new(config, vb.pp(ENCODER))?,
-            invariants,
+            encoder: Encoder::new(encoder, vb.pp(ENCODER))?,
+            invariants: config.invariants(),
+            all_layers: config.all_layers,
             gates,
             projection,
         })
@@ -143,20 +145,26 @@ impl Branch {
         constants: &Constants,
     ) -> Result<Tensor> {
         let (encoder, form) = (constants.encoder.as_ref().unwrap_or(&self.encoder), self.device.form());
+        let (mut earlier, rows) = (Vec::new(), Tensor::new(atoms, self.device.candle())?);
         for layer in 0..2 {
             features = encoder.layer(layer, &features, edges, None, form)?;
+            earlier.extend(self.all_layers.then(|| features.select(&rows)).transpose()?);
         }
         if let Some(factors) =
             constants.factors.clone().map_or_else(|| self.middle_factors(labels), |known| Ok(Some(known)))?
         {
             features = features.scaled(&factors)?;
         }
-        let invariants = encoder.layer(2, &features, edges, Some(atoms), form)?.invariants()?;
+        let last = encoder.layer(2, &features, edges, Some(atoms), form)?;
         // The factors are positive, so scaling a norm is the same as scaling its vector.
-        match &self.gates {
-            Some((_, [_, gate])) => invariants * (gate.departures(&labels.tables_of(atoms)?)? + 1.0)?,
-            None => Ok(invariants),
+        let mut invariants = vec![match &self.gates {
+            Some((_, [_, gate])) => (last.invariants()? * (gate.departures(&labels.tables_of(atoms)?)? + 1.0)?)?,
+            None => last.invariants()?,
+        }];
+        for features in earlier {
+            invariants.extend([features.invariants()?].into_iter().chain(features.overlaps(&last)?));
         }
+        Tensor::cat(&invariants, 1)
     }
 
     /// With no edges, the encoder is off and its features are zero.

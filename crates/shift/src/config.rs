@@ -1,8 +1,9 @@
 //! The widths of a shift model.
 
 use candle_core::Result;
-use nmr_graph::{Condition, GraphConfig};
+use nmr_graph::{CONTEXT, Condition, EdgeWeights, Featuriser, GraphConfig};
 use nmr_inputs::{EncoderSettings, check_width};
+use nmr_molecule::Topology;
 use serde::{Deserialize, Serialize};
 
 /// How many encoders a model runs.
@@ -36,7 +37,10 @@ impl ResidueEmbedding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ShiftConfig {
-    /// How many encoders run.
+    /// How many networks, each with weights of its own, are averaged.
+    #[serde(default = "one")]
+    pub members: usize,
+    /// How many encoders each one runs.
     pub encoders: Encoders,
     /// The encoder's channels of each rank.
     pub channels: usize,
@@ -48,6 +52,15 @@ pub struct ShiftConfig {
     pub readout_width: usize,
     /// The width of the rotamer correction that reads the encoder's features.
     pub context_width: usize,
+    /// Whether the bypass also reads [`Measurements::context`](nmr_graph::Measurements::context).
+    #[serde(default)]
+    pub residue_context: bool,
+    /// Whether the readouts see all three layers of the encoder, and not only the last.
+    #[serde(default)]
+    pub all_layers: bool,
+    /// Whether each readout also gives the size of its error. Otherwise a role has one error bar for all atoms.
+    #[serde(default)]
+    pub error_bars: bool,
     /// The edges that messages pass along.
     pub graph: GraphConfig,
     /// Whether the inputs hold each atom's own axes and the strain of its bonds.
@@ -61,16 +74,24 @@ pub struct ShiftConfig {
     pub residue_embedding: Option<ResidueEmbedding>,
 }
 
+fn one() -> usize {
+    1
+}
+
 impl Default for ShiftConfig {
     fn default() -> Self {
         Self {
-            encoders: Encoders::Independent,
+            members: 1,
+            encoders: Encoders::Shared,
             channels: 8,
             radial_width: 16,
             bypass_width: 64,
             readout_width: 64,
             context_width: 8,
-            graph: GraphConfig::default(),
+            residue_context: true,
+            all_layers: true,
+            error_bars: true,
+            graph: GraphConfig { weights: EdgeWeights::Padded, ..GraphConfig::default() },
             bond_frames: false,
             condition: Condition::Structure,
             residue_embedding: None,
@@ -83,8 +104,18 @@ impl ShiftConfig {
     ///
     /// The widths outside the encoder were solved from the published totals, which other widths can meet too.
     pub fn published(condition: Condition, residue_embedding: Option<ResidueEmbedding>) -> Self {
-        let readouts =
-            Self { bypass_width: 24, readout_width: 48, context_width: 8, residue_embedding, ..Self::default() };
+        let readouts = Self {
+            members: 1,
+            encoders: Encoders::Independent,
+            bypass_width: 24,
+            readout_width: 48,
+            context_width: 8,
+            residue_context: false,
+            all_layers: false,
+            error_bars: false,
+            residue_embedding,
+            ..Self::default()
+        };
         readouts.with_encoder(EncoderSettings::published(condition))
     }
 
@@ -102,6 +133,12 @@ impl ShiftConfig {
         Self { condition, bond_frames, channels, radial_width, graph, ..self }
     }
 
+    /// Measures what the model reads of a topology's conformations.
+    pub fn featuriser(&self, topology: &Topology) -> Featuriser {
+        let featuriser = self.encoder().featuriser(topology);
+        if self.residue_context { featuriser.and_context(topology) } else { featuriser }
+    }
+
     /// The graph that the model needs, if it needs one.
     pub fn graph(&self) -> Option<&GraphConfig> {
         (self.encoders != Encoders::Off).then_some(&self.graph)
@@ -110,6 +147,7 @@ impl ShiftConfig {
     /// Refuses widths that are zero or too large to fit in memory.
     pub fn validate(&self) -> Result<()> {
         self.encoder().validate()?;
+        check_width("members", self.members, 16)?;
         check_width("bypass_width", self.bypass_width, 1024)?;
         check_width("readout_width", self.readout_width, 1024)?;
         check_width("context_width", self.context_width, 1024)?;
@@ -120,8 +158,13 @@ impl ShiftConfig {
         Ok(())
     }
 
+    /// The number of values that a bypass reads of its atom's residue.
+    pub(crate) fn residue_inputs(&self) -> usize {
+        if self.residue_context { CONTEXT } else { 0 }
+    }
+
     /// The number of rotation-invariant values that an encoder gives for an atom.
     pub(crate) fn invariants(&self) -> usize {
-        3 * self.channels
+        self.channels * if self.all_layers { 3 * 3 + 2 * 2 } else { 3 }
     }
 }

@@ -2,7 +2,6 @@
 //! corrections. It knows nothing of files.
 //!
 //! ```
-//! use nmr_graph::Featuriser;
 //! use nmr_molecule::{Preparation, Protein};
 //! use nmr_shift::{Fitted, ShiftConfig, ShiftModel};
 //!
@@ -10,13 +9,13 @@
 //! let frame = structure.frame.unwrap();
 //! let protein = Protein::prepare(structure.listing.into(), &frame, &Preparation::default())?;
 //! let (topology, config) = (protein.topology(), ShiftConfig::default());
-//! let batch = Featuriser::new(topology).batch(&protein.conformation(&frame)?.positions, config.graph());
+//! let batch = config.featuriser(topology).batch(&protein.conformation(&frame)?.positions, config.graph());
 //!
 //! let fitted = Fitted::to_inputs(&[topology], &[&batch.measurements]);
 //! let labels = fitted.labels(topology)?;
 //! let untrained = ShiftModel::new(config, fitted, nmr_encoder::Parameters::seeded(0).builder())?;
 //! let alpha_carbon = topology.find(0, "CA").unwrap();
-//! assert!(untrained.predict(&labels, batch, &[alpha_carbon])?[0].0.is_finite());
+//! assert!(untrained.predict(&labels, batch, &[alpha_carbon])?[0].shift.0.is_finite());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -26,7 +25,9 @@ mod fitted;
 mod folded;
 mod labels;
 mod layers;
+mod member;
 mod model;
+pub mod names;
 mod prepared;
 mod projection;
 mod readout;
@@ -36,7 +37,7 @@ mod rotamer;
 pub use config::{Encoders, ResidueEmbedding, ShiftConfig};
 pub use fitted::Fitted;
 pub use labels::Labels;
-pub use model::ShiftModel;
+pub use model::{Estimate, ShiftModel};
 pub use nmr_encoder::Dropout;
 pub use prepared::Prepared;
 pub use roles::{Nucleus, Role};

@@ -1,35 +1,41 @@
-//! The whole model, from a batch to shifts.
+//! The whole model, from a batch to shifts and their error bars.
 
 use std::sync::{Arc, OnceLock};
 
 use candle_core::{Result, Tensor, bail};
 use candle_nn::VarBuilder;
 use nmr_encoder::{Device, Edges, Features};
-use nmr_graph::{Label, Measurements, ModelBatch, ROTAMER_DESCRIPTORS};
+use nmr_graph::ModelBatch;
 use nmr_units::Shift;
 use rayon::prelude::*;
 
-use crate::branch::{Branch, ENCODER, Encoded};
+use crate::member::{Member, Question};
+use crate::names::member_name;
 use crate::prepared::Folded;
-use crate::readout::RoleReadout;
-use crate::rotamer::RotamerResidual;
-use crate::{Dropout, Encoders, Fitted, Labels, Nucleus, Role, ShiftConfig};
+use crate::{Dropout, Fitted, Labels, Role, ShiftConfig};
 
-/// The atoms that are read out at once, which bounds the memory for a large protein.
-const BLOCK: usize = 1024;
-const SHARED: &str = "shared";
+/// The standard deviation of a normal error, over its mean size.
+const NORMAL_RATIO: f64 = 1.2533;
+/// The logarithm of an error's size stays within this of zero, in units of its role's spread.
+const MOST_LOGARITHM: f32 = 4.0;
 
 /// A shift model with its weights.
 #[derive(Clone, Debug)]
 pub struct ShiftModel {
     config: ShiftConfig,
     fitted: Fitted,
-    /// One for each nucleus, or one for all.
-    pub(crate) branches: Vec<Branch>,
-    readouts: Vec<RoleReadout>,
-    rotamers: Vec<RotamerResidual>,
+    pub(crate) members: Vec<Member>,
     device: Device,
-    folded: OnceLock<Arc<Folded>>,
+    folded: OnceLock<Arc<[Folded]>>,
+}
+
+/// What a model gives for one atom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The mean of its members.
+    pub shift: Shift,
+    /// In ppm: the error that two in three measured shifts stay within.
+    pub sigma: f64,
 }
 
 impl ShiftModel {
@@ -42,30 +48,10 @@ impl ShiftModel {
     pub fn on(device: &Device, config: ShiftConfig, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         let vb = vb.set_device(device.candle().clone());
         config.validate()?;
-        fitted.validate()?;
-        let (encoder, pairs) = (fitted.inputs.encoder_config(&config.encoder())?, fitted.inputs.rows(Label::Pair));
-        let nuclei = if config.encoders == Encoders::Independent { Nucleus::ALL.map(Some).into() } else { vec![None] };
-        let branch = |nucleus: Option<Nucleus>| {
-            Branch::new(
-                device,
-                &encoder,
-                config.residue_embedding,
-                &fitted,
-                nucleus,
-                vb.pp(nucleus.map_or(SHARED, Nucleus::name)),
-            )
-        };
-        let readout = |role| RoleReadout::new(&config, encoder.input_scalars(), pairs, vb.pp(readout_name(role)));
-        let rotamer = |nucleus: Nucleus| RotamerResidual::new(&config, pairs, vb.pp(nucleus.name()).pp("rotamer"));
-        Ok(Self {
-            branches: nuclei.into_iter().map(branch).collect::<Result<_>>()?,
-            readouts: Role::ALL.into_iter().map(readout).collect::<Result<_>>()?,
-            rotamers: Nucleus::ALL.into_iter().map(rotamer).collect::<Result<_>>()?,
-            device: device.clone(),
-            folded: OnceLock::new(),
-            config,
-            fitted,
-        })
+        fitted.validate(&config)?;
+        let member = |k| Member::new(device, &config, &fitted, member_name(k).map_or(vb.clone(), |name| vb.pp(name)));
+        let members = (0..config.members).map(member).collect::<Result<_>>()?;
+        Ok(Self { members, device: device.clone(), folded: OnceLock::new(), config, fitted })
     }
 
     /// Where it runs.
@@ -83,31 +69,14 @@ impl ShiftModel {
         &self.fitted
     }
 
-    /// The name of the tensor that holds a role's normalised bias for each residue:atom pair.
-    pub fn bias_name(role: Role) -> String {
-        format!("{}.by_pair.bias", readout_name(role))
-    }
-
-    /// The name that the shared encoder has for the tensor that any [`nmr_encoder::Encoder`] calls `name`.
-    pub fn shared_name(name: &str) -> String {
-        format!("{SHARED}.{ENCODER}.{name}")
-    }
-
-    /// The names that a tensor of the shared encoder has in the three branches, or `None` for any other tensor.
-    pub fn branch_names(name: &str) -> Option<[String; 3]> {
-        name.strip_prefix(SHARED).map(|rest| Nucleus::ALL.map(|nucleus| format!("{}{rest}", nucleus.name())))
-    }
-
     /// The shifts of `atoms`, which are H, C or N, distinct, and in ascending order.
-    pub fn predict(&self, labels: &Labels, batch: ModelBatch, atoms: &[usize]) -> Result<Vec<Shift>> {
-        let normalised = self.forward(labels, batch, atoms, &mut Dropout::default())?.to_vec1::<f32>()?;
-        let restore = |(&atom, value): (&usize, f32)| {
-            Some(Shift(self.fitted.targets[labels.roles[atom]? as usize].restore(value).into()))
-        };
-        Ok(atoms.iter().zip(normalised).filter_map(restore).collect())
+    pub fn predict(&self, labels: &Labels, batch: ModelBatch, atoms: &[usize]) -> Result<Vec<Estimate>> {
+        let outputs = self.forward(labels, batch, atoms, &mut Dropout::default())?.flatten_all()?.to_vec1()?;
+        Ok(self.estimates(&labels.roles_of(atoms)?, outputs.as_chunks().0))
     }
 
-    /// As [`Self::predict`], but normalised and differentiable.
+    /// As [`Self::predict`], but differentiable, as `[members, atoms, 2]`: each member's normalised shift, and the
+    /// logarithm of the mean size of its error in the same unit.
     pub fn forward(
         &self,
         labels: &Labels,
@@ -115,29 +84,30 @@ impl ShiftModel {
         atoms: &[usize],
         dropout: &mut Dropout,
     ) -> Result<Tensor> {
-        let (roles, (edges, measured)) = (labels.roles_of(atoms)?, self.inputs(labels, &mut batch)?);
-        let (mut outputs, mut order) = (Vec::new(), Vec::new());
-        for (index, served) in self.served(&roles) {
-            let branch = &self.branches[index];
-            let receivers: Vec<_> = served.iter().map(|&place| atoms[place] as u32).collect();
-            let encoded = branch.encode(labels, &measured, &batch.extras.residues, edges.as_ref(), &receivers)?;
-            let mut blocks = Vec::new();
-            for role in Role::ALL {
-                let rows: Vec<_> =
-                    (0..served.len() as u32).filter(|&row| roles[served[row as usize]] == role).collect();
-                order.extend(rows.iter().map(|&row| served[row as usize]));
-                blocks.extend(rows.chunks(BLOCK).map(|rows| Block {
-                    role,
-                    rows: rows.to_vec(),
-                    dropout: dropout.fork(),
-                }));
-            }
-            let read = |block| self.read_out(labels, &batch.measurements, &encoded, &receivers, block);
-            outputs.extend(blocks.into_par_iter().map(read).collect::<Result<Vec<_>>>()?);
-        }
-        let mut places = vec![0; atoms.len()];
-        order.iter().enumerate().for_each(|(output, &place)| places[place] = output as u32);
-        Tensor::cat(&outputs, 0)?.index_select(&Tensor::new(places, self.device.candle())?, 0)
+        let (edges, measured) = self.inputs(labels, &mut batch)?;
+        let question =
+            Question { fitted: &self.fitted, labels, batch: &batch, edges: edges.as_ref(), measured: &measured, atoms };
+        let members: Vec<_> = self.members.iter().map(|member| (member, dropout.fork())).collect();
+        let outputs = members.into_par_iter().map(|(member, dropout)| member.forward(&question, dropout));
+        Tensor::stack(&outputs.collect::<Result<Vec<_>>>()?, 0)
+    }
+
+    /// From the outputs of one member after another. Members disagree where the geometry is unlike any that they were
+    /// trained on, so their variance adds to that which they expect.
+    pub(crate) fn estimates(&self, roles: &[Role], outputs: &[[f32; 2]]) -> Vec<Estimate> {
+        let calibration = Role::ALL.map(|role| self.fitted.calibration.get(&role).copied().unwrap_or(1.0));
+        let count = self.members.len() as f64;
+        let estimate = |(place, &role): (usize, &Role)| {
+            let (target, own) = (self.fitted.targets[role as usize], || outputs[place..].iter().step_by(roles.len()));
+            let mean = own().map(|output| f64::from(output[0])).sum::<f64>() / count;
+            let variance = |&[shift, error]: &[f32; 2]| {
+                let expected = NORMAL_RATIO * f64::from(error.clamp(-MOST_LOGARITHM, MOST_LOGARITHM).exp());
+                expected.powi(2) / count + (f64::from(shift) - mean).powi(2) / (count - 1.0).max(1.0)
+            };
+            let sigma = own().map(variance).sum::<f64>().sqrt() * f64::from(target.scale) * calibration[role as usize];
+            Estimate { shift: Shift(target.restore(mean as f32).into()), sigma }
+        };
+        roles.iter().enumerate().map(estimate).collect()
     }
 
     /// Takes the batch's graph as edges, if the model has an encoder, and normalises its measurements.
@@ -147,6 +117,9 @@ impl ShiftModel {
         {
             bail!("the batch is of another protein than the labels");
         }
+        if self.config.residue_context && batch.measurements.context.len() != labels.untrained.len() {
+            bail!("the model reads each residue's context, which the batch lacks");
+        }
         let edges = match (self.config.graph(), batch.graph.take()) {
             (None, _) => None,
             (Some(_), Some(graph)) => Some(nmr_inputs::edges(&self.config.encoder(), graph, &batch.extras.pairs)?),
@@ -155,58 +128,16 @@ impl ShiftModel {
         Ok((edges, self.fitted.inputs.features(&batch.measurements, &batch.extras)?.to_device(self.device.candle())?))
     }
 
-    /// Each branch that has work, with the places among `roles` that it serves.
-    pub(crate) fn served(&self, roles: &[Role]) -> Vec<(usize, Vec<usize>)> {
-        let serves = |branch, role: Role| self.branches.len() == 1 || role.nucleus() as usize == branch;
-        let places =
-            |branch| (branch, (0..roles.len()).filter(|&place| serves(branch, roles[place])).collect::<Vec<_>>());
-        (0..self.branches.len()).map(places).filter(|(_, places)| !places.is_empty()).collect()
-    }
-
-    /// The readouts as they were when this was first called.
-    pub(crate) fn folded(&self) -> Result<&Folded> {
+    /// Each member's readouts as they were when this was first called.
+    pub(crate) fn folded(&self) -> Result<&[Folded]> {
         if let Some(folded) = self.folded.get() {
             return Ok(folded);
         }
         let encoder = self.fitted.inputs.encoder_config(&self.config.encoder())?;
         let first = encoder.measurements.channels(0);
         let embedded = first..first + encoder.embeddings.iter().map(|table| table.columns).sum::<usize>();
-        let readouts = self
-            .readouts
-            .iter()
-            .map(|readout| readout.folded(&self.config, embedded.clone()))
-            .collect::<Result<_>>()?;
-        let rotamers = self.rotamers.iter().map(|rotamers| rotamers.folded(&self.config)).collect::<Result<_>>()?;
-        Ok(self.folded.get_or_init(|| Arc::new(Folded { readouts, rotamers })))
+        let folded = self.members.iter().map(|member| member.folded(&self.config, embedded.clone()));
+        let folded = folded.collect::<Result<_>>()?;
+        Ok(self.folded.get_or_init(|| folded))
     }
-
-    fn read_out(
-        &self,
-        labels: &Labels,
-        measurements: &Measurements,
-        encoded: &Encoded,
-        receivers: &[u32],
-        Block { role, rows, mut dropout }: Block,
-    ) -> Result<Tensor> {
-        let of_rows =
-            |values: &[u32]| rows.iter().map(|&row| values[receivers[row as usize] as usize]).collect::<Vec<_>>();
-        let device = self.device.candle();
-        let pairs = Tensor::new(of_rows(&labels.pairs), device)?;
-        let descriptors = self.fitted.rotamer_descriptors(measurements, &of_rows(&labels.residues));
-        let descriptors = Tensor::from_vec(descriptors, (rows.len(), ROTAMER_DESCRIPTORS), device)?;
-        let encoded = encoded.select(&Tensor::new(rows, device)?)?;
-        let readout = self.readouts[role as usize].forward(&encoded, &pairs, &mut dropout)?;
-        readout + self.rotamers[role.nucleus() as usize].forward(&descriptors, &encoded.invariants, &pairs)?
-    }
-}
-
-/// Atoms of one role, as rows of their branch's output.
-struct Block {
-    role: Role,
-    rows: Vec<u32>,
-    dropout: Dropout,
-}
-
-fn readout_name(role: Role) -> String {
-    format!("{}.readouts.{}", role.nucleus().name(), role.name().replace(' ', "_"))
 }

@@ -19,6 +19,9 @@ pub(crate) struct RoleReadout {
     /// For each residue:atom pair, a weight for each hidden value, and a bias.
     pair_weights: Tensor,
     pair_bias: Tensor,
+    /// For the logarithm of the error's size: a weight for each hidden value, a bias for each pair, and a weight for
+    /// each value of the residue's context, since the hidden values keep little of how mobile it is.
+    error: Option<([Tensor; 2], Option<Tensor>)>,
 }
 
 impl RoleReadout {
@@ -26,7 +29,14 @@ impl RoleReadout {
     pub(crate) fn new(config: &ShiftConfig, local: usize, pairs: usize, vb: VarBuilder) -> Result<Self> {
         let (bypass, width) = (config.bypass_width, config.readout_width);
         let projected = config.residue_embedding.map_or(0, |embedding| embedding.projected);
+        let local = local + config.residue_inputs();
+        let by_context = || table((config.residue_inputs(), 1), "error.context", &vb);
+        let error = || -> Result<_> {
+            let own = [table((width, 1), "error.weight", &vb)?, table(pairs, "error.bias", &vb)?];
+            Ok((own, config.residue_context.then(by_context).transpose()?))
+        };
         Ok(Self {
+            error: config.error_bars.then(error).transpose()?,
             bypass_norm: LayerNorm::new(local, vb.pp("bypass.norm"))?,
             bypass: [linear(local, bypass, vb.pp("bypass.0"))?, linear(bypass, bypass, vb.pp("bypass.1"))?],
             hidden: [
@@ -39,20 +49,27 @@ impl RoleReadout {
         })
     }
 
-    /// One normalised shift for each row.
+    /// For each row, its normalised shift, and the logarithm of the size of its error in the same unit.
     pub(crate) fn forward(
         &self,
         Encoded { local, invariants, residue }: &Encoded,
         pairs: &Tensor,
         dropout: &mut Dropout,
-    ) -> Result<Tensor> {
+    ) -> Result<[Tensor; 2]> {
         let bypass = dropout.apply(self.bypass_norm.forward_into(local, &self.bypass[0])?.silu()?)?;
         let bypass = self.bypass[1].forward(&bypass)?;
         let joined = Tensor::cat(&[invariants, &bypass].into_iter().chain(residue).collect::<Vec<_>>(), 1)?;
         let hidden = dropout.apply(self.hidden[0].forward(&joined)?.silu()?)?;
         let hidden = self.hidden[1].forward(&hidden)?.silu()?;
         let by_pair = (&hidden * self.pair_weights.index_select(pairs, 0)?)?.sum(1)?;
-        self.output.forward(&hidden)?.squeeze(1)? + by_pair + self.pair_bias.index_select(pairs, 0)?
+        let shift = (self.output.forward(&hidden)?.squeeze(1)? + by_pair + self.pair_bias.index_select(pairs, 0)?)?;
+        let Some(([weight, bias], by_context)) = &self.error else { return Ok([shift.clone(), shift.zeros_like()?]) };
+        let mut error = (hidden.matmul(weight)?.squeeze(1)? + bias.index_select(pairs, 0)?)?;
+        if let Some(weight) = by_context {
+            let context = local.narrow(1, local.dim(1)? - weight.dim(0)?, weight.dim(0)?)?.contiguous()?;
+            error = (error + context.matmul(weight)?.squeeze(1)?)?;
+        }
+        Ok([shift, error])
     }
 
     /// `embedded` are the columns of an atom's own inputs that its labels give.
@@ -71,7 +88,12 @@ impl RoleReadout {
             columns(0..invariants)?,
             columns(invariants + bypass..joined.dim(1)?)?,
         ];
+        let values = |tensor: &Tensor| tensor.flatten_all()?.to_vec1();
+        let flat = |([weight, bias], by_context): &([Tensor; 2], Option<Tensor>)| -> Result<_> {
+            Ok([values(weight)?, values(bias)?, by_context.as_ref().map_or(Ok(Vec::new()), values)?])
+        };
         Ok(FoldedReadout {
+            error: self.error.as_ref().map(flat).transpose()?,
             bypass: self.bypass_norm.folded(&self.bypass[0], embedded)?,
             joined: Layer::new(parts, &bias)?,
             hidden: Layer::of(&self.hidden[1])?,
@@ -91,6 +113,7 @@ pub(crate) struct FoldedReadout {
     /// With those that all pairs share.
     pair_weights: Vec<Vec<f32>>,
     pair_bias: Vec<f32>,
+    error: Option<[Vec<f32>; 3]>,
 }
 
 impl FoldedReadout {
@@ -101,10 +124,15 @@ impl FoldedReadout {
         own: &[f32],
         [invariants, projected]: [&[f32]; 2],
         pairs: &[usize],
-    ) -> Vec<f32> {
+    ) -> Vec<[f32; 2]> {
         let (rows, bypass) = (pairs.len(), self.bypass.apply(labels, 0..pairs.len(), own));
         let hidden = self.hidden.apply(rows, [&self.joined.apply(rows, [&bypass, invariants, projected])]);
-        let read = |(hidden, &pair): (&[f32], &usize)| dot(hidden, &self.pair_weights[pair]) + self.pair_bias[pair];
-        hidden.chunks(self.hidden.width()).zip(pairs).map(read).collect()
+        let read = |((hidden, &pair), own): ((&[f32], &usize), &[f32])| {
+            let error = self.error.as_ref().map_or(0.0, |[weight, bias, by_context]| {
+                dot(hidden, weight) + bias[pair] + dot(&own[own.len() - by_context.len()..], by_context)
+            });
+            [dot(hidden, &self.pair_weights[pair]) + self.pair_bias[pair], error]
+        };
+        hidden.chunks(self.hidden.width()).zip(pairs).zip(own.chunks(own.len() / rows)).map(read).collect()
     }
 }

@@ -67,10 +67,10 @@ pub(crate) struct FoldedRotamers {
 }
 
 impl FoldedRotamers {
-    /// Corrects one value for each atom, given every residue's descriptors and their share of the context.
+    /// Corrects each atom's shift, given every residue's descriptors and their share of the context.
     pub(crate) fn add_to(
         &self,
-        values: &mut [f32],
+        values: &mut [[f32; 2]],
         (descriptors, share): (&[[f32; ROTAMER_DESCRIPTORS]], &Share),
         invariants: &[f32],
         pairs: &[usize],
@@ -78,7 +78,7 @@ impl FoldedRotamers {
     ) {
         let hidden =
             self.hidden.apply(values.len(), [&self.context.apply(share, residues.iter().copied(), invariants)]);
-        for ((value, hidden), (&pair, &residue)) in
+        for (([value, _], hidden), (&pair, &residue)) in
             values.iter_mut().zip(hidden.chunks(self.hidden.width())).zip(pairs.iter().zip(residues))
         {
             if share.is_nonzero(residue) {

@@ -24,7 +24,9 @@ impl Case {
         let frame = Frame { positions: structure.frame.unwrap().positions[..count].to_vec(), cell: None };
         let protein = Protein::prepare(listing.into(), &frame, &Preparation::default()).unwrap();
         let (topology, positions) = (protein.topology(), protein.conformation(&frame).unwrap().positions);
-        let mut batch = Featuriser::with_bond_frames(topology).batch(&positions, ShiftConfig::default().graph());
+        let mut batch = Featuriser::with_bond_frames(topology)
+            .and_context(topology)
+            .batch(&positions, ShiftConfig::default().graph());
         batch.extras.residues = (0..4 * 5).map(|k| (k as f32).sin()).collect();
         let fitted = Fitted::to_inputs(&[topology], &[&batch.measurements]);
         let labels = fitted.labels(topology).unwrap();
@@ -44,6 +46,7 @@ impl Case {
     ) -> Result<ShiftModel> {
         let config = ShiftConfig {
             encoders,
+            members: 2,
             channels: 3,
             radial_width: 5,
             bypass_width: 6,
@@ -68,7 +71,7 @@ fn largest(tensor: &Tensor) -> Result<f32> {
 fn every_parameter_gets_a_gradient_that_matches_finite_differences() -> Result<()> {
     let (case, parameters) = (Case::new(), Parameters::seeded(1));
     let model = case.model(Encoders::Independent, &parameters)?;
-    let mixture = Tensor::arange(0.0, case.atoms.len() as f32, &Device::Cpu)?.cos()?;
+    let mixture = Tensor::arange(0.0, 4.0 * case.atoms.len() as f32, &Device::Cpu)?.cos()?.reshape((2, (), 2))?;
     let loss = || (case.outputs(&model, &case.atoms)? * &mixture)?.sum_all();
     let gradients = loss()?.backward()?;
     for (name, variable) in parameters.variables() {
@@ -98,7 +101,7 @@ fn a_subset_of_atoms_gets_the_values_of_the_whole() -> Result<()> {
         let some: Vec<_> = case.atoms.iter().copied().step_by(5).collect();
         let rows = Tensor::arange_step(0, case.atoms.len() as u32, 5, &Device::Cpu)?;
         assert!(
-            largest(&(case.outputs(&model, &case.atoms)?.index_select(&rows, 0)? - case.outputs(&model, &some)?)?)?
+            largest(&(case.outputs(&model, &case.atoms)?.index_select(&rows, 1)? - case.outputs(&model, &some)?)?)?
                 < 1e-5
         );
     }
@@ -111,7 +114,7 @@ fn copying_a_shared_encoder_into_the_branches_keeps_the_function() -> Result<()>
     let shared = case.model(Encoders::Shared, &parameters)?;
     let mut values = HashMap::new();
     for (name, variable) in parameters.variables() {
-        let names = ShiftModel::branch_names(&name).map_or_else(|| vec![name], Vec::from);
+        let names = nmr_shift::names::in_branches(&name).map_or_else(|| vec![name], Vec::from);
         values.extend(names.into_iter().map(|name| (name, variable.as_tensor().clone())));
     }
     let branched = case.model(Encoders::Independent, &Parameters::with_values(4, values)?)?;
@@ -156,7 +159,10 @@ fn the_prepared_model_gives_the_shifts_of_the_plain_one() -> Result<()> {
         let expected = model.predict(&case.labels, case.batch.clone(), &case.atoms)?;
         let found =
             model.predict_prepared(&case.labels, &model.prepare(&case.labels, &case.atoms)?, case.batch.clone())?;
-        assert!(found.iter().zip(&expected).all(|(a, b)| (a.0 - b.0).abs() < 1e-4), "{encoders:?}");
+        assert!(
+            found.iter().zip(&expected).all(|(a, b)| (a.shift.0 - b.shift.0).abs() + (a.sigma - b.sigma).abs() < 1e-4),
+            "{encoders:?}"
+        );
     }
     Ok(())
 }

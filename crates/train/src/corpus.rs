@@ -84,6 +84,11 @@ impl Corpus {
         Ok(Self { path: path.into(), entries: table.rows().map(entry).collect::<Result<_, _>>()? })
     }
 
+    /// The manifest, and every file that it names.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.entries.iter().flat_map(|entry| [&entry.structure, &entry.labels]).chain([&self.path])
+    }
+
     /// The entries of a split, which may be none.
     pub(crate) fn split(&self, name: &str) -> Vec<&Entry> {
         self.entries.iter().filter(|entry| entry.split.eq_ignore_ascii_case(name)).collect()

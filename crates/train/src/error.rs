@@ -13,6 +13,8 @@ pub enum Error {
     Table(#[from] nmr_formats::table::Error),
     #[error(transparent)]
     Format(#[from] nmr_formats::Error),
+    #[error(transparent)]
+    List(#[from] nmr_compare::Error),
     #[error("the network failed: {0}")]
     Network(#[from] candle_core::Error),
     #[error("{}: {cause}", path.display())]
@@ -23,8 +25,6 @@ pub enum Error {
     Config { path: PathBuf, cause: String },
     #[error("{}: no entry is in the split {split:?}; the splits are {available:?}", path.display())]
     NoSplit { path: PathBuf, split: String, available: Vec<String> },
-    #[error("{}: none of its shifts belongs to an atom of its structure; do the chains and numbers agree?", .0.display())]
-    NoMatch(PathBuf),
     #[error("{} was not computed for {}: {cause}", labels.display(), structure.display())]
     OtherStructure { labels: PathBuf, structure: PathBuf, cause: String },
     #[error("{}: none of its tensors belongs to an atom that the model can predict", .0.display())]
@@ -33,6 +33,10 @@ pub enum Error {
     OtherRun { path: PathBuf, what: &'static str },
     #[error("{}: another process is training there", .0.display())]
     Busy(PathBuf),
+    #[error("there is no model to join")]
+    NothingToJoin,
+    #[error("{other} cannot join {first}: they need the same [model] settings, training data and --init normalisers")]
+    Unlike { first: String, other: String },
     #[error("training diverged at step {0}: lower the learning rate")]
     Diverged(usize),
 }

@@ -25,5 +25,5 @@ pub use corpus::Corpus;
 pub use error::Error;
 pub use run::{Event, Outcome};
 pub use shielding::{ShieldingConfig, evaluate_shielding, train_shielding};
-pub use shift::{RoleScore, Scores, Stage, TrainingConfig, evaluate, train, train_from};
+pub use shift::{Evaluation, Parent, RoleScore, Scores, Stage, TrainingConfig, evaluate, join, train, train_from};
 pub use state::EpochMetrics;

@@ -30,8 +30,10 @@ pub enum Event<'a> {
     Prepared {
         /// The training shifts that are fitted.
         shifts: usize,
-        /// Those that belong to no atom that can be predicted, or to a histidine in another state than the pH's.
+        /// Those of a histidine in another state than the pH's, which are not.
         unmatched: usize,
+        /// What else the lists hold that is not used, a line for each list and reason.
+        omissions: &'a [String],
     },
     /// A shielding model's data is ready.
     PreparedTensors {
@@ -186,6 +188,7 @@ fn end_epoch<T: Task>(state: &mut State<T>, task: &T, folder: &Path, steps: usiz
         loss: std::mem::take(&mut progress.loss) / per_epoch as f64,
         mae: BTreeMap::new(),
         tensors: BTreeMap::new(),
+        calibration: BTreeMap::new(),
         score: None,
         seconds: progress.seconds.round(),
     };

@@ -29,7 +29,10 @@ pub struct EpochMetrics {
     /// For a shielding model, the same for both parts of the tensors.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tensors: BTreeMap<Role, TensorErrors>,
-    /// The geometric mean of those errors, by which a stage's best epoch is chosen.
+    /// For a shift model, the factors that fit its error bars to the validation errors.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub calibration: BTreeMap<Role, f64>,
+    /// The geometric mean of the errors, by which a stage's best epoch is chosen.
     pub score: Option<f64>,
     /// The time spent on this run so far.
     pub seconds: f64,

@@ -56,8 +56,15 @@ pub(crate) trait Task {
     }
 
     fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<Self::Model>;
-    /// An example's outputs, its mean loss, and the slope of its summed loss by each output.
-    fn loss(&self, model: &Self::Model, example: usize, random: ChaCha8Rng) -> Result<(Tensor, f64, Vec<f32>), Error>;
+    /// An example's outputs, its mean loss, and the slope of its summed loss by each output. `epoch` counts
+    /// from 0, through all stages.
+    fn loss(
+        &self,
+        model: &Self::Model,
+        example: usize,
+        epoch: usize,
+        random: ChaCha8Rng,
+    ) -> Result<(Tensor, f64, Vec<f32>), Error>;
     /// Fills in the validation errors.
     fn validate(&self, model: &Self::Model, metrics: &mut EpochMetrics) -> Result<(), Error>;
     /// `metrics` are those of these weights, if they have been validated.

@@ -63,7 +63,8 @@ impl<T: Task> Trainer<T> {
         let mut order: Vec<_> = task.families().iter().collect();
         order.shuffle(&mut generator(1, progress.step / per_epoch));
         let (family, mut random) = (order[progress.step % per_epoch], generator(2, progress.step));
-        let (outputs, loss, slopes) = task.loss(&self.model, family[random.random_range(0..family.len())], random)?;
+        let example = family[random.random_range(0..family.len())];
+        let (outputs, loss, slopes) = task.loss(&self.model, example, progress.history.len(), random)?;
         if !loss.is_finite() {
             return Err(Error::Diverged(progress.step));
         }

@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 use tempfile::TempDir;
 
 const UBIQUITIN: &str = include_str!("../../../../testdata/1ubi.pdb");
-const SHIFTS: &str = include_str!("../../../../testdata/ubiquitin_shifts.csv");
+pub const SHIFTS: &str = include_str!("../../../../testdata/ubiquitin_shifts.csv");
 
 /// A folder to run in, with `a.pdb`, the first 17 residues of ubiquitin.
 pub struct Desk(pub TempDir);
@@ -39,7 +39,7 @@ impl Desk {
         let stages = ["off", "shared", "independent"].map(stage).join(", ");
         desk.write(
             "small.toml",
-            format!("stages = [{stages}]\ndropout = 0.1\n[model]\nchannels = 2\nradial_width = 4"),
+            format!("stages = [{stages}]\ndropout = 0.1\n[model]\nencoders = 'independent'\nmembers = 2\nchannels = 2\nradial_width = 4"),
         );
         desk
     }

@@ -121,7 +121,10 @@ fn a_calculation_in_any_frame_scores_as_the_labels_do_and_a_fragment_loses_its_e
 fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
     let desk = desk_with(LABELS);
     desk.run(&format!("{TRAIN} parent"));
-    desk.write("start.toml", "stages = [{ encoders = 'independent', epochs = 1, learning_rate = 0.001 }]");
+    desk.write(
+        "start.toml",
+        "stages = [{ encoders = 'independent', epochs = 1, learning_rate = 0.001 }]\nmodel.encoders = 'independent'",
+    );
     let train = "train shift --data manifest.csv --config start.toml --max-minutes 0 --out";
     desk.run(&format!("{train} child --init parent/model.safetensors"));
     let parent = TensorModel::from_bytes("parent", &desk.read("parent/model.safetensors")).unwrap();
@@ -150,7 +153,10 @@ fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
     }
     desk.write(
         "start.toml",
-        format!("{}\n[model]\nchannels = 4\nradial_width = 4", String::from_utf8(desk.read("start.toml")).unwrap()),
+        format!(
+            "{}\nmodel.channels = 4\nmodel.radial_width = 4\nmodel.bond_frames = true",
+            String::from_utf8(desk.read("start.toml")).unwrap()
+        ),
     );
     assert!(desk.refusal(&format!("{train} child")).contains("another model to start from"));
     assert!(
@@ -159,7 +165,7 @@ fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
             .filter(|(name, _)| name.ends_with("by_pair.weight"))
             .all(|(_, table)| table.values.iter().all(|&v| v == 0.0))
     );
-    assert!(desk.refusal(&format!("{train} wide --init")).contains("[model] differs from the encoder"));
+    assert!(desk.refusal(&format!("{train} wide --init")).contains("[model] does not fit the model"));
     assert!(
         Model::from_bytes("child", &bytes).is_ok()
             && desk.run("shift a.pdb --model child/model.safetensors").contains(",CA,")

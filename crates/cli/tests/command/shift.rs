@@ -2,9 +2,9 @@ use std::fs;
 use std::path::Path;
 use std::process::{Output, Stdio};
 
-use crate::desk::{Desk, residues};
+use crate::desk::{Desk, SHIFTS, residues};
 
-const HEADER: &str = "chain,residue_number,insertion_code,residue_name,atom,shift,spread,frames,flags";
+const HEADER: &str = "chain,residue_number,insertion_code,residue_name,atom,shift,sigma,spread,frames,flags";
 
 #[test]
 fn a_table_is_the_same_by_every_route() {
@@ -66,7 +66,7 @@ fn a_checkpoint_that_is_not_one_is_refused_by_name() {
     desk.write("whole", &bytes);
     desk.write("half", &bytes[..bytes.len() / 2]);
     assert_eq!(desk.run("shift a.pdb --model whole"), desk.run("shift a.pdb"));
-    assert!(desk.run("info").contains("one each for H, C and N"));
+    assert!(desk.run("info").contains("one shared"));
     assert!(desk.refusal("shift a.pdb --model half").contains("half: damaged"));
     assert!(desk.refusal("info a.pdb").contains("a.pdb: damaged, or not a safetensors file"));
 }
@@ -110,10 +110,55 @@ fn a_stopped_or_killed_run_resumes_to_the_same_model() {
 }
 
 #[test]
-fn a_shift_list_of_another_protein_is_refused_with_its_line() {
+fn a_shipped_model_is_fine_tuned_on_a_list_in_any_format() {
+    let desk = Desk::with_corpus();
+    // Every CA of this laboratory is 1 ppm too high, and its numbers start at 101.
+    let row = |line: &str| {
+        let [number, name, atom, shift] = line.split(',').collect::<Vec<_>>()[..] else { panic!() };
+        format!("1{number:0>2} {name} {atom} {}\n", shift.parse::<f64>().unwrap() + f64::from(atom == "CA"))
+    };
+    desk.write(
+        "own.tab",
+        format!("VARS RESID RESNAME ATOMNAME SHIFT\n{}", SHIFTS.lines().skip(1).map(row).collect::<String>()),
+    );
+    desk.write("own.csv", "entry,split,structure,shifts\none,train,1.pdb,own.tab\ntwo,train,16.pdb,own.tab\nheld,validation,31.pdb,own.tab");
+    desk.write(
+        "own.toml",
+        "stages = [{ encoders = 'off', epochs = 10, learning_rate = 0.001 }]\noffset_forgiven = 0.0",
+    );
+    desk.run("train shift --data own.csv --init fast --config own.toml --out run");
+    let error = |model: &str| {
+        let scores = desk.run(&format!("evaluate --data own.csv --split train --json --model {model}"));
+        serde_json::from_str::<serde_json::Value>(&scores).unwrap()["CA"]["mae"].as_f64().unwrap()
+    };
+    assert!(error("run/model.safetensors") < 0.9 * error("fast"));
+    // It keeps the atoms that the new lists lack, and the record of where it came from.
+    let rows = |model: &str| desk.run(&format!("shift a.pdb --model {model}")).lines().count();
+    assert_eq!(rows("run/model.safetensors"), rows("fast"));
+    assert_eq!(desk.run("info --entries run/model.safetensors"), desk.run("info --entries fast") + "one\ntwo\n");
+}
+
+#[test]
+fn joined_models_give_the_mean_of_their_shifts() {
+    let desk = Desk::with_corpus();
+    for (run, members) in [("one", 1), ("two", 2)] {
+        desk.write("small.toml", format!("seed = {members}\nmodel = {{ members = {members}, channels = 2 }}"));
+        desk.run(&format!("{TRAIN} {run} --max-minutes 0"));
+    }
+    desk.run("train join one/model.safetensors two/model.safetensors --data manifest.csv --out three");
+    let [one, two, three] = ["one/model.safetensors", "two/model.safetensors", "three"].map(|model| {
+        let table = desk.run(&format!("shift a.pdb --model {model}"));
+        table.lines().skip(1).map(|row| row.split(',').nth(5).unwrap().parse().unwrap()).collect::<Vec<f64>>()
+    });
+    assert!(one != two && (0..one.len()).all(|k| (one[k] + 2.0 * two[k] - 3.0 * three[k]).abs() < 0.004));
+    assert!(desk.refusal("train join three fast --data manifest.csv --out four").contains("fast cannot join three"));
+}
+
+#[test]
+fn a_shift_list_of_another_protein_is_refused() {
     let desk = Desk::with_corpus();
     desk.write("61.csv", "chain,residue_number,residue_name,atom,shift\nA,62,GLN,CA,53.6\nA,63,TRP,CA,57.9\n");
-    assert!(desk.refusal("evaluate --data manifest.csv").contains("61.csv, line 3: residue 63 is TRP here, but LYS"));
+    assert!(desk.refusal("evaluate --data manifest.csv").contains("61.csv is the list of another protein"));
     assert!(desk.refusal("evaluate --data manifest.csv --split tset").contains("\"train\", \"validation\""));
 }
 

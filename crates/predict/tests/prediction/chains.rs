@@ -1,4 +1,4 @@
-use nmr_predict::{Options, Row, write_csv};
+use nmr_predict::{Format, Options, Row};
 
 use crate::sample::{Atoms, difference, edited, predict, predict_with, row, ubiquitin};
 
@@ -30,7 +30,9 @@ fn a_selected_chain_keeps_its_partners() {
 #[test]
 fn an_isolated_chain_is_as_if_alone_in_its_file() {
     assert_eq!(with(&["B"], true), alone("B"));
-    assert_eq!(with(&[], true), [alone("A"), alone("B")].concat());
+    let first = alone("A");
+    let later = |row: Row| Row { residue: row.residue + first[first.len() - 1].residue + 1, ..row };
+    assert_eq!(with(&[], true), [first.clone(), alone("B").into_iter().map(later).collect()].concat());
 }
 
 #[test]
@@ -43,6 +45,6 @@ fn chains_that_touch_are_named() {
 fn a_chains_name_stays_text_in_a_spreadsheet() {
     let atoms = edited(ubiquitin(3), |atom, _| atom.residue.chain = "=SUM(1,2)".into());
     let mut text = Vec::new();
-    write_csv(&predict_with(&[atoms], &Options::default()).unwrap(), &mut text).unwrap();
+    Format::Csv.write(&predict_with(&[atoms], &Options::default()).unwrap(), false, &mut text).unwrap();
     assert!(String::from_utf8(text).unwrap().lines().nth(1).unwrap().starts_with("\"'=SUM(1,2)\",1,,MET,CA,"));
 }

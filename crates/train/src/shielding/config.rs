@@ -62,7 +62,7 @@ impl ShieldingConfig {
 
     /// As [`Self::read`], from the text.
     pub fn from_toml(text: &str) -> Result<Self, String> {
-        let config: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        let config = settings::over(&Self::default(), text)?;
         config.validate().map(|()| config)
     }
 

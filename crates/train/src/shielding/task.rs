@@ -68,6 +68,7 @@ impl Task for Tensors<'_> {
         &self,
         model: &ShieldingModel,
         example: usize,
+        _: usize,
         random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let example = &self.data.training[example];

@@ -1,13 +1,12 @@
-//! How a shift model is trained. The defaults are the shipped model's recipe.
+//! How a shift model is trained.
 
 use std::path::Path;
 
-use nmr_predict::TensorModel;
 use nmr_shift::{Encoders, ShiftConfig};
 use serde::{Deserialize, Serialize};
 
 use crate::task::{Recipe, Schedule};
-use crate::{Error, settings};
+use crate::{Error, Parent, settings};
 
 /// A stretch of training with its own learning-rate schedule. It starts from the last stage's best epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,37 +42,49 @@ pub struct TrainingConfig {
     pub table_decay: f32,
     /// The share of the readouts' hidden values that is dropped.
     pub dropout: f32,
-    /// The standard deviation, in Å, of noise on each coordinate that the encoder sees.
+    /// In Å: the mean size of the noise on each coordinate of a heavy atom. It varies between proteins and residues.
     pub coordinate_noise: f64,
     /// The share of an entry's mean error in a role that the loss puts down to referencing, and forgives.
     pub offset_forgiven: f32,
     /// The weight in the loss of the roles "other H" and "other C", where the others have 1.
     pub side_chain_weight: f32,
+    /// The weight in the loss of the error bars, where the shifts have 1. They share their hidden values.
+    #[serde(default)]
+    pub error_bar_weight: f32,
+    /// Whether to fit the error bars alone, and leave the shifts of the model that the run starts from as they are.
+    #[serde(default)]
+    pub error_bars_only: bool,
+    /// Whether to leave out a training list's roles that are mirrored or out of register against the fast model.
+    #[serde(default)]
+    pub screen_lists: bool,
+    /// In a run that starts from no model, the epochs in which the default model says which of a geminal pair has
+    /// which shift. The lists do not say that reliably, and later epochs keep whichever way the first ones chose.
+    #[serde(default)]
+    pub taught_epochs: usize,
     /// The time constant, in epochs, of the running average of the weights. The average is what is scored and saved.
     pub averaging_epochs: f32,
 }
 
 impl Default for TrainingConfig {
     fn default() -> Self {
-        let stage = |encoders, epochs, learning_rate| Stage { encoders, epochs, learning_rate };
         Self {
             seed: 0,
             model: ShiftConfig::default(),
-            stages: vec![
-                stage(Encoders::Shared, 4, 3e-3),
-                stage(Encoders::Shared, 12, 2e-3),
-                stage(Encoders::Independent, 3, 7e-4),
-            ],
+            stages: vec![Stage { encoders: Encoders::Shared, epochs: 13, learning_rate: 3e-3 }],
             encoder_rate: 10.0,
-            table_rate: 0.1,
-            weight_decay: 0.05,
+            table_rate: 0.03,
+            weight_decay: 0.15,
             encoder_decay: 0.01,
-            table_decay: 2.0,
+            table_decay: 1.0,
             dropout: 0.0,
-            coordinate_noise: 0.03,
-            offset_forgiven: 0.5,
+            coordinate_noise: 0.015,
+            offset_forgiven: 0.9,
             side_chain_weight: 0.5,
-            averaging_epochs: 1.0,
+            error_bar_weight: 0.1,
+            error_bars_only: false,
+            screen_lists: true,
+            taught_epochs: 3,
+            averaging_epochs: 1.5,
         }
     }
 }
@@ -84,36 +95,40 @@ impl TrainingConfig {
         settings::read(path, Self::from_toml)
     }
 
-    /// For a run that starts from `parent`: the file's settings, or the defaults, with the parent's encoder widths
-    /// wherever the file gives none.
-    pub fn for_parent(path: Option<&Path>, parent: &TensorModel) -> Result<Self, Error> {
+    /// For a run that starts from `parent`: the file's settings, and elsewhere those that suit the parent.
+    pub fn for_parent(path: Option<&Path>, parent: &Parent) -> Result<Self, Error> {
+        let base = match parent {
+            Parent::Shielding(_) => Self { model: parent.shaped(ShiftConfig::default()), ..Self::default() },
+            Parent::Shift(model) => Self {
+                model: model.config().clone(),
+                stages: vec![Stage { encoders: model.config().encoders, epochs: 3, learning_rate: 3e-4 }],
+                ..Self::default()
+            },
+        };
         let parse = |text: &str| {
-            let (mut config, mut encoder) = (Self::from_toml(text)?, *parent.network().settings());
-            let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
-            let states = |key| table.get("model").is_some_and(|model| model.get(key).is_some());
-            encoder.channels = if states("channels") { config.model.channels } else { encoder.channels };
-            encoder.radial_width =
-                if states("radial_width") { config.model.radial_width } else { encoder.radial_width };
-            encoder.bond_frames = if states("bond_frames") { config.model.bond_frames } else { encoder.bond_frames };
-            encoder.graph = if states("graph") { config.model.graph } else { encoder.graph };
-            config.model = config.model.with_encoder(encoder);
-            config.check_parent(parent).map(|()| config)
+            let config = settings::over(&base, text)?;
+            config.validate().and_then(|()| config.check_parent(parent)).map(|()| config)
         };
         path.map_or_else(|| parse("").map_err(settings::refused), |path| settings::read(path, parse))
     }
 
-    pub(super) fn check_parent(&self, parent: &TensorModel) -> Result<(), String> {
-        let wanted = parent.network().settings();
-        if self.model.encoder() == *wanted {
-            return Ok(());
+    pub(super) fn check_parent(&self, parent: &Parent) -> Result<(), String> {
+        let wanted = parent.shaped(self.model.clone());
+        if self.model != wanted {
+            let settings = toml::Value::try_from(wanted).map_err(|error| error.to_string())?;
+            return Err(format!("[model] does not fit the model that the run starts from, which needs {settings}"));
         }
-        let settings = toml::Value::try_from(wanted).map_err(|error| error.to_string())?;
-        Err(format!("[model] differs from the encoder that the run starts from, which has {settings}"))
+        match parent {
+            Parent::Shift(_) if self.stages.iter().any(|stage| stage.encoders < wanted.encoders) => {
+                Err("a stage runs fewer encoders than the model that the run starts from".into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// As [`Self::read`], from the text.
     pub fn from_toml(text: &str) -> Result<Self, String> {
-        let config: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        let config = settings::over(&Self::default(), text)?;
         config.validate().map(|()| config)
     }
 
@@ -135,6 +150,7 @@ impl TrainingConfig {
             ("coordinate_noise", self.coordinate_noise as f32, 0.0..=0.5),
             ("offset_forgiven", self.offset_forgiven, 0.0..=0.95),
             ("side_chain_weight", self.side_chain_weight, 0.0..=100.0),
+            ("error_bar_weight", self.error_bar_weight, 0.0..=100.0),
             ("averaging_epochs", self.averaging_epochs, 0.0..=1e3),
         ];
         settings::check(of_stages.chain(ranges))
@@ -161,6 +177,7 @@ impl Recipe for TrainingConfig {
 
     fn rate_and_decay(&self, name: &str) -> (f32, f32) {
         match name {
+            _ if self.error_bars_only && !name.contains(".error.") => (0.0, 0.0),
             _ if name.contains(".encoder.layers.") => (self.encoder_rate, self.encoder_decay),
             _ if name.ends_with("bias") || name.contains(".norm.") => (1.0, 0.0),
             _ if name.ends_with("by_pair.weight") && !name.contains(".gates.") => (self.table_rate, self.table_decay),
@@ -184,6 +201,20 @@ mod tests {
         let manual = include_str!("../../../../docs/training.md");
         let settings = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
         assert_eq!(TrainingConfig::from_toml(settings), Ok(TrainingConfig::default()));
+    }
+
+    #[test]
+    fn the_shipped_models_have_the_shapes_of_their_recipes() {
+        use nmr_predict::Model;
+        let recipe = |name| Path::new("../../recipes").join(name);
+        assert_eq!(TrainingConfig::read(&recipe("default.toml")).unwrap().model, ShiftConfig::default());
+        assert_eq!(Model::shipped().unwrap().config(), &ShiftConfig::default());
+        assert_eq!(&TrainingConfig::read(&recipe("fast.toml")).unwrap().model, Model::fast().unwrap().config());
+        for name in ["md.toml", "error-bars.toml"] {
+            let tuned =
+                TrainingConfig::for_parent(Some(&recipe(name)), &Parent::Shift(Model::shipped().unwrap().into()));
+            assert_eq!(&tuned.unwrap().model, Model::md().unwrap().config());
+        }
     }
 
     #[test]

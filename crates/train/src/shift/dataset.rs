@@ -2,17 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use nmr_compare::{Comparison, Matching, Observation, Peak, ShiftList};
 use nmr_graph::{Featuriser, Label, Measurements};
-use nmr_inputs::{EncoderSettings, FittedInputs};
-use nmr_molecule::{DVec3, Protein};
-use nmr_shift::{Fitted, Labels, Role};
+use nmr_molecule::{DVec3, Protein, Topology};
+use nmr_predict::{FrameRange, Input, Model, Options, Source};
+use nmr_shift::{Fitted, Labels, Role, ShiftConfig, ShiftModel};
 use nmr_units::Normaliser;
 use rayon::prelude::*;
 
-use super::observations::{Observation, Peak, observe};
+use super::score::omissions;
 use crate::corpus::{Entry, families};
-use crate::{Corpus, Error};
+use crate::{Corpus, Error, Parent, TrainingConfig};
 
 /// The shifts, in ppm, that a histidine ND1 can have in the state that the pH suggests. One outside shows that the
 /// residue was in another state, which the network is not told, so it is not fitted.
@@ -27,10 +29,10 @@ struct Prepared {
 }
 
 impl Prepared {
-    fn new(entry: &Entry, ph: Option<f64>, encoder: &EncoderSettings) -> Result<Self, Error> {
+    fn new(entry: &Entry, ph: Option<f64>, config: &ShiftConfig) -> Result<Self, Error> {
         let ((protein, frame), place) = (entry.first_model(ph)?, entry.structure.display().to_string());
         let positions = protein.conformation(&frame).map_err(nmr_predict::Error::molecule(&place))?.positions;
-        let featuriser = encoder.featuriser(protein.topology());
+        let featuriser = config.featuriser(protein.topology());
         let measurements = featuriser.batch(&positions, None).measurements;
         Ok(Self { protein, positions, featuriser, measurements })
     }
@@ -38,13 +40,15 @@ impl Prepared {
 
 /// A protein with its measured shifts.
 pub(crate) struct Example {
+    pub topology: Topology,
     pub positions: Vec<DVec3>,
     pub featuriser: Featuriser,
-    pub measurements: Measurements,
     pub labels: Labels,
     /// The atoms that have measured shifts, in ascending order. The observations' outputs index this.
     pub atoms: Vec<usize>,
     pub observations: Vec<Observation>,
+    omissions: Vec<String>,
+    taught: OnceLock<Vec<f64>>,
     pub misfit: f64,
 }
 
@@ -56,26 +60,43 @@ impl Example {
         fitted: &Fitted,
         candidates: impl Fn(&Labels) -> Vec<usize>,
     ) -> Result<Self, Error> {
-        let Prepared { protein, positions, featuriser, measurements } = prepared;
+        let Prepared { protein, positions, featuriser, .. } = prepared;
         let topology = protein.topology();
         let labels = fitted.labels(topology)?;
         let candidates = candidates(&labels);
-        let output = |&atom: &usize| {
-            let residue = topology.residue_of(atom);
-            (&residue.id, residue.kind.code(), topology.atoms()[atom].name.as_str())
-        };
-        let mut observations = observe(&entry.labels, candidates.iter().map(output))?;
+        let atoms =
+            candidates.iter().map(|&atom| &topology.atoms()[atom]).map(|atom| (atom.residue, atom.name.as_str()));
+        let matching =
+            Matching::new(&ShiftList::read(&entry.labels)?, &topology.sequence(0).collect::<Vec<_>>(), atoms)?;
+        let (omissions, mut observations) = (omissions(entry, &matching), matching.observations);
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();
         let used: Vec<_> = used.into_iter().collect();
-        if used.is_empty() {
-            return Err(Error::NoMatch(entry.labels.clone()));
-        }
         for output in observations.iter_mut().flat_map(|o| &mut o.peaks).flat_map(|peak| &mut peak.outputs) {
             *output = used.partition_point(|earlier| earlier < output);
         }
         let atoms = used.iter().map(|&output| candidates[output]).collect();
-        Ok(Self { positions, featuriser, measurements, labels, atoms, observations, misfit: entry.misfit })
+        Ok(Self {
+            topology: topology.clone(),
+            positions,
+            featuriser,
+            labels,
+            atoms,
+            observations,
+            omissions,
+            taught: OnceLock::new(),
+            misfit: entry.misfit,
+        })
+    }
+
+    /// The shift that `teacher` gives each output, which is worked out once.
+    pub(crate) fn taught(&self, teacher: &ShiftModel) -> Result<&[f64], Error> {
+        if let Some(shifts) = self.taught.get() {
+            return Ok(shifts);
+        }
+        let batch = teacher.config().featuriser(&self.topology).batch(&self.positions, teacher.config().graph());
+        let estimates = teacher.predict(&teacher.fitted().labels(&self.topology)?, batch, &self.atoms)?;
+        Ok(self.taught.get_or_init(|| estimates.iter().map(|estimate| estimate.shift.0).collect()))
     }
 
     /// The residue:atom pair of an output.
@@ -83,19 +104,32 @@ impl Example {
         self.labels.pairs[self.atoms[output]] as usize
     }
 
-    fn without_other_states(mut self, fitted: &Fitted) -> Self {
-        let (pairs, atoms) = (fitted.inputs.categories(Label::Pair), &self.atoms);
-        for Peak { outputs, shift } in self.observations.iter_mut().flat_map(|observation| &mut observation.peaks) {
-            outputs.retain(|&output| {
-                let pair = &pairs[self.labels.pairs[atoms[output]] as usize];
-                HISTIDINE_RANGES.iter().all(|(other, range)| other != pair || range.contains(shift))
-            });
+    /// Takes out the roles that `judge` finds mirrored or out of register.
+    fn screen(&mut self, entry: &Entry, judge: &Model) -> Result<(), Error> {
+        let frames = FrameRange { stop: Some(1), ..FrameRange::default() };
+        let input = Input { frames, ..Input::structure(Source::Path(entry.structure.clone())) };
+        let comparison =
+            Comparison::new(&judge.predict(&input, &Options::default())?, &ShiftList::read(&entry.labels)?)?;
+        for finding in comparison.findings.iter().filter(|finding| finding.spoils().is_some()) {
+            self.observations.retain(|observation| Some(observation.role) != finding.spoils());
+            self.omissions.push(format!("{}: left out a role, since {finding}", entry.labels.display()));
         }
-        self
+        Ok(())
     }
 
-    fn peaks(&self, predicted: bool) -> usize {
-        self.observations.iter().filter(|o| o.is_predicted() == predicted).map(|o| o.peaks.len()).sum()
+    /// Returns how many it took out.
+    fn drop_other_states(&mut self, fitted: &Fitted) -> usize {
+        let (pairs, before) = (fitted.inputs.categories(Label::Pair), self.observations.len());
+        self.observations.retain(|observation| {
+            let Peak { outputs, shift, .. } = &observation.peaks[0];
+            let pair = &pairs[self.labels.pairs[self.atoms[outputs[0]]] as usize];
+            HISTIDINE_RANGES.iter().all(|(other, range)| other != pair || range.contains(shift))
+        });
+        before - self.observations.len()
+    }
+
+    pub(crate) fn peaks(&self) -> usize {
+        self.observations.iter().map(|observation| observation.peaks.len()).sum()
     }
 }
 
@@ -117,60 +151,83 @@ pub(crate) struct Dataset {
     /// By row of the pair vocabulary, for the pairs that have shifts.
     pub statistics: BTreeMap<usize, PairStatistics>,
     pub names: Vec<String>,
+    /// The number of shifts that were left out for their histidine's state.
+    pub other_states: usize,
+    pub omissions: Vec<String>,
 }
 
 impl Dataset {
-    /// `fitted` is that of a run which is resumed, and `parent` that of a model which the run starts from.
+    /// `fitted` is that of a run which is resumed, and `parent` a model which the run starts from.
     /// Validation proteins are at the default pH, as in prediction.
     pub(crate) fn new(
         corpus: &Corpus,
-        encoder: &EncoderSettings,
+        TrainingConfig { model: config, screen_lists, .. }: &TrainingConfig,
         fitted: Option<Fitted>,
-        parent: Option<&FittedInputs>,
+        parent: Option<&Parent>,
     ) -> Result<Self, Error> {
         let entries = corpus.required_split("train")?;
         let prepared: Vec<_> =
-            entries.par_iter().map(|entry| Prepared::new(entry, entry.ph, encoder)).collect::<Result<_, _>>()?;
-        let resumed = fitted.is_some();
+            entries.par_iter().map(|entry| Prepared::new(entry, entry.ph, config)).collect::<Result<_, _>>()?;
+        let fine_tunes = matches!(parent, Some(Parent::Shift(_)));
+        let settled = fitted.is_some() || fine_tunes;
         let mut fitted = fitted.unwrap_or_else(|| {
             let (topologies, measured): (Vec<_>, Vec<_>) =
                 prepared.iter().map(|p| (p.protein.topology(), &p.measurements)).unzip();
             let own = Fitted::to_inputs(&topologies, &measured);
-            Fitted { inputs: parent.map_or_else(|| own.inputs.clone(), |parent| parent.extended(&own.inputs)), ..own }
+            parent.map_or_else(|| own.clone(), |parent| parent.fitted(own.clone()))
         });
-        let observable =
-            |labels: &Labels| (0..labels.observable.len()).filter(|&atom| labels.observable[atom]).collect();
+        let observable = |labels: &Labels| match fine_tunes {
+            true => fitted.predicted_atoms(labels),
+            false => (0..labels.observable.len()).filter(|&atom| labels.observable[atom]).collect(),
+        };
         let training = entries
             .par_iter()
             .zip(prepared)
             .map(|(entry, prepared)| Example::new(entry, prepared, &fitted, observable));
-        let training = training.map(|example| example.map(|example| example.without_other_states(&fitted)));
-        let training: Vec<_> = training.collect::<Result<_, _>>()?;
-        let (statistics, targets) = statistics(&training);
-        if !resumed {
+        let mut training: Vec<_> = training.collect::<Result<_, _>>()?;
+        if *screen_lists {
+            let judge = Model::fast()?;
+            training.par_iter_mut().zip(&entries).try_for_each(|(example, entry)| example.screen(entry, &judge))?;
+        }
+        let other_states = training.iter_mut().map(|example| example.drop_other_states(&fitted)).sum();
+        let (statistics, targets) = statistics(&training, settled.then_some(fitted.targets));
+        if !settled {
             let pairs = fitted.inputs.categories(Label::Pair);
             (fitted.measured_pairs, fitted.targets) =
                 (statistics.keys().map(|&pair| pairs[pair].clone()).collect(), targets);
         }
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
-        let held_out = |entry| Example::new(entry, Prepared::new(entry, None, encoder)?, &fitted, predicted);
-        let validation = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
+        let held_out = |entry| Example::new(entry, Prepared::new(entry, None, config)?, &fitted, predicted);
+        let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
-        Ok(Self { training, validation, families: families(&entries), fitted, statistics, names })
+        let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();
+        Ok(Self {
+            training,
+            validation,
+            other_states,
+            omissions,
+            families: families(&entries),
+            fitted,
+            statistics,
+            names,
+        })
     }
 
-    /// The number of training shifts that are fitted, or that are left out.
-    pub(crate) fn shifts(&self, predicted: bool) -> usize {
-        self.training.iter().map(|example| example.peaks(predicted)).sum()
+    /// The number of training shifts that are fitted.
+    pub(crate) fn shifts(&self) -> usize {
+        self.training.iter().map(Example::peaks).sum()
     }
 }
 
-/// The statistics of each pair, and each role's normaliser. A role's scale is the spread within its pairs, since
+/// The statistics of each pair, and each role's normaliser unless that is `known`. A role's scale is the spread within its pairs, since
 /// the differences between pairs are the biases' to learn.
-fn statistics(examples: &[Example]) -> (BTreeMap<usize, PairStatistics>, [Normaliser; 9]) {
+fn statistics(
+    examples: &[Example],
+    known: Option<[Normaliser; 9]>,
+) -> (BTreeMap<usize, PairStatistics>, [Normaliser; 9]) {
     let mut values: BTreeMap<usize, (Role, Vec<f32>)> = BTreeMap::new();
     for example in examples {
-        for observation in example.observations.iter().filter(|observation| observation.is_predicted()) {
+        for observation in &example.observations {
             for (peak, &output) in observation.peaks.iter().flat_map(|peak| peak.outputs.iter().map(move |k| (peak, k)))
             {
                 values.entry(example.pair(output)).or_insert((observation.role, Vec::new())).1.push(peak.shift as f32);
@@ -187,6 +244,7 @@ fn statistics(examples: &[Example]) -> (BTreeMap<usize, PairStatistics>, [Normal
             ..Normaliser::scaling(departures)
         }
     });
+    let targets = known.unwrap_or(targets);
     let summary = |(&pair, (role, shifts)): (&usize, &(Role, Vec<f32>))| {
         const PRIOR: f32 = 20.0;
         let distances: f32 = shifts.iter().map(|shift| (shift - median(shifts)).abs()).sum();

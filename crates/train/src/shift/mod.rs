@@ -1,13 +1,16 @@
 //! Trains shift models on structures with measured shifts, and scores them.
 
+mod calibration;
 mod config;
 mod dataset;
+mod join;
 mod loss;
-mod observations;
+mod parent;
 mod score;
 mod task;
-mod transfer;
 
 pub use config::{Stage, TrainingConfig};
-pub use score::{RoleScore, Scores, evaluate};
+pub use join::join;
+pub use parent::Parent;
+pub use score::{Evaluation, RoleScore, Scores, evaluate};
 pub use task::{train, train_from};

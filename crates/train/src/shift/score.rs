@@ -1,13 +1,15 @@
 //! Errors by role. Nothing is fitted, re-referenced or dropped as an outlier.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
-use nmr_predict::{Input, Model, Options, Source};
+use nmr_compare::{Matching, Residual, ShiftList};
+use nmr_molecule::Monomer;
+use nmr_predict::{FrameRange, Input, Model, Options, Source, inert, random_coil};
 use nmr_shift::Role;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::observations::{Observation, observe};
 use crate::corpus::Entry;
 use crate::{Corpus, Error};
 
@@ -22,49 +24,108 @@ pub struct RoleScore {
     pub mae: f64,
     /// The root-mean-square error in ppm, or NaN if none is covered.
     pub rmse: f64,
+    /// The share of the errors that lie within their error bars.
+    pub within_1_sigma: f64,
+    /// The share within twice those.
+    pub within_2_sigma: f64,
+    /// The mean error of the tenth with the largest error bars, over that of the tenth with the smallest.
+    pub contrast: f64,
 }
 
 /// The score of each role that has measured values.
 pub type Scores = BTreeMap<Role, RoleScore>;
 
-/// The error of each measured value, or `None` where it has no prediction.
-pub(crate) type Residuals = Vec<(Role, Option<f64>)>;
-
-pub(crate) fn residuals(observations: &[Observation], shifts: &[f64]) -> Residuals {
-    let mut residuals = Vec::new();
-    for observation in observations {
-        let predicted: Vec<_> = observation.peaks.iter().map(|peak| peak.predicted(shifts)).collect();
-        let mut errors: Vec<_> =
-            predicted.iter().zip(observation.best_assignment(&predicted)).map(|(p, m)| p - m).collect();
-        // Glycine's two count as one HA, mean against mean.
-        if observation.role == Role::AlphaHydrogen {
-            errors = vec![errors.iter().sum::<f64>() / errors.len() as f64];
-        }
-        residuals
-            .extend(errors.into_iter().map(|error| (observation.role, observation.is_predicted().then_some(error))));
-    }
-    residuals
+/// A model's predictions beside the measured shifts of a split.
+#[derive(Clone, Debug, Default)]
+pub struct Evaluation {
+    /// Each one's name, sequence and residuals.
+    entries: Vec<(String, Vec<Monomer>, Vec<Residual>)>,
+    /// The role of each measured value that has no prediction.
+    uncovered: Vec<Role>,
+    /// What the lists hold that is not scored, a line for each list and reason.
+    pub omissions: Vec<String>,
 }
 
-pub(crate) fn scores(residuals: &[Residuals]) -> Scores {
+impl Evaluation {
+    /// Sums up the errors by role.
+    pub fn scores(&self) -> Scores {
+        scores(self.residuals(), &self.uncovered)
+    }
+
+    pub(crate) fn residuals(&self) -> impl Iterator<Item = &Residual> + Clone {
+        self.entries.iter().flat_map(|entry| &entry.2)
+    }
+
+    /// Writes a row for each shift that is scored.
+    pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(output);
+        writer.write_record("entry residue residue_name atom role measured predicted sigma random_coil".split(' '))?;
+        for (entry, sequence, residuals) in &self.entries {
+            for &Residual { residue, site, role, measured, predicted, sigma, .. } in residuals {
+                let (own, coil) = (&sequence[residue], random_coil(sequence, residue, site));
+                let names = [entry, &own.id.to_string(), own.kind.code(), site, role.name()].map(inert);
+                let numbers = [Some(measured), Some(predicted), Some(sigma), coil];
+                let numbers = numbers.map(|value| value.map(|value| format!("{value:.4}")).unwrap_or_default());
+                writer.write_record(names.iter().chain(&numbers))?;
+            }
+        }
+        writer.flush()
+    }
+}
+
+pub(crate) fn scores<'a>(residuals: impl Iterator<Item = &'a Residual> + Clone, uncovered: &[Role]) -> Scores {
     let score = |role: Role| {
-        let of_role: Vec<_> = residuals.iter().flatten().filter(|residual| residual.0 == role).map(|r| r.1).collect();
-        let (labels, covered) = (of_role.len(), of_role.iter().flatten().count() as f64);
-        let mean = |power: i32| of_role.iter().flatten().map(|error| error.abs().powi(power)).sum::<f64>() / covered;
-        (labels > 0)
-            .then(|| (role, RoleScore { labels, covered: covered / labels as f64, mae: mean(1), rmse: mean(2).sqrt() }))
+        let of_role = residuals.clone().filter(|residual| residual.role == role);
+        let mut errors: Vec<_> = of_role.map(|residual| [residual.error().abs(), residual.sigma]).collect();
+        let labels = errors.len() + uncovered.iter().filter(|&&own| own == role).count();
+        errors.sort_by(|a, b| a[1].total_cmp(&b[1]));
+        let mean = |errors: &[[f64; 2]], value: fn([f64; 2]) -> f64| {
+            errors.iter().copied().map(value).sum::<f64>() / errors.len() as f64
+        };
+        let (size, tenth) = (|errors| mean(errors, |[error, _]| error), errors.len().div_ceil(10));
+        let score = RoleScore {
+            labels,
+            covered: errors.len() as f64 / labels as f64,
+            mae: size(&errors),
+            rmse: mean(&errors, |[error, _]| error * error).sqrt(),
+            within_1_sigma: mean(&errors, |[error, sigma]| f64::from(error <= sigma)),
+            within_2_sigma: mean(&errors, |[error, sigma]| f64::from(error <= 2.0 * sigma)),
+            contrast: size(&errors[errors.len() - tenth..]) / size(&errors[..tenth]),
+        };
+        (labels > 0).then_some((role, score))
     };
     Role::ALL.into_iter().filter_map(score).collect()
 }
 
-/// Scores a model on a split. Each structure is predicted with the default options, or at the manifest's pH.
-pub fn evaluate(model: &Model, corpus: &Corpus, split: &str, at_manifest_ph: bool) -> Result<Scores, Error> {
+/// Holds a model against a split. Each structure is predicted with the default options, or at the manifest's pH, as
+/// the mean of its `frames`.
+pub fn evaluate(
+    model: &Model,
+    corpus: &Corpus,
+    split: &str,
+    at_manifest_ph: bool,
+    frames: FrameRange,
+) -> Result<Evaluation, Error> {
     let of_entry = |entry: &Entry| -> Result<_, Error> {
         let defaults = Options::default();
         let options = Options { ph: entry.ph.filter(|_| at_manifest_ph).unwrap_or(defaults.ph), ..defaults };
-        let rows = model.predict(&Input::structure(Source::Path(entry.structure.clone())), &options)?.rows;
-        let outputs = rows.iter().map(|row| (&row.site.residue, row.site.residue_name, row.site.atom.as_str()));
-        Ok(residuals(&observe(&entry.labels, outputs)?, &rows.iter().map(|row| row.shift.0).collect::<Vec<_>>()))
+        let input = Input { frames, ..Input::structure(Source::Path(entry.structure.clone())) };
+        let prediction = model.predict(&input, &options)?;
+        let (matching, estimates) =
+            (Matching::to_prediction(&ShiftList::read(&entry.labels)?, &prediction)?, prediction.estimates());
+        let residuals = matching.observations.iter().flat_map(|own| own.residuals(&estimates)).collect();
+        Ok(((entry.name.clone(), prediction.sequence, residuals), omissions(entry, &matching), matching.left_out))
     };
-    Ok(scores(&corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Result<Vec<_>, _>>()?))
+    let mut evaluation = Evaluation::default();
+    for done in corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Vec<_>>() {
+        let (entry, omissions, left_out) = done?;
+        evaluation.entries.push(entry);
+        evaluation.omissions.extend(omissions);
+        evaluation.uncovered.extend(left_out.iter().filter_map(|shift| shift.role));
+    }
+    Ok(evaluation)
+}
+
+pub(crate) fn omissions(entry: &Entry, matching: &Matching) -> Vec<String> {
+    matching.omissions().iter().map(|line| format!("{}: {line}", entry.labels.display())).collect()
 }

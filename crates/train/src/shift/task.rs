@@ -1,26 +1,31 @@
 //! Shift training, as the loop sees it.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
 use nmr_checkpoint::Array;
-use nmr_graph::{Extras, INPUTS_VERSION, Label, ModelBatch};
+use nmr_graph::{INPUTS_VERSION, Label};
 use nmr_molecule::DVec3;
-use nmr_predict::{Device, Manifest, Provenance, TensorModel};
-use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel};
+use nmr_predict::{Device, Manifest, Model, Provenance};
+use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel, names};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use rand_distr::{Exp1, StandardNormal};
 use rayon::prelude::*;
 
+use super::calibration::calibration;
 use super::dataset::{Dataset, Example};
-use super::score::{residuals, scores};
-use super::{TrainingConfig, loss, transfer};
+use super::score::scores;
+use super::{Parent, TrainingConfig, loss};
 use crate::run::run;
 use crate::task::{Task, Weights};
 use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
+
+/// The mean error of a trained model, as a share of a pair's spread.
+const TYPICAL: f32 = 0.6;
 
 /// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
 ///
@@ -34,9 +39,9 @@ pub fn train(
     train_from(None, &Device::default(), corpus, config, folder, observe)
 }
 
-/// As [`train`], on any device, where each encoder may start as a copy of a shielding model's. `config` must have its widths.
+/// As [`train`], on any device, and from another model. `config` must have its widths.
 pub fn train_from(
-    parent: Option<&TensorModel>,
+    parent: Option<&Parent>,
     device: &Device,
     corpus: &Corpus,
     config: &TrainingConfig,
@@ -48,17 +53,21 @@ pub fn train_from(
         .and_then(|()| parent.map_or(Ok(()), |parent| config.check_parent(parent)))
         .map_err(settings::refused)?;
     let mut checksum = corpus.checksum()?;
-    parent.inspect(|parent| transfer::add_to_checksum(parent, &mut checksum));
-    let inputs = parent.map(|parent| &parent.network().fitted().inputs);
+    let inherited = parent.map(|parent| parent.weights(config.model.members)).transpose()?.unwrap_or_default();
+    inherited.values().flat_map(|array| &array.values).for_each(|value| checksum.update(&value.to_le_bytes()));
+    let teacher = parent.is_none().then(Model::shipped).transpose()?;
     let prepare = |fitted| {
-        Ok(Shifts { config, parent, device, data: Dataset::new(corpus, &config.model.encoder(), fitted, inputs)? })
+        Ok(Shifts { config, parent, inherited, teacher, device, data: Dataset::new(corpus, config, fitted, parent)? })
     };
     run(folder, config, checksum.finalize(), prepare, observe)
 }
 
 struct Shifts<'a> {
     config: &'a TrainingConfig,
-    parent: Option<&'a TensorModel>,
+    parent: Option<&'a Parent>,
+    inherited: Weights,
+    /// For a run that starts from no model.
+    teacher: Option<Model>,
     device: &'a Device,
     data: Dataset,
 }
@@ -78,22 +87,27 @@ impl Task for Shifts<'_> {
     }
 
     fn prepared(&self) -> Event<'_> {
-        Event::Prepared { shifts: self.data.shifts(true), unmatched: self.data.shifts(false) }
+        Event::Prepared {
+            shifts: self.data.shifts(),
+            unmatched: self.data.other_states,
+            omissions: &self.data.omissions,
+        }
     }
 
     fn carried_over(&self, stage: usize, earlier: Weights) -> Weights {
-        let mut arrays = if earlier.is_empty() { starting_biases(&self.data) } else { earlier };
+        let mut arrays =
+            if earlier.is_empty() { starting_biases(&self.data, self.config.model.members) } else { earlier };
         if self.config.model_of(stage).encoders == Encoders::Independent {
             let copies = arrays
                 .iter()
-                .filter_map(|(name, array)| Some(ShiftModel::branch_names(name)?.map(|new| (new, array.clone()))));
+                .filter_map(|(name, array)| Some(names::in_branches(name)?.map(|new| (new, array.clone()))));
             arrays.extend(copies.flatten().collect::<Vec<_>>());
         }
         arrays
     }
 
     fn inherited(&self) -> Weights {
-        self.parent.map(transfer::encoder_weights).unwrap_or_default()
+        self.inherited.clone()
     }
 
     fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<ShiftModel> {
@@ -104,25 +118,35 @@ impl Task for Shifts<'_> {
         &self,
         model: &ShiftModel,
         example: usize,
+        epoch: usize,
         mut random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let (config, example) = (self.config, &self.data.training[example]);
-        let mut shake = |position: &DVec3| {
-            position + config.coordinate_noise * DVec3::from([(); 3].map(|()| random.sample(StandardNormal)))
-        };
-        let batch = batch(model, example, &example.positions.iter().map(&mut shake).collect::<Vec<_>>());
+        let positions = shaken(example, config.coordinate_noise, &mut random);
+        let batch = example.featuriser.batch(&positions, model.config().graph());
         let outputs =
             model.forward(&example.labels, batch, &example.atoms, &mut Dropout::new(config.dropout, random))?;
-        let (loss, slopes) = loss::loss(config, &self.data, example, &outputs.to_vec1()?);
-        Ok((outputs, loss, slopes))
+        let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
+        let teacher = self.teacher.as_ref().filter(|_| has_pairs && epoch < config.taught_epochs);
+        let taught = teacher.map(|teacher| example.taught(teacher.network())).transpose()?;
+        let (mut mean, mut slopes) = (0.0, Vec::new());
+        for member in outputs.flatten_all()?.to_vec1()?.as_chunks().0.chunks(example.atoms.len()) {
+            let (loss, own) = loss::loss(config, &self.data, example, member, taught);
+            mean += loss / config.model.members as f64;
+            slopes.extend(own.as_flattened());
+        }
+        Ok((outputs, mean, slopes))
     }
 
     fn validate(&self, model: &ShiftModel, metrics: &mut EpochMetrics) -> Result<(), Error> {
         let of_example = |example: &Example| -> Result<_, Error> {
-            let shifts = model.predict(&example.labels, batch(model, example, &example.positions), &example.atoms)?;
-            Ok(residuals(&example.observations, &shifts.iter().map(|shift| shift.0).collect::<Vec<_>>()))
+            let batch = example.featuriser.batch(&example.positions, model.config().graph());
+            let estimates = model.predict(&example.labels, batch, &example.atoms)?;
+            Ok(example.observations.iter().flat_map(|own| own.residuals(&estimates)).collect::<Vec<_>>())
         };
-        let scores = scores(&self.data.validation.par_iter().map(of_example).collect::<Result<Vec<_>, _>>()?);
+        let residuals = self.data.validation.par_iter().map(of_example).collect::<Result<Vec<_>, _>>()?.concat();
+        let scores = scores(residuals.iter(), &[]);
+        metrics.calibration = calibration(residuals.iter(), &self.data.fitted.calibration);
         metrics.mae =
             scores.into_iter().map(|(role, score)| (role, score.mae)).filter(|role| role.1.is_finite()).collect();
         metrics.encoders = model.config().encoders;
@@ -137,9 +161,18 @@ impl Task for Shifts<'_> {
         weights: Weights,
     ) -> Result<Vec<u8>, nmr_checkpoint::Error> {
         let validation_mae = metrics.map(|metrics| metrics.mae.clone()).unwrap_or_default();
-        let provenance =
-            Provenance { entries: self.data.names.clone(), shifts: self.data.shifts(true), steps, validation_mae };
-        let (config, fitted) = (self.config.model_of(stage), self.data.fitted.clone());
+        let mut provenance =
+            Provenance { entries: self.data.names.clone(), shifts: self.data.shifts(), steps, validation_mae };
+        if let Some(Parent::Shift(parent)) = self.parent {
+            let earlier = parent.provenance();
+            let known: HashSet<_> = earlier.entries.iter().collect();
+            let new = self.data.names.iter().zip(&self.data.training).filter(|entry| !known.contains(entry.0));
+            provenance.shifts = earlier.shifts + new.clone().map(|entry| entry.1.peaks()).sum::<usize>();
+            provenance.entries = earlier.entries.iter().chain(new.map(|entry| entry.0)).cloned().collect();
+            provenance.steps += earlier.steps;
+        }
+        let (config, mut fitted) = (self.config.model_of(stage), self.data.fitted.clone());
+        fitted.calibration.extend(metrics.iter().flat_map(|metrics| metrics.calibration.clone()));
         Manifest { inputs_version: INPUTS_VERSION, config, fitted, provenance }.checkpoint(weights)
     }
 
@@ -148,19 +181,32 @@ impl Task for Shifts<'_> {
     }
 }
 
-fn batch(model: &ShiftModel, example: &Example, positions: &[DVec3]) -> ModelBatch {
-    let graph = model.config().graph().map(|config| example.featuriser.graph(positions, config));
-    ModelBatch { measurements: example.measurements.clone(), graph, extras: Extras::default() }
+/// Most residues move little and a few far, so that the error bars also learn what poor geometry looks like.
+fn shaken(example: &Example, noise: f64, random: &mut ChaCha8Rng) -> Vec<DVec3> {
+    let (mut positions, of_protein) = (example.positions.clone(), random.sample::<f64, _>(Exp1));
+    for residue in example.topology.residues() {
+        let size = noise * (of_protein * random.sample::<f64, _>(Exp1)).min(10.0);
+        for position in &mut positions[residue.atoms.clone()] {
+            *position += size * DVec3::from([(); 3].map(|()| random.sample(StandardNormal)));
+        }
+    }
+    example.topology.place_hydrogens(&mut positions);
+    positions
 }
 
-/// Each pair's bias starts at its median shift.
-fn starting_biases(data: &Dataset) -> Weights {
-    let pairs = data.fitted.inputs.rows(Label::Pair);
-    let biases = Role::ALL.map(|role| {
-        let bias = |pair| data.statistics.get(&pair).filter(|known| known.role == role).map(|known| known.median);
-        let values = (0..pairs)
-            .map(|pair| bias(pair).map_or(0.0, |median| data.fitted.targets[role as usize].normalise(median)));
-        (ShiftModel::bias_name(role), Array { shape: vec![pairs], values: values.collect() })
-    });
-    biases.into()
+/// Each pair's shift starts at its median, and its error bar at the typical share of its spread.
+fn starting_biases(data: &Dataset, members: usize) -> Weights {
+    let (pairs, mut weights) = (data.fitted.inputs.rows(Label::Pair), Weights::new());
+    for role in Role::ALL {
+        let target = data.fitted.targets[role as usize];
+        let biases = |pair| match data.statistics.get(&pair).filter(|known| known.role == role) {
+            Some(known) => [target.normalise(known.median), (TYPICAL * known.spread / target.scale).ln()],
+            None => [0.0; 2],
+        };
+        for (k, name) in names::biases(role).iter().enumerate() {
+            let array = Array { shape: vec![pairs], values: (0..pairs).map(|pair| biases(pair)[k]).collect() };
+            weights.extend(names::in_members(name, members).map(|name| (name, array.clone())));
+        }
+    }
+    weights
 }

@@ -1,0 +1,81 @@
+//! The arguments that say what to predict, and with which model.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use nmr_predict::{AtomSelection, FrameRange, Input, Note, Options, Source, Weights};
+
+pub const STANDARD_STREAM: &str = "-";
+
+#[derive(clap::Args)]
+pub struct Sources {
+    /// PDB, mmCIF or GRO, plain or gzipped, or - for standard input; with --trajectory also PSF or prmtop
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// A checkpoint, or one inside this program: default, or for shifts also fast or md
+    #[arg(long, value_name = "NAME|CHECKPOINT")]
+    pub model: Option<PathBuf>,
+    /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
+    #[arg(long, value_name = "NAME,...")]
+    atoms: Option<AtomSelection>,
+    /// Use only these chains' results; their partners still count
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    chain: Vec<String>,
+    /// Drop every chain but those of --chain; without --chain, predict each chain alone
+    #[arg(long)]
+    isolate: bool,
+    /// Decides the protonation that neither the file's hydrogens nor its residue names give
+    #[arg(long, default_value_t = Options::default().ph)]
+    ph: f64,
+    /// XTC, TRR, DCD, Amber NetCDF, or multi-model PDB, mmCIF or GRO files, read one after another
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    pub trajectory: Vec<PathBuf>,
+    /// The frames or models to use, as a Python slice: from 0, and without STOP [default: all]
+    #[arg(long, value_name = "START:STOP:STEP", allow_hyphen_values = true)]
+    frames: Option<FrameRange>,
+    /// One weight a line, for each frame that is used
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Every file that is read.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.trajectory).chain(&self.model).chain(&self.weights)
+    }
+
+    /// One for each structure.
+    pub fn inputs(&self) -> Result<Vec<Input>> {
+        let weights = self.weights.as_deref().map(Weights::read).transpose()?;
+        let input = |file: &PathBuf| Input {
+            structure: if file == Path::new(STANDARD_STREAM) { Source::Stdin } else { Source::Path(file.into()) },
+            trajectories: self.trajectory.clone(),
+            frames: self.frames.unwrap_or_default(),
+            weights: weights.clone(),
+        };
+        Ok(self.files.iter().map(input).collect())
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
+            ph: self.ph,
+            chains: self.chain.iter().map(|id| id.trim().into()).collect(),
+            isolate: self.isolate,
+            atoms: self.atoms.clone().unwrap_or_default(),
+        }
+    }
+
+    /// What to tell the user beside a prediction's own warnings.
+    pub fn remarks(&self, notes: &[Note], frames: usize) -> impl Iterator<Item = String> + use<> {
+        let touching = notes.iter().any(|note| matches!(note, Note::ChainsTouch(_))) && !self.isolate;
+        let hint = touching.then(|| "--isolate predicts chains without their partners".into());
+        hint.into_iter().chain((frames > 1).then(|| format!("averaged {frames} frames")))
+    }
+}
+
+/// The first frame of a trajectory, on which a mistake shows before hours of work and not after.
+pub fn trial(input: &Input) -> Option<Input> {
+    let frames = FrameRange { stop: Some(input.frames.start.saturating_add(1)), ..input.frames };
+    let repeatable = !input.trajectories.is_empty() && input.structure != Source::Stdin;
+    repeatable.then(|| Input { frames, weights: None, ..input.clone() })
+}

@@ -1,0 +1,70 @@
+//! A comparison as JSON.
+
+use nmr_molecule::{Flag, Flags, SmolStr};
+use nmr_predict::{Prediction, random_coil};
+use serde_json::{Value, json};
+
+use crate::{Comparison, Finding, Rank, Residual, StereoAssignment};
+
+/// A comparison of `prediction`, which is that of the file `structure`, and any ranking that it is part of.
+pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison, ranking: &[Rank]) -> Value {
+    let Comparison { matching, residuals, roles, nuclei, findings, stereo } = comparison;
+    let chains = matching.chains.iter().map(|chain| {
+        let copies: Vec<_> = chain.copies.iter().map(SmolStr::as_str).collect();
+        json!({
+            "list_chain": chain.name.as_str(), "structure_chains": copies, "listed": chain.listed,
+            "matched": chain.matched, "numbering_offsets": chain.offsets, "message": chain.to_string(),
+        })
+    });
+    let finding = |own: &Finding| json!({"kind": own.kind(), "role": own.role(), "message": own.to_string()});
+    let assignment = |&StereoAssignment { residue, sites, swapped }: &StereoAssignment| {
+        in_residue(
+            prediction,
+            residue,
+            json!({"atoms": sites.map(|site| site.0), "shifts": sites.map(|site| site.1), "swapped": swapped}),
+        )
+    };
+    let shift = |residual: &Residual| {
+        let &Residual { residue, site, role, measured, predicted, sigma, .. } = residual;
+        let mut flags = Flags::default();
+        residual.outputs.iter().for_each(|&row| flags |= prediction.rows[row].flags);
+        let values = json!({
+            "atom": site, "role": role, "measured": measured, "predicted": predicted, "sigma": sigma,
+            "random_coil": random_coil(&prediction.sequence, residue, site), "z": comparison.z(residual),
+            "flags": flags.iter().map(Flag::name).collect::<Vec<_>>(),
+        });
+        in_residue(prediction, residue, values)
+    };
+    rounded(json!({
+        "structure": structure,
+        "frames": prediction.frames,
+        "chains": chains.collect::<Vec<_>>(),
+        "left_out": matching.omissions(),
+        "roles": roles,
+        "nuclei": nuclei,
+        "findings": findings.iter().map(finding).collect::<Vec<_>>(),
+        "outliers": comparison.outliers().into_iter().map(|outlier| shift(outlier.0)).collect::<Vec<_>>(),
+        "stereo": stereo.iter().map(assignment).collect::<Vec<_>>(),
+        "ranking": ranking,
+        "shifts": residuals.iter().map(shift).collect::<Vec<_>>(),
+    }))
+}
+
+fn in_residue(prediction: &Prediction, residue: usize, mut object: Value) -> Value {
+    let residue = &prediction.sequence[residue];
+    object["chain"] = json!(residue.id.chain.as_str());
+    object["residue_number"] = json!(residue.id.number);
+    object["insertion_code"] = json!(residue.id.insertion.map(String::from).unwrap_or_default());
+    object["residue_name"] = json!(residue.kind.code());
+    object
+}
+
+/// With four decimals in every number.
+pub(crate) fn rounded(value: Value) -> Value {
+    match value {
+        Value::Number(number) if number.is_f64() => json!(number.as_f64().map(|number| (number * 1e4).round() / 1e4)),
+        Value::Array(values) => values.into_iter().map(rounded).collect(),
+        Value::Object(values) => values.into_iter().map(|(key, value)| (key, rounded(value))).collect(),
+        other => other,
+    }
+}

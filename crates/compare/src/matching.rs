@@ -1,0 +1,149 @@
+//! Finds each measured shift among the predicted atoms.
+
+use std::collections::BTreeMap;
+
+use nmr_formats::ShiftList;
+use nmr_molecule::{Monomer, Named, ResidueKind};
+use nmr_predict::Prediction;
+use nmr_shift::Role;
+
+use crate::listed::{self, ListedChain, ListedResidue};
+use crate::{ChainMatch, Error, LeftOut, Observation, Origin, Peak, Reason, chains, left_out};
+
+/// What a list and a structure have in common, and what they do not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matching {
+    /// The list's chains that the structure has.
+    pub chains: Vec<ChainMatch>,
+    /// There is at least one.
+    pub observations: Vec<Observation>,
+    /// Every other shift of the list.
+    pub left_out: Vec<LeftOut>,
+}
+
+/// For each residue of the structure, the sites and indices of its predicted atoms.
+type Outputs = Vec<Vec<(&'static str, usize)>>;
+
+impl Matching {
+    /// `atoms` are the predicted ones, each with the index of its residue in `sequence` and its PDB v3 name.
+    pub fn new<'a>(
+        list: &ShiftList,
+        sequence: &[Monomer],
+        atoms: impl Iterator<Item = (usize, &'a str)>,
+    ) -> Result<Self, Error> {
+        let mut outputs: Outputs = vec![Vec::new(); sequence.len()];
+        for (output, (residue, atom)) in atoms.enumerate() {
+            if let Some(site) = sequence.get(residue).and_then(|residue| residue.kind.site_of(atom)) {
+                outputs[residue].push((site, output));
+            }
+        }
+        let (mut matching, listed) = (Self::default(), listed::chains(list)?);
+        let assigned = chains::assign(&list.name, &listed, sequence, |residue| !outputs[residue].is_empty())?;
+        for (index, (chain, assigned)) in listed.iter().zip(assigned).enumerate() {
+            match assigned {
+                Ok((found, places)) => {
+                    for (place, (own, places)) in chain.residues.iter().zip(places).enumerate() {
+                        matching.add(own, [index, place], places, sequence, &outputs);
+                    }
+                    matching.chains.push(found);
+                }
+                Err(reason) => {
+                    chain.residues.iter().for_each(|own| matching.leave(own, reason, &chain_label(chain, reason)))
+                }
+            }
+        }
+        let unassigned = |line| LeftOut { reason: Reason::Unassigned, label: format!("line {line}"), role: None };
+        matching.left_out.extend(list.unassigned.iter().map(unassigned));
+        match matching.observations.is_empty() {
+            true => Err(Error::NothingInCommon { list: list.name.clone(), cause: matching.omissions().join("; ") }),
+            false => Ok(matching),
+        }
+    }
+
+    /// With the rows of a prediction as the atoms.
+    pub fn to_prediction(list: &ShiftList, prediction: &Prediction) -> Result<Self, Error> {
+        Self::new(list, &prediction.sequence, prediction.rows.iter().map(|row| (row.residue, row.site.atom.as_str())))
+    }
+
+    /// A line for each reason that shifts were left out for.
+    pub fn omissions(&self) -> Vec<String> {
+        left_out::summary(&self.left_out)
+    }
+
+    fn leave(&mut self, residue: &ListedResidue, reason: Reason, label: &str) {
+        let role = |atom| listed::role(residue.kind?.resolve(atom)?).filter(|_| reason != Reason::LaterList);
+        self.left_out.extend(residue.shifts.iter().map(|shift| LeftOut {
+            reason,
+            label: label.into(),
+            role: role(&shift.atom),
+        }));
+    }
+
+    fn add(
+        &mut self,
+        residue: &ListedResidue,
+        origin: Origin,
+        mut places: Vec<usize>,
+        sequence: &[Monomer],
+        outputs: &Outputs,
+    ) {
+        let Some(found) = places.first().map(|&place| &sequence[place]) else {
+            return self.leave(residue, Reason::Absent, &residue.label());
+        };
+        if residue.kind.is_none() && !residue.named.residue_name.is_empty() {
+            return self.leave(residue, Reason::UnknownResidue, &residue.label());
+        }
+        let kind = residue.kind.unwrap_or(found.kind);
+        places.retain(|&place| sequence[place].kind == kind);
+        let Some(&place) = places.first() else {
+            return self.leave(residue, Reason::Substituted, &format!("{} is {}", residue.label(), found.kind.code()));
+        };
+        let peak = |sites: &[&'static str], shift| {
+            let atoms = places.iter().flat_map(|&place| &outputs[place]).filter(|atom| sites.contains(&atom.0));
+            let outputs: Vec<_> = atoms.clone().map(|atom| atom.1).collect();
+            let complete = sites.iter().all(|site| atoms.clone().any(|atom| atom.0 == *site));
+            Peak { site: sites[0], outputs: if complete { outputs } else { Vec::new() }, shift }
+        };
+        for peaks in grouped(kind, residue.sites(kind, &mut self.left_out), peak) {
+            let Some(role) = Role::of_atom(peaks[0].site) else { continue };
+            if peaks.iter().all(|peak| !peak.outputs.is_empty()) {
+                self.observations.push(Observation { residue: place, origin, role, peaks });
+            } else {
+                let label = |peak: &Peak| format!("{} {}", residue.label(), peak.site);
+                self.left_out.extend(peaks.iter().map(|peak| LeftOut {
+                    reason: Reason::NotPredicted,
+                    label: label(peak),
+                    role: Some(role),
+                }));
+            }
+        }
+    }
+}
+
+/// The peaks of one residue, with those of a geminal pair together.
+fn grouped(
+    kind: ResidueKind,
+    mut shifts: BTreeMap<Named, f64>,
+    peak: impl Fn(&[&'static str], f64) -> Peak,
+) -> Vec<Vec<Peak>> {
+    let mut groups = Vec::new();
+    for pair in kind.geminal_pairs() {
+        let both = shifts.remove(&Named::Pair(*pair));
+        groups.extend(match pair.map(|site| shifts.remove(&Named::Site(site))) {
+            // A pseudo-atom beside its two members says nothing more.
+            [Some(one), Some(other)] => Some(vec![peak(&pair[..1], one), peak(&pair[1..], other)]),
+            // A lone value is either member, or both: it is compared with their mean.
+            [one, other] => both.or(one).or(other).map(|shift| vec![peak(pair, shift)]),
+        });
+    }
+    groups.extend(kind.sites().filter_map(|site| Some(vec![peak(&[site], *shifts.get(&Named::Site(site))?)])));
+    groups
+}
+
+fn chain_label(chain: &ListedChain, reason: Reason) -> String {
+    match reason {
+        Reason::LaterList => format!("list {}", chain.list + 1),
+        _ if chain.name.is_empty() => format!("the chain of list {}", chain.list + 1),
+        _ => format!("chain {}", chain.name),
+    }
+}

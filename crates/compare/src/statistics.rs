@@ -1,0 +1,106 @@
+//! Errors, correlations and referencing offsets.
+
+use nmr_molecule::Monomer;
+use nmr_predict::random_coil;
+use nmr_shift::Role;
+use serde::Serialize;
+
+use crate::Residual;
+
+/// An error counts towards an offset as no more than this many error bars.
+const CLIP: f64 = 1.5;
+/// In ppm, for each role: the standard deviation of the offset between the training proteins, whose lists were
+/// referenced with care. It is the predictor's own bias for a protein, which no number of shifts averages away.
+const BIAS: [f64; 9] = [0.07, 0.05, 0.45, 0.15, 0.17, 0.2, 0.05, 0.19, 0.5];
+
+/// What has to be taken from the measured shifts to fit the predicted ones, in ppm.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Offset {
+    /// Measured less predicted, as a weighted mean that outliers do not move.
+    pub offset: f64,
+    /// The half-width of its 95% interval.
+    pub interval: f64,
+}
+
+/// How well one role agrees. Errors are in ppm.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct RoleSummary {
+    /// The number of shifts.
+    pub count: usize,
+    /// The mean absolute error, as listed.
+    pub mae: f64,
+    /// The root-mean-square error, as listed.
+    pub rmse: f64,
+    /// Pearson's, between measured and predicted secondary shifts, if there are three that vary.
+    pub correlation: Option<f64>,
+    /// The role's own.
+    #[serde(flatten)]
+    pub offset: Offset,
+    /// What the corrected errors take off: its own offset or, with too few shifts for that, its element's.
+    pub correction: f64,
+    /// The mean absolute error after the correction.
+    pub corrected_mae: f64,
+    /// The root-mean-square error after it.
+    pub corrected_rmse: f64,
+}
+
+impl Offset {
+    /// Huber's estimate, from at least one residual.
+    pub(crate) fn of(residuals: &[&Residual]) -> Self {
+        let mut offset = median(residuals.iter().map(|residual| residual.error()).collect());
+        let weight: f64 = residuals.iter().map(|residual| residual.sigma.powi(-2)).sum();
+        let pulls = |offset: f64| {
+            residuals.iter().map(move |own| ((own.error() - offset) / own.sigma).clamp(-CLIP, CLIP) / own.sigma)
+        };
+        for _ in 0..20 {
+            offset += pulls(offset).sum::<f64>() / weight;
+        }
+        // Errors past their error bars widen the interval, but a few that happen to be small do not narrow it.
+        let variance = pulls(offset).map(|pull| (pull / (0.8 * weight)).powi(2)).sum::<f64>().max(weight.recip());
+        let bias: f64 = residuals.iter().map(|own| BIAS[own.role as usize] * own.sigma.powi(-2) / weight).sum();
+        Self { offset, interval: 1.96 * (variance + bias * bias).sqrt() }
+    }
+}
+
+impl RoleSummary {
+    /// The fewest shifts that a role needs for an offset of its own.
+    pub(crate) const FEWEST: usize = 10;
+
+    pub(crate) fn new(residuals: &[&Residual], sequence: &[Monomer], element: Option<Offset>) -> Self {
+        let (count, offset) = (residuals.len(), Offset::of(residuals));
+        let correction = if count >= Self::FEWEST { offset.offset } else { element.map_or(0.0, |own| own.offset) };
+        let mean = |less: f64, power| {
+            residuals.iter().map(|own| (own.error() - less).abs().powi(power)).sum::<f64>() / count as f64
+        };
+        let secondary = |own: &&Residual| {
+            random_coil(sequence, own.residue, own.site).map(|coil| [own.measured - coil, own.predicted - coil])
+        };
+        Self {
+            count,
+            mae: mean(0.0, 1),
+            rmse: mean(0.0, 2).sqrt(),
+            correlation: correlation(&residuals.iter().filter_map(secondary).collect::<Vec<_>>()),
+            offset,
+            correction,
+            corrected_mae: mean(correction, 1),
+            corrected_rmse: mean(correction, 2).sqrt(),
+        }
+    }
+}
+
+pub(crate) fn of_role(residuals: &[Residual], role: Role) -> Vec<&Residual> {
+    residuals.iter().filter(|residual| residual.role == role).collect()
+}
+
+/// Of at least one value.
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
+pub(crate) fn correlation(points: &[[f64; 2]]) -> Option<f64> {
+    let means = [0, 1].map(|k| points.iter().map(|point| point[k]).sum::<f64>() / points.len() as f64);
+    let moment =
+        |a: usize, b: usize| points.iter().map(|point| (point[a] - means[a]) * (point[b] - means[b])).sum::<f64>();
+    Some(moment(0, 1) / (moment(0, 0) * moment(1, 1)).sqrt()).filter(|value| points.len() >= 3 && value.is_finite())
+}

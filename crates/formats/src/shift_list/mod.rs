@@ -1,0 +1,134 @@
+//! Lists of measured shifts: NMR-STAR 2.1 and 3, NEF, TALOS, Sparky and CSV, told apart by their content.
+
+mod label;
+mod sparky;
+mod spreadsheet;
+mod star;
+mod talos;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use nmr_molecule::SmolStr;
+
+use crate::source::unpack;
+use crate::{Cause, Error, Place, limits, table};
+
+/// One assigned shift, with the file's own names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ListedShift {
+    /// Which of the file's lists it is in, from 0. Only NMR-STAR and NEF hold several.
+    pub list: usize,
+    /// Empty where the file has none.
+    pub chain: SmolStr,
+    /// The residue's number and insertion code.
+    pub number: (i32, Option<char>),
+    /// Empty where the file has none.
+    pub residue_name: SmolStr,
+    /// The atom, pseudo-atom or wildcard.
+    pub atom: SmolStr,
+    /// In ppm.
+    pub value: f64,
+    /// Counted from 1.
+    pub line: u64,
+}
+
+/// What a file of shifts holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ShiftList {
+    /// The file's name, as it was given.
+    pub name: String,
+    /// In the file's order. There is at least one.
+    pub shifts: Vec<ListedShift>,
+    /// The lines of shifts that are assigned to no residue.
+    pub unassigned: Vec<u64>,
+}
+
+/// A fault, and the line that it is on.
+type Fault = (Option<u64>, Cause);
+
+impl ShiftList {
+    /// Reads a file, plain or gzipped.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        Self::from_reader(&name, File::open(path).map_err(|cause| Error::new(&name, None, cause))?)
+    }
+
+    /// As [`Self::read`]. Messages call the stream `name`.
+    pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Result<Self, Error> {
+        let mut list = Self { name: name.into(), ..Self::default() };
+        let parsed = text_of(reader).and_then(|text| list.parse(text));
+        parsed.map_err(|(line, cause)| Error::new(name, line.map(Place::Line), cause))?;
+        match list.shifts.is_empty() {
+            true => Err(Error::new(name, None, Cause::damaged("the file holds no assigned chemical shift"))),
+            false => Ok(list),
+        }
+    }
+
+    fn parse(&mut self, text: String) -> Result<(), Fault> {
+        let has_line = |test: fn(&str) -> bool| text.lines().any(test);
+        if has_line(|line| line.split_whitespace().next() == Some("loop_")) {
+            star::read(text, self)
+        } else if has_line(|line| line.split_whitespace().next() == Some("VARS")) {
+            talos::read(&text, self)
+        } else if has_line(sparky::is_header) {
+            sparky::read(&text, self)
+        } else {
+            spreadsheet::read(&text, self)
+        }
+    }
+
+    /// Adds a row whose value is still text, unless that is one of the marks for no value.
+    fn add(&mut self, mut shift: ListedShift, value: &str) -> Result<(), Fault> {
+        let blank = value.chars().all(|c| matches!(c, '-' | '–' | '—' | '.' | '?' | '*'));
+        if blank || ["na", "n/a", "#n/a", "nan", "nd", "n.d.", "none", "null"].contains(&&*value.to_lowercase()) {
+            return Ok(());
+        }
+        let number = table::number(value.trim_end_matches("ppm").trim_end());
+        shift.value =
+            number.ok_or_else(|| (Some(shift.line), Cause::Number { what: "the shift", text: value.into() }))?;
+        // NMRPipe, CYANA and others write 9999 or 999 for no value.
+        if [999.0, 9999.0].contains(&shift.value.abs().trunc()) {
+            return Ok(());
+        } else if shift.value.abs() > 1000.0 {
+            return Err((Some(shift.line), Cause::damaged(format!("{value} is too large for a shift in ppm"))));
+        }
+        limits::at_most(self.shifts.len() + 1, limits::SHIFTS, "shifts").map_err(|cause| (Some(shift.line), cause))?;
+        self.shifts.push(shift);
+        Ok(())
+    }
+}
+
+impl ListedShift {
+    /// One of the first list, with no chain and no value yet.
+    fn new(line: u64, number: (i32, Option<char>), residue_name: &str, atom: &str) -> Self {
+        Self {
+            list: 0,
+            chain: "".into(),
+            number,
+            residue_name: residue_name.into(),
+            atom: atom.into(),
+            value: 0.0,
+            line,
+        }
+    }
+}
+
+fn text_of(reader: impl Read + Send + 'static) -> Result<String, Fault> {
+    let (mut text, (_, mut lines)) = (String::new(), unpack(Box::new(reader)).map_err(|cause| (None, cause))?);
+    while lines.advance().map_err(|cause| (lines.number().map(u64::from), cause))? {
+        text.push_str(&String::from_utf8_lossy(lines.text()).replace('\r', "\n"));
+        text.push('\n');
+        limits::at_most(text.len(), limits::LIST_BYTES, "bytes in a shift list").map_err(|cause| (None, cause))?;
+    }
+    Ok(text)
+}
+
+/// The lines that are not blank, with their numbers and words.
+fn words(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
+    (1..)
+        .zip(text.lines())
+        .map(|(line, text)| (line, text.split_whitespace().collect::<Vec<_>>()))
+        .filter(|row| !row.1.is_empty())
+}

@@ -1,0 +1,79 @@
+//! A table of shifts, and what follows from it.
+
+use nmr_formats::Cut;
+use nmr_molecule::{Flags, Monomer, Note};
+use nmr_shift::Estimate;
+use nmr_units::Shift;
+
+use crate::{Site, random_coil, summary};
+
+/// One atom's result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// The atom.
+    pub site: Site,
+    /// The index of its residue in the prediction's sequence.
+    pub residue: usize,
+    /// The mean over frames.
+    pub shift: Shift,
+    /// The error bar, in ppm: two in three measured shifts lie within it. Over frames, it is the mean of theirs.
+    pub sigma: f64,
+    /// The standard deviation over frames, in ppm. It is not an error bar.
+    pub spread: f64,
+    /// How many frames counted.
+    pub frames: usize,
+    /// The reasons for caution in any of those frames.
+    pub flags: Flags,
+}
+
+/// A table of shifts, and what the user should know about it.
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    /// In the order of the file's residues.
+    pub rows: Vec<Row>,
+    /// Every residue of the structure, with or without rows.
+    pub sequence: Vec<Monomer>,
+    /// How many frames were predicted.
+    pub frames: usize,
+    /// What preparation left out or decided.
+    pub notes: Vec<Note>,
+    /// The files whose last frame was incomplete.
+    pub cuts: Vec<Cut>,
+}
+
+impl Prediction {
+    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
+    pub fn warnings(&self) -> Vec<String> {
+        summary::warnings(&self.cuts, &self.notes, self.rows.iter().map(|row| (&row.site, row.flags)))
+    }
+
+    /// Each row's shift and error bar.
+    pub fn estimates(&self) -> Vec<Estimate> {
+        self.rows.iter().map(|row| Estimate { shift: row.shift, sigma: row.sigma }).collect()
+    }
+
+    /// A row's shift less its [`random_coil`] value, in ppm.
+    pub fn secondary(&self, row: &Row) -> Option<f64> {
+        random_coil(&self.sequence, row.residue, &row.site.atom).map(|coil| row.shift.0 - coil)
+    }
+
+    /// The name of a row's peak, such as `CA` or `HB%`. Of the rows that share a peak, only the first has it.
+    pub fn peak_name(&self, row: &Row) -> Option<&'static str> {
+        let site = |row: &Row| self.sequence.get(row.residue)?.kind.site_of(&row.site.atom);
+        let first = self.rows_of(row.residue).iter().find(|other| site(other) == site(row))?;
+        site(row).filter(|_| first.site.atom == row.site.atom)
+    }
+
+    /// The peaks of the HSQC spectra: a carbon or nitrogen, and a proton on it.
+    pub fn bonded_pairs(&self) -> impl Iterator<Item = [&Row; 2]> {
+        self.rows.iter().filter_map(|proton| {
+            let carrier = self.sequence.get(proton.residue)?.kind.carrier_of(self.peak_name(proton)?)?;
+            Some([self.rows_of(proton.residue).iter().find(|row| self.peak_name(row) == Some(carrier))?, proton])
+        })
+    }
+
+    fn rows_of(&self, residue: usize) -> &[Row] {
+        let [start, end] = [residue, residue + 1].map(|limit| self.rows.partition_point(|row| row.residue < limit));
+        &self.rows[start..end.max(start)]
+    }
+}

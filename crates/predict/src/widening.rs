@@ -1,0 +1,19 @@
+//! How much a flag widens an error bar.
+
+use nmr_molecule::{Flag, Flags};
+
+/// The factor for an atom with these flags. Each adds its own variance.
+pub(crate) fn widening(flags: Flags) -> f64 {
+    (1.0 + flags.iter().map(|flag| factor(flag).powi(2) - 1.0).sum::<f64>()).sqrt()
+}
+
+/// The first four are what damaged validation structures need beyond the network's own widening, which
+/// `benches/damage.py` measures. No shifts measure the others, and their factors are judgements.
+fn factor(flag: Flag) -> f64 {
+    match flag {
+        Flag::Gap => 1.3,
+        Flag::Rebuilt | Flag::Clash | Flag::Distorted => 1.1,
+        Flag::Ligand | Flag::NucleicAcid | Flag::Modified | Flag::LowPlddt => 1.2,
+        Flag::Metal | Flag::UntrainedState => 1.5,
+    }
+}

@@ -1,0 +1,56 @@
+//! What a run takes from the model that it starts from.
+
+use nmr_predict::{Model, TensorModel};
+use nmr_shielding::ShieldingModel;
+use nmr_shift::{Fitted, ShiftConfig, names};
+
+use crate::Error;
+use crate::task::Weights;
+
+/// A model that training starts from.
+#[derive(Clone, Debug)]
+pub enum Parent {
+    /// Gives its encoder, and nothing else.
+    Shielding(Box<TensorModel>),
+    /// Gives everything, to be fine-tuned.
+    Shift(Box<Model>),
+}
+
+impl Parent {
+    /// `config`, with all that the parent's weights fix.
+    pub(super) fn shaped(&self, config: ShiftConfig) -> ShiftConfig {
+        match self {
+            Self::Shielding(model) => config.with_encoder(*model.network().settings()),
+            Self::Shift(model) => model.config().clone(),
+        }
+    }
+
+    /// `own` was fitted to the new data.
+    pub(super) fn fitted(&self, own: Fitted) -> Fitted {
+        match self {
+            Self::Shielding(model) => Fitted { inputs: model.network().fitted().inputs.extended(&own.inputs), ..own },
+            Self::Shift(model) => model.network().fitted().clone(),
+        }
+    }
+
+    /// Its tensors, under every name that they may have in a model of this many members.
+    ///
+    /// The child's vocabularies start with the parent's categories, so these tables are the first rows of its own.
+    pub(super) fn weights(&self, members: usize) -> Result<Weights, Error> {
+        let model = match self {
+            Self::Shielding(model) => model,
+            Self::Shift(model) => return Ok(model.weights()?),
+        };
+        let mut copies = Weights::new();
+        for (name, array) in model.weights() {
+            let Some(name) = name.strip_prefix(ShieldingModel::ENCODER).and_then(|rest| rest.strip_prefix('.')) else {
+                continue;
+            };
+            let shared = names::in_shared_encoder(name);
+            for name in names::in_branches(&shared).into_iter().flatten().chain([shared]) {
+                copies.extend(names::in_members(&name, members).map(|name| (name, array.clone())));
+            }
+        }
+        Ok(copies)
+    }
+}
