@@ -11,10 +11,9 @@ from pathlib import Path
 
 import gemmi
 import numpy as np
-
-from tools.dft.fragments import unit
-from tools.dft.free_atom import Array
-from tools.dft.protein import Atom, Protein
+from nmr_predict.dft.fragments import unit
+from nmr_predict.dft.free_atom import Array
+from nmr_predict.dft.protein import Atom, Protein
 
 LABELS = Path(__file__).resolve().parent.parent / "labels"
 ROLES = ["H", "HA", "N", "CA", "CB", "C", "other H", "other C", "other N"]

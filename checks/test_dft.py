@@ -6,13 +6,12 @@ import sys
 
 import numpy as np
 import pytest
+from nmr_predict.dft import fragments, giao, ground_state, surroundings
+from nmr_predict.dft.grid import Grid
+from nmr_predict.dft.orbitals import Orbitals
+from nmr_predict.dft.protein import Protein
 from pyscf import dft, gto
 from scipy.spatial.transform import Rotation
-
-from tools.dft import fragments, giao, ground_state, surroundings
-from tools.dft.grid import Grid
-from tools.dft.orbitals import Orbitals
-from tools.dft.protein import Protein
 
 ELEMENTS = ["C", "O", "N", "H", "H", "H"]
 FORMAMIDE = np.array([[0, 0, 0], [1.22, 0, 0], [-0.77, 1.11, 0], [-0.6, -0.93, 0], [-0.33, 2.02, 0], [-1.78, 1.05, 0]])
@@ -82,7 +81,7 @@ def test_fragments_cover_ubiquitin_with_closed_shells_and_water_screens_its_char
 def test_the_tool_writes_labels_that_training_reads(nmr, root, tmp_path):
     lines = (root / "testdata/1ubi.pdb").read_text().splitlines(keepends=True)
     (tmp_path / "p.pdb").write_text("".join(x for x in lines if x[:4] == "ATOM" and int(x[22:26]) in (9, 10, 75, 76)))
-    command = [sys.executable, "-m", "tools.dft", table(nmr, tmp_path / "p.pdb", tmp_path / "p.csv")]
+    command = [sys.executable, "-m", "nmr_predict.dft", table(nmr, tmp_path / "p.pdb", tmp_path / "p.csv")]
     subprocess.run([*command, "--out", tmp_path / "out", "--shake", "0.02"], cwd=root, check=True)
     (tmp_path / "manifest.csv").write_text("entry,split,structure,shielding\np,validation,p.pdb,out/p.csv\n")
     scoring = [nmr, "evaluate", "--shielding", "--data", tmp_path / "manifest.csv"]

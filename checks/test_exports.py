@@ -42,7 +42,7 @@ def awkward(ubiquitin, tmp_path):
     for residue in first:
         residue.seqid = gemmi.SeqId("5A") if residue.seqid.num == 11 else gemmi.SeqId(str(residue.seqid.num - 5))
     second = first.clone()
-    second.name = "stop_"
+    second.name = "data_x"
     for atom in (atom for residue in second for atom in residue):
         atom.pos += gemmi.Position(60, 0, 0)
     structure[0].add_chain(second)
@@ -113,7 +113,7 @@ def test_nef(run, awkward, ubiquitin, nef, tmp_path):
     assert expanded(found, expected := shifts(expected, "chain", "place", "atom")) == expected
 
     run("shift", ubiquitin, "-o", "plain.nef")
-    assert "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEG" in nef("fasta", "export", "sequence", "--in", "plain.nef", "-")
+    assert "MQIFVKTLTG KTITLEVEPS DTIENVKAKI QDKEG" in nef("fasta", "export", "sequence", "--in", "plain.nef", "-")
 
 
 @pytest.mark.parametrize("name", ["talos.tab", "pred.tab"])
@@ -167,7 +167,7 @@ def test_a_format_that_would_merge_rows_is_refused(run, awkward, tmp_path, name)
     (tmp_path / "out").write_text("earlier")
     message = run("shift", awkward, "--format", name, "-o", "out", succeeds=False)
     assert "write csv, json, nef or nmr-star" in message
-    assert "insertion code" in run("shift", awkward, "--format", name, "--chain", "stop_", succeeds=False)
+    assert "insertion code" in run("shift", awkward, "--format", name, "--chain", "data_x", succeeds=False)
     assert (tmp_path / "out").read_text() == "earlier"
 
 

@@ -19,8 +19,8 @@ def test_frames_are_thermal_resumable_and_ready_to_score(nmr, root, tmp_path):
     text = "".join(f"{name},{split},{name}.pdb,{shifts}\n" for name, split in rows)
     (tmp_path / "manifest.csv").write_text("entry,split,structure,shifts\n" + text)
     out = tmp_path / "frames"
-    options = ["--train", "1", "--validation", "1", "--frames", "3", "--settling", "1", "--nmr", nmr]
-    command = [sys.executable, "-m", "tools.md", tmp_path / "manifest.csv", out, *options]
+    options = ["--train", "1", "--validation", "1", "--frames", "3", "--settling", "1"]
+    command = [sys.executable, "-m", "nmr_predict.md", tmp_path / "manifest.csv", out, *options]
 
     told = subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stderr
     assert "gapped is left out: its chain has a gap before residue 8" in told

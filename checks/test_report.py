@@ -65,7 +65,8 @@ def test_the_hsqc_is_labelled_runs_backwards_and_zooms(compared):
 
 def test_the_table_sorts_and_filters(compared):
     compared.locator("#shifts").get_by_role("button", name="predicted").click()
-    assert compared.locator("#shifts tbody tr").first.inner_text().split()[0] == "L50", "its methyl lies on Tyr 59"
+    lowest = {compared.locator("#shifts tbody tr").nth(row).inner_text().split()[0] for row in (0, 1)}
+    assert lowest == {"L50", "I61"}, "these lie on the rings of Tyr 59 and Phe 45"
     compared.fill("#shifts input", "g10 ca")
     assert compared.locator("#shifts tbody tr").count() == 1
     assert compared.locator("#scatter svg.plot").count() == 6

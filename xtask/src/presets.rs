@@ -47,6 +47,7 @@ impl Preset {
             scalars: vec![Normaliser::IDENTITY; SCALAR_INPUTS],
             field: Normaliser::IDENTITY,
             extras: self.condition.channels().map(|channels| vec![Normaliser::IDENTITY; channels]),
+            producers: Vec::new(),
         }
     }
 

@@ -58,17 +58,19 @@ pub fn encoder(path: &str) -> Result<()> {
 /// The steps of `nmr shift`, each by itself.
 pub fn stages(path: &str, name: &str) -> Result<()> {
     nmr_kernels::start_threads(1)?;
-    let (loading, model) = time(if name == "fast" { Model::fast } else { Model::shipped })?;
+    let (loading, model) = time(|| Model::named(name.as_ref()))?;
     let (network, (reading, (protein, frame))) = (model.network(), time(|| prepare(path))?);
     let (planning, (featuriser, labels, prepared)) = time(|| {
         let labels = network.fitted().labels(protein.topology())?;
         let prepared = network.prepare(&labels, &network.fitted().predicted_atoms(&labels))?;
-        anyhow::Ok((network.config().encoder().featuriser(protein.topology()), labels, prepared))
+        anyhow::Ok((network.config().featuriser(protein.topology()), labels, prepared))
     })?;
     let (completing, conformation) = time(|| protein.conformation(&frame))?;
     let (measuring, mut batch) = time(|| anyhow::Ok(featuriser.batch(&conformation.positions, None)))?;
-    let graph =
-        network.config().graph().map(|config| time(|| anyhow::Ok(featuriser.graph(&conformation.positions, config))));
+    let graph = network
+        .config()
+        .graph()
+        .map(|config| time(|| anyhow::Ok(featuriser.graph(&conformation.positions, config, &[]))));
     let (searching, graph) = graph.transpose()?.unzip();
     batch.graph = graph;
     let running = time(|| network.predict_prepared(&labels, &prepared, batch.clone()))?.0;

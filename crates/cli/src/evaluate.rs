@@ -5,17 +5,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nmr_predict::{Device, FrameRange, Model, Source, TensorErrors, TensorModel};
-use nmr_train::{Corpus, RoleScore};
+use nmr_train::RoleScore;
 
+use crate::data::Data;
 use crate::destinations::{Destinations, replace};
-use crate::models::{shielding_model, shift_model};
 use crate::terminal::tell;
+
+pub const EXAMPLES: &str = "Examples:
+  nmr evaluate --data manifest.csv --split test --residuals errors.csv
+  nmr evaluate --shielding --data tensors.csv --model run/model.safetensors";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CSV file with the columns entry, split, structure, and shifts or shielding
-    #[arg(long, value_name = "MANIFEST")]
-    data: PathBuf,
+    #[command(flatten)]
+    data: Data,
     /// The split to score
     #[arg(long, value_name = "NAME", default_value = "validation")]
     split: String,
@@ -46,10 +49,13 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if arguments.shielding {
         return shielding(arguments, device);
     }
-    let model = arguments.model.as_deref().map_or_else(Model::shipped, shift_model)?.on(device)?;
-    let (corpus, frames) = (Corpus::read(&arguments.data)?, arguments.frames.unwrap_or_default());
+    let model = arguments.model.as_deref().map_or_else(Model::shipped, Model::named)?.on(device)?;
+    let (corpus, frames) = (arguments.data.shifts()?, arguments.frames.unwrap_or_default());
     let mut destinations = Destinations::new(corpus.paths().chain(&arguments.model));
-    arguments.residuals.iter().try_for_each(|path| destinations.claim(path, &Source::Path(arguments.data.clone())))?;
+    arguments
+        .residuals
+        .iter()
+        .try_for_each(|path| destinations.claim(path, &Source::Path(arguments.data.data.clone())))?;
     let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames)?;
     evaluation.omissions.iter().for_each(tell);
     arguments.residuals.iter().try_for_each(|path| replace(path, |file| evaluation.write_csv(file)))?;
@@ -68,8 +74,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
 }
 
 fn shielding(arguments: &Arguments, device: &Device) -> Result<()> {
-    let model = arguments.model.as_deref().map_or_else(TensorModel::shipped, shielding_model)?.on(device)?;
-    let corpus = Corpus::read_shielding(&arguments.data, arguments.structures.as_deref())?;
+    let model = arguments.model.as_deref().map_or_else(TensorModel::shipped, TensorModel::named)?.on(device)?;
+    let corpus = arguments.data.tensors(arguments.structures.as_deref())?;
     let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split)?;
     let mut out = io::stdout().lock();
     if arguments.json {

@@ -4,13 +4,17 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nmr_inputs::EncoderSettings;
+use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_predict::{Model, TensorModel};
 use nmr_shift::Encoders;
 use nmr_train::Parent;
 
 use crate::models::any_model;
 use crate::terminal::printable;
+
+pub const EXAMPLES: &str = "Examples:
+  nmr info fast
+  nmr info run/model.safetensors --entries";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,6 +51,10 @@ fn encoder(EncoderSettings { channels, radial_width, graph, .. }: &EncoderSettin
     )
 }
 
+fn reads(inputs: &FittedInputs) -> String {
+    inputs.producers.iter().fold("the structure".into(), |text, producer| format!("{text}; {producer}"))
+}
+
 fn by_role(errors: impl Iterator<Item = (&'static str, f64)>, unit: &str) -> String {
     let errors: Vec<_> = errors.map(|(role, error)| format!("{role} {error:.3}")).collect();
     if errors.is_empty() { "not measured".into() } else { errors.join(", ") + unit }
@@ -62,6 +70,7 @@ fn shift(name: String, model: &Model) -> Description {
     let lines = vec![
         ("shift model", name),
         ("parameters", model.parameters().to_string()),
+        ("reads", reads(&model.network().fitted().inputs)),
         ("members", config.members.to_string()),
         ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
@@ -80,6 +89,7 @@ fn shielding(name: String, model: &TensorModel) -> Description {
     let lines = vec![
         ("shielding model", name),
         ("parameters", model.parameters().to_string()),
+        ("reads", reads(&model.network().fitted().inputs)),
         ("encoder", encoder(model.network().settings())),
         ("atom types", model.network().fitted().targets.len().to_string()),
         ("theory", trained.theories.join("; ")),

@@ -9,7 +9,6 @@ use nmr_predict::{
 };
 
 use crate::job::{self, Predictor};
-use crate::models::shielding_model;
 
 pub const EXAMPLES: &str = "Examples:
   nmr shielding 1ubi.pdb -o tensors.csv
@@ -22,7 +21,7 @@ struct Tensors {
 }
 
 pub fn run(arguments: &job::Arguments, device: &Device) -> Result<()> {
-    let model = arguments.sources.model.as_deref().map_or_else(TensorModel::shipped, shielding_model)?.on(device)?;
+    let model = arguments.sources.model.as_deref().map_or_else(TensorModel::shipped, TensorModel::named)?.on(device)?;
     let extension = arguments.output.as_deref().and_then(Path::extension);
     job::run(arguments, Tensors { model, magres: extension.is_some_and(|own| own.eq_ignore_ascii_case("magres")) })
 }
@@ -41,7 +40,7 @@ impl Predictor for Tensors {
         mut per_frame: Option<&mut PerFrameFile>,
         mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
     ) -> Result<TensorPrediction, Error> {
-        self.model.predict_frames(input, options, |frame| {
+        self.model.predict_frames(input.open()?, options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write_tensors(frame))?;
             advance(frame.total)
         })

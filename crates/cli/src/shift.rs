@@ -86,7 +86,7 @@ impl Predictor for Shifts<'_> {
         mut per_frame: Option<&mut PerFrameFile>,
         mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
     ) -> Result<Prediction, Error> {
-        self.model.predict_frames(input, options, |frame| {
+        self.model.predict_frames(input.open()?, options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
             advance(frame.total)
         })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AtomSelection, FrameRange, Input, Note, Options, Source, Weights};
+use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Source, Weights};
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -15,6 +15,9 @@ pub struct Sources {
     /// A checkpoint, or one inside this program: default, or for shifts also fast or md
     #[arg(long, value_name = "NAME|CHECKPOINT")]
     pub model: Option<PathBuf>,
+    /// What MOPAC, AIMNet2 or a language model computed, for a checkpoint that reads it; once for each file
+    #[arg(long, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
     /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
     #[arg(long, value_name = "NAME,...")]
     atoms: Option<AtomSelection>,
@@ -41,17 +44,19 @@ pub struct Sources {
 impl Sources {
     /// Every file that is read.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.iter().chain(&self.trajectory).chain(&self.model).chain(&self.weights)
+        self.files.iter().chain(&self.trajectory).chain(&self.model).chain(&self.weights).chain(&self.inputs)
     }
 
     /// One for each structure.
     pub fn inputs(&self) -> Result<Vec<Input>> {
         let weights = self.weights.as_deref().map(Weights::read).transpose()?;
+        let extras = InputFiles::read(&self.inputs)?;
         let input = |file: &PathBuf| Input {
-            structure: if file == Path::new(STANDARD_STREAM) { Source::Stdin } else { Source::Path(file.into()) },
+            structure: source(file),
             trajectories: self.trajectory.clone(),
             frames: self.frames.unwrap_or_default(),
             weights: weights.clone(),
+            extras: extras.clone(),
         };
         Ok(self.files.iter().map(input).collect())
     }
@@ -62,6 +67,7 @@ impl Sources {
             chains: self.chain.iter().map(|id| id.trim().into()).collect(),
             isolate: self.isolate,
             atoms: self.atoms.clone().unwrap_or_default(),
+            chosen: None,
         }
     }
 
@@ -71,6 +77,10 @@ impl Sources {
         let hint = touching.then(|| "--isolate predicts chains without their partners".into());
         hint.into_iter().chain((frames > 1).then(|| format!("averaged {frames} frames")))
     }
+}
+
+pub fn source(file: &Path) -> Source {
+    if file == Path::new(STANDARD_STREAM) { Source::Stdin } else { Source::Path(file.into()) }
 }
 
 /// The first frame of a trajectory, on which a mistake shows before hours of work and not after.

@@ -3,16 +3,21 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use nmr_predict::{Device, Source};
+use nmr_predict::{Device, Model, Source};
 use nmr_train::{Corpus, EpochMetrics, Error, Event, Outcome, ShieldingConfig, TrainingConfig};
 
+use crate::data::Data;
 use crate::destinations::{Destinations, replace};
-use crate::models::{any_model, shift_model};
+use crate::models::any_model;
 use crate::terminal::{self, Progress, tell};
+
+pub const EXAMPLES: &str = "Examples:
+  nmr train shift --data manifest.csv --init default --out run
+  nmr train shielding --data tensors.csv --out run --max-minutes 60
+  nmr train join one/model.safetensors two/model.safetensors --data manifest.csv --out both.safetensors";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -38,9 +43,8 @@ pub enum Command {
         /// Checkpoints of runs with the same data and [model] settings
         #[arg(required = true, value_name = "CHECKPOINT")]
         models: Vec<PathBuf>,
-        /// A CSV file with the columns entry, split, structure and shifts
-        #[arg(long, value_name = "MANIFEST")]
-        data: PathBuf,
+        #[command(flatten)]
+        data: Data,
         /// The new checkpoint
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
@@ -49,9 +53,8 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CSV file with the columns entry, split, structure, and shifts or shielding
-    #[arg(long, value_name = "MANIFEST")]
-    data: PathBuf,
+    #[command(flatten)]
+    data: Data,
     /// The run's folder, for model.safetensors, metrics.jsonl and the state to resume from
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
@@ -63,7 +66,7 @@ pub struct Arguments {
     max_minutes: Option<f64>,
 }
 
-pub fn run(command: &Command, device: &Device) -> Result<ExitCode> {
+pub fn run(command: &Command, device: &Device) -> Result<()> {
     match command {
         Command::Shift { arguments, init } => {
             let parent = init.as_deref().map(any_model).transpose()?;
@@ -71,24 +74,22 @@ pub fn run(command: &Command, device: &Device) -> Result<ExitCode> {
                 (Some(parent), path) => TrainingConfig::for_parent(path, parent)?,
                 (None, path) => path.map(TrainingConfig::read).transpose()?.unwrap_or_default(),
             };
-            supervise(arguments, &Corpus::read(&arguments.data)?, |corpus, folder, observe| {
-                nmr_train::train_from(parent.as_ref(), device, corpus, &config, folder, observe)
+            supervise(arguments, &arguments.data.shifts()?, |corpus, folder, observe| {
+                nmr_train::train(parent.as_ref(), device, corpus, &config, folder, observe)
             })
         }
         Command::Join { models, data, out } => {
-            let corpus = Corpus::read(data)?;
-            Destinations::new(corpus.paths().chain(models)).claim(out, &Source::Path(data.clone()))?;
-            let named = models.iter().map(|path| Ok((path.display().to_string(), shift_model(path)?)));
+            let corpus = data.shifts()?;
+            Destinations::new(corpus.paths().chain(models)).claim(out, &Source::Path(data.data.clone()))?;
+            let named = models.iter().map(|path| Ok((path.display().to_string(), Model::named(path)?)));
             let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)?;
-            replace(out, |file| file.write_all(&bytes)).map(|()| ExitCode::SUCCESS)
+            replace(out, |file| file.write_all(&bytes))
         }
         Command::Shielding { arguments, structures } => {
             let config = arguments.config.as_deref().map(ShieldingConfig::read).transpose()?.unwrap_or_default();
-            supervise(
-                arguments,
-                &Corpus::read_shielding(&arguments.data, structures.as_deref())?,
-                |corpus, folder, observe| nmr_train::train_shielding(device, corpus, &config, folder, observe),
-            )
+            supervise(arguments, &arguments.data.tensors(structures.as_deref())?, |corpus, folder, observe| {
+                nmr_train::train_shielding(device, corpus, &config, folder, observe)
+            })
         }
     }
 }
@@ -98,7 +99,7 @@ fn supervise(
     arguments: &Arguments,
     corpus: &Corpus,
     train: impl FnOnce(&Corpus, &Path, &mut dyn FnMut(Event) -> ControlFlow<()>) -> Result<Outcome, Error>,
-) -> Result<ExitCode> {
+) -> Result<()> {
     let (started, limit) = (Instant::now(), arguments.max_minutes.unwrap_or(f64::INFINITY));
     ensure!(limit >= 0.0, "--max-minutes is {limit}, but must be zero or more");
     let sizes: Vec<_> = corpus.split_sizes().iter().map(|(split, entries)| format!("{entries} {split}")).collect();
@@ -128,7 +129,7 @@ fn supervise(
     })?;
     let ending = if outcome.finished { "finished" } else { "stopped, and the same command resumes" };
     progress.tell(format_args!("{ending}; the model is {}", outcome.model.display()));
-    Ok(if terminal::interrupted() { terminal::INTERRUPTED.into() } else { ExitCode::SUCCESS })
+    Ok(())
 }
 
 fn describe(EpochMetrics { stage, epoch, loss, mae, tensors, .. }: &EpochMetrics) -> String {

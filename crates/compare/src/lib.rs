@@ -1,18 +1,4 @@
-//! Holds predicted shifts against measured ones: matches a list to a structure, sums up the errors, names faults of the
-//! list, ranks structures, and writes the report. It knows nothing of terminals.
-//!
-//! ```
-//! use nmr_compare::{Comparison, ShiftList};
-//! use nmr_predict::{Input, Model, Options, Source};
-//! use nmr_shift::Role;
-//!
-//! let input = Input::structure(Source::Path("../../testdata/1ubi.pdb".into()));
-//! let prediction = Model::fast()?.predict(&input, &Options::default())?;
-//! let list = ShiftList::read("../../testdata/ubiquitin_shifts.csv".as_ref())?;
-//! let comparison = Comparison::new(&prediction, &list)?;
-//! assert!(comparison.roles[&Role::AlphaCarbon].mae < 1.0);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod align;
 mod annotate;

@@ -58,7 +58,8 @@ impl Peak {
 }
 
 impl Observation {
-    /// For each peak's prediction, the measured shift that it is held against when low goes with low and high with high.
+    /// For each peak's prediction, the measured shift that it is held against when low goes with low and high with
+    /// high.
     pub fn best_assignment(&self, predicted: &[f64]) -> Vec<f64> {
         let mut shifts: Vec<_> = self.peaks.iter().map(|peak| peak.shift).collect();
         if let ([first, second], [one, other]) = (&shifts[..], predicted)

@@ -1,17 +1,4 @@
-//! Readers for structures (PDB, mmCIF, GRO), topologies (PSF, Amber prmtop), trajectories (XTC, TRR, DCD, Amber
-//! NetCDF), computed shielding tensors, shift lists and tables.
-//!
-//! A format is told by content, never by file name. Readers keep the file's own names and know no chemistry. All
-//! lengths come out in Å.
-//!
-//! ```
-//! let text = "ATOM      1  N   MET A   1      27.343  24.294   2.683  1.00 14.70           N\n";
-//! let structure = nmr_formats::read_structure_from("example", text.as_bytes())?;
-//! assert_eq!(structure.listing.atoms[0].residue_name, "MET");
-//! assert_eq!(structure.frame.unwrap().positions[0].x, 27.343);
-//! assert_eq!(structure.later_models.count(), 0);
-//! # Ok::<(), nmr_formats::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod element;
 mod error;

@@ -29,15 +29,22 @@ impl Weights {
 
     /// As [`Self::read`], from the file's text.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
-        let mut values = match Self::column(path, text)? {
+        let values = match Self::column(path, text)? {
             Some(values) => values,
             None => Self::lines(path, text)?,
         };
+        Self::new(path, values)
+    }
+
+    /// From numbers. Messages call them `path`.
+    pub fn new(path: &Path, mut values: Vec<f64>) -> Result<Self, Error> {
         let largest = values.iter().copied().fold(0.0, f64::max);
         if let Some(position) = values.iter().position(|&value| value < 0.0) {
             let cause =
                 format!("weight {} is negative; logarithms of weights must be exponentiated first", position + 1);
             return Err(Error::new(path, None, cause));
+        } else if !values.iter().all(|value| value.is_finite()) {
+            return Err(Error::new(path, None, "a weight is not a finite number"));
         } else if largest == 0.0 {
             return Err(Error::new(path, None, "no weight is above zero"));
         }

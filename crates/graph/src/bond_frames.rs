@@ -27,7 +27,8 @@ pub struct BondFrames(pub [Vec<f32>; 3]);
 /// The bonds of one atom. Where equivalent atoms leave a choice, each is taken and the results are averaged.
 #[derive(Clone, Debug)]
 pub(crate) struct FrameProbe {
-    /// The first axis points at the first atom, the neighbour towards the backbone's N. The second leans towards the other.
+    /// The first axis points at the first atom, the neighbour towards the backbone's N. The second leans towards the
+    /// other.
     guides: Box<[[usize; 2]]>,
     /// The heavy atom whose bonds are measured, and its ideal cosine.
     centre: (usize, f64),

@@ -1,22 +1,4 @@
-//! A network's view of a protein: labels, measurements, dihedral descriptors and the neighbour graph.
-//!
-//! Labels depend on the topology alone. Everything else is smooth in the coordinates, and blind to the names that
-//! files give to equivalent atoms. This crate knows nothing of Candle or files.
-//!
-//! ```
-//! use nmr_graph::{Featuriser, GraphConfig, SCALARS};
-//! use nmr_molecule::{Preparation, Protein};
-//!
-//! let structure = nmr_formats::read_structure(&nmr_formats::Source::Path("../../testdata/1ubi.pdb".into()))?;
-//! let frame = structure.frame.unwrap();
-//! let protein = Protein::prepare(structure.listing.into(), &frame, &Preparation::default())?;
-//! let positions = protein.conformation(&frame)?.positions;
-//!
-//! let batch = Featuriser::new(protein.topology()).batch(&positions, Some(&GraphConfig::default()));
-//! assert_eq!(batch.measurements.scalars.len(), 1231);
-//! assert_eq!(SCALARS.len(), 35);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod bond_frames;
 mod connectivity;
@@ -41,7 +23,7 @@ pub use connectivity::{CONNECTIVITY_DESCRIPTORS, kind_descriptors};
 pub use context::CONTEXT;
 use context::ContextProbes;
 pub use dihedrals::{PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, SINGLE_DESCRIPTORS};
-pub use extras::{Condition, ElectronicPair, Extras, PAIR_BLOCK, PAIR_EDGE_DESCRIPTORS};
+pub use extras::{Condition, ElectronicPair, Extras, PAIR_BLOCK, PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot};
 pub use labels::{Chemistry, Label};
 use measurements::Instruments;
 pub use measurements::{APPLICABILITY, Measurements, SCALAR_INPUTS, SCALARS};
@@ -93,23 +75,18 @@ impl Featuriser {
 
     /// The inputs for one conformation of the topology.
     pub fn batch(&self, positions: &[DVec3], graph: Option<&GraphConfig>) -> ModelBatch {
+        self.batch_with(positions, graph, Extras::default())
+    }
+
+    /// The same, with what other programs computed for it.
+    pub fn batch_with(&self, positions: &[DVec3], graph: Option<&GraphConfig>, extras: Extras) -> ModelBatch {
         let bond_frames = BondFrames::measure(&self.frames, positions);
         let measurements = Measurements { bond_frames, ..self.instruments.measure(&self.connectivity, positions) };
-        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config)), extras: Extras::default() }
+        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config, &extras.pairs)), extras }
     }
 
-    /// The graph alone.
-    pub fn graph(&self, positions: &[DVec3], config: &GraphConfig) -> NeighbourGraph {
-        NeighbourGraph::new(&self.connectivity, positions, config, &[])
-    }
-
-    /// The graph with an edge of weight 1 for each of `pairs`, which are in the order of their receivers.
-    pub fn graph_with_pairs(
-        &self,
-        positions: &[DVec3],
-        config: &GraphConfig,
-        pairs: &[ElectronicPair],
-    ) -> NeighbourGraph {
+    /// The graph alone, with an edge of weight 1 for each of `pairs`, which are in the order of their receivers.
+    pub fn graph(&self, positions: &[DVec3], config: &GraphConfig, pairs: &[ElectronicPair]) -> NeighbourGraph {
         NeighbourGraph::new(&self.connectivity, positions, config, pairs)
     }
 }

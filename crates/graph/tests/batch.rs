@@ -90,7 +90,7 @@ fn the_graph_has_the_nearest_neighbours_and_the_bonds() {
     let (topology, positions) = ubiquitin();
     for neighbours in [1, 64] {
         let config = GraphConfig { neighbours, ..GraphConfig::default() };
-        let graph = Featuriser::new(&topology).graph(&positions, &config);
+        let graph = Featuriser::new(&topology).graph(&positions, &config, &[]);
         for (receiver, own) in topology.atoms().iter().enumerate() {
             let distance = |other: usize| positions[other].distance(positions[receiver]);
             let mut near: Vec<_> = (0..positions.len()).filter(|&k| k != receiver && distance(k) <= 8.0).collect();
@@ -117,7 +117,8 @@ fn the_graph_has_the_nearest_neighbours_and_the_bonds() {
 #[test]
 fn edges_describe_how_their_atoms_are_connected() {
     let (topology, positions) = ubiquitin();
-    let (graph, table) = (Featuriser::new(&topology).graph(&positions, &GraphConfig::default()), kind_descriptors());
+    let (graph, table) =
+        (Featuriser::new(&topology).graph(&positions, &GraphConfig::default(), &[]), kind_descriptors());
     let set_columns = |receiver: (usize, &str), sender: (usize, &str)| {
         let [receiver, sender] = [receiver, sender].map(|(number, name)| atom(&topology, number, name));
         let edge = edges(&graph, receiver).find(|&edge| graph.senders[edge] as usize == sender).unwrap();

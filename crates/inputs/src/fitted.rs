@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use candle_core::{Device, Error, Result, Tensor, bail};
 use nmr_encoder::{EmbeddingShape, EncoderConfig, Features, Irreps};
 use nmr_graph::{
-    BOND_FRAME_CHANNELS, Chemistry, Condition, Extras, Label, Measurements, PAIR_BLOCK, SCALAR_INPUTS, SCALARS,
+    BOND_FRAME_CHANNELS, Chemistry, Condition, Extras, Label, Measurements, PAIR_BLOCK, Producer, Program,
+    SCALAR_INPUTS, SCALARS, Slot,
 };
 use nmr_molecule::Topology;
 use nmr_units::{Normaliser, Vocabulary};
@@ -18,6 +19,9 @@ use crate::edges::descriptor_count;
 const RADIAL_FUNCTIONS: usize = 10;
 /// A category in fewer than one of this many proteins is too rare to learn, and counts as never seen.
 const RAREST: usize = 200;
+
+/// In standard deviations: where AIMNet's values level off. At a clash they reach hundreds, and a shift would follow.
+const AIMNET_LIMIT: f64 = 5.0;
 
 /// What an encoder needs beside its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +38,9 @@ pub struct FittedInputs {
     /// For ranks 0, 1 and 2, one for each channel that other programs compute.
     #[serde(default, skip_serializing_if = "none_of_any_rank")]
     pub extras: [Vec<Normaliser>; 3],
+    /// What made those channels and any residue embedding, in the order of their slots.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub producers: Vec<Producer>,
 }
 
 fn none_of_any_rank(extras: &[Vec<Normaliser>; 3]) -> bool {
@@ -51,24 +58,25 @@ impl FittedInputs {
             scalars: (0..SCALARS.len()).map(|k| Normaliser::standardising(scalar(k))).chain(applicability).collect(),
             field: Normaliser::scaling(measurements.iter().flat_map(|m| m.fields.as_flattened()).copied()),
             extras: Default::default(),
+            producers: Vec::new(),
         }
     }
 
     /// Also fits to what other programs computed.
-    pub fn with_extras(self, condition: Condition, extras: &[&Extras]) -> Self {
+    pub fn with_extras(self, condition: Condition, producers: &[Producer], extras: &[&Extras]) -> Self {
         let of_rank = |rank: usize| {
             let channels = condition.channels()[rank];
             let values = |k| extras.iter().flat_map(move |extras| extras.atoms[rank].iter().skip(k).step_by(channels));
             let fit = if rank == 0 { Normaliser::standardising } else { Normaliser::scaling };
             (0..channels).map(|k| fit(values(k).copied())).collect()
         };
-        Self { extras: from_fn(of_rank), ..self }
+        Self { extras: from_fn(of_rank), producers: producers.into(), ..self }
     }
 
     /// For a model that starts from this one's encoder: the same normalisers, and each vocabulary followed by the
     /// further categories of `child`. So every row of this one's tables keeps its category.
     pub fn extended(&self, child: &Self) -> Self {
-        let mut extended = Self { inherited: BTreeSet::new(), ..self.clone() };
+        let mut extended = Self { inherited: BTreeSet::new(), producers: child.producers.clone(), ..self.clone() };
         for (&label, seen) in &child.vocabularies {
             let vocabulary = extended.vocabularies.entry(label).or_default();
             let unseen = vocabulary.categories().iter().filter(|category| seen.row(category).is_none());
@@ -140,8 +148,19 @@ impl FittedInputs {
             (!parts.is_empty()).then(|| Tensor::cat(&parts, 2)?.contiguous()).transpose()
         };
         let Some(scalars) = of_rank(0)? else { bail!("a normaliser is missing") };
-        Ok(Features { scalars: scalars.squeeze(1)?, vectors: of_rank(1)?, rank2: of_rank(2)? })
+        let mut scalars = scalars.squeeze(1)?;
+        if self.producers.iter().any(|producer| producer.program == Program::Aimnet) {
+            scalars = levelled_off(&scalars, Slot::Aimnet.channels()[0])?;
+        }
+        Ok(Features { scalars, vectors: of_rank(1)?, rank2: of_rank(2)? })
     }
+}
+
+/// Keeps the `last` columns smoothly within [`AIMNET_LIMIT`].
+fn levelled_off(scalars: &Tensor, last: usize) -> Result<Tensor> {
+    let first = scalars.dim(1)?.saturating_sub(last);
+    let levelled = ((scalars.narrow(1, first, last)? / AIMNET_LIMIT)?.tanh()? * AIMNET_LIMIT)?;
+    Tensor::cat(&[scalars.narrow(1, 0, first)?, levelled], 1)?.contiguous()
 }
 
 /// `[atoms, components, channels]`, or `None` for no channels.
@@ -179,4 +198,33 @@ fn vocabularies(topologies: &[&Topology]) -> BTreeMap<Label, Vocabulary> {
         (label, Vocabulary::from_counts(common.map(|(category, (atoms, _))| (category, atoms))))
     };
     Label::TABLES.map(|table| vocabulary(table.0)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use nmr_graph::BondFrames;
+
+    use super::*;
+
+    #[test]
+    fn only_aimnets_values_level_off() -> Result<()> {
+        let measurements = Measurements {
+            scalars: vec![[400.0; SCALAR_INPUTS]],
+            fields: vec![[0.0; 3]],
+            dihedrals: Vec::new(),
+            bond_frames: BondFrames::default(),
+            context: Vec::new(),
+        };
+        let fitted = FittedInputs {
+            scalars: vec![Normaliser::IDENTITY; SCALAR_INPUTS],
+            extras: Condition::Aimnet.channels().map(|channels| vec![Normaliser::IDENTITY; channels]),
+            producers: vec![Producer { program: Program::Aimnet, model: String::new(), version: String::new() }],
+            ..FittedInputs::new(&[], &[&measurements])
+        };
+        let extras = Extras { atoms: [[400.0, -0.1].repeat(128), Vec::new(), Vec::new()], ..Extras::default() };
+        let row = fitted.features(&measurements, &extras)?.scalars.flatten_all()?.to_vec1::<f32>()?;
+        assert_eq!(row[SCALAR_INPUTS - 1..][..2], [400.0, 5.0]);
+        assert!((row[SCALAR_INPUTS + 1] + 0.1).abs() < 1e-4);
+        Ok(())
+    }
 }

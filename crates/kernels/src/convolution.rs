@@ -50,7 +50,7 @@ impl ConvolutionShape {
     }
 
     /// The width of an output row.
-    pub fn output_dim(&self) -> usize {
+    pub(crate) fn output_dim(&self) -> usize {
         self.output_offset(3)
     }
 

@@ -1,23 +1,4 @@
-//! Protein chemistry: from the atoms that a file lists to a complete, whole molecule.
-//!
-//! A [`Listing`] and its [`Frame`]s are what a file says. [`Protein::prepare`] finds the chains in them, decides
-//! bonds and protonation, and plans how to rebuild what is missing. Each frame then gives a [`Conformation`] with
-//! every hydrogen in place. This crate knows nothing of file formats or networks.
-//!
-//! ```
-//! use nmr_molecule::{DVec3, Frame, ListedAtom, Listing, Preparation, Protein};
-//!
-//! let backbone = [("N", [0.0, 0.0, 0.0]), ("CA", [1.46, 0.0, 0.0]), ("C", [2.0, 1.42, 0.0])];
-//! let atoms = backbone.map(|(name, _)| ListedAtom { name: name.into(), residue_name: "ALA".into(), ..Default::default() });
-//! let listing = Listing { atoms: atoms.into(), ..Default::default() };
-//! let frame = Frame { positions: backbone.map(|(_, xyz)| DVec3::from(xyz)).into(), cell: None };
-//!
-//! let protein = Protein::prepare(listing.into(), &frame, &Preparation::default())?;
-//! let positions = protein.conformation(&frame)?.positions;
-//! let [cb, hb1] = protein.topology().find_all(0, ["CB", "HB1"]).unwrap();
-//! assert!((positions[cb].distance(positions[hb1]) - 1.09).abs() < 1e-9);
-//! # Ok::<(), nmr_molecule::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod as_listed;
 mod assemble;

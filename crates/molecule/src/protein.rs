@@ -140,6 +140,11 @@ impl Protein {
         &self.notes
     }
 
+    /// The indices of the file's records that a residue's heavy atoms come from.
+    pub fn records(&self, residue: usize) -> impl Iterator<Item = usize> {
+        self.topology.residues[residue].atoms.clone().filter_map(|atom| self.sources[atom])
+    }
+
     /// Whether both have the same residues with the same heavy atoms listed, in whatever states.
     pub fn has_same_atoms(&self, other: &Self) -> bool {
         fn listed(protein: &Protein) -> impl Iterator<Item = impl PartialEq> {

@@ -89,7 +89,8 @@ impl ResidueKind {
         at(place).or_else(|| at(place.strip_suffix(['1', '2', '3'])?))
     }
 
-    /// What a name means, in the conventions of IUPAC, the BMRB, NEF, CCPN, CYANA, X-PLOR, TALOS, Sparky and the old PDB.
+    /// What a name means, in the conventions of IUPAC, the BMRB, NEF, CCPN, CYANA, X-PLOR, TALOS, Sparky and the old
+    /// PDB.
     ///
     /// A member of a pair with no stereo assignment, such as `HBx`, is given as the first member, and `HBy` the second.
     pub fn resolve(self, name: &str) -> Option<Named> {

@@ -55,7 +55,7 @@ impl ResidueKind {
     }
 
     /// The 20 amino acids.
-    pub fn amino_acids() -> impl Iterator<Item = Self> {
+    pub(crate) fn amino_acids() -> impl Iterator<Item = Self> {
         TEMPLATES.iter().map(|template| template.kind).filter(|kind| !kind.is_cap())
     }
 

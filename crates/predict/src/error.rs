@@ -11,6 +11,14 @@ use crate::FrameRange;
 pub enum Error {
     #[error(transparent)]
     Format(#[from] nmr_formats::Error),
+    #[error(transparent)]
+    Extras(#[from] nmr_extras::Error),
+    #[error(transparent)]
+    Table(#[from] nmr_formats::table::Error),
+    #[error("{cause}. {remedy}")]
+    Inputs { cause: Box<nmr_extras::Unfit>, remedy: String },
+    #[error("{0}: a file of features holds one protein, so --isolate needs --chain")]
+    SeveralProteins(String),
     /// `place` is a file, or a frame of one.
     #[error("{place}: {cause}")]
     Molecule { place: String, cause: nmr_molecule::Error },
@@ -53,5 +61,20 @@ impl Error {
     /// Says which file or frame a protein's fault is in.
     pub fn molecule(place: &str) -> impl Fn(nmr_molecule::Error) -> Self {
         move |cause| Self::Molecule { place: place.into(), cause }
+    }
+
+    /// Why a file could not be read or written, if that is the error.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        match self {
+            Self::Io { cause, .. } | Self::Extras(nmr_extras::Error::Io { cause, .. }) => Some(cause.kind()),
+            Self::Format(nmr_formats::Error { cause: nmr_formats::Cause::Io(cause), .. }) => Some(cause.kind()),
+            _ => None,
+        }
+    }
+
+    /// Adds its [remedy](nmr_extras::Unfit::remedy) to an error of unfit inputs.
+    pub fn with_remedy(self, features: &[String]) -> Self {
+        let Self::Extras(nmr_extras::Error::Unfit(cause)) = self else { return self };
+        Self::Inputs { remedy: cause.remedy(features), cause: cause.into() }
     }
 }

@@ -1,4 +1,4 @@
-//! One stream of the selected frames, from a file's models or from trajectories.
+//! The selected frames, from a file's models, from trajectories or from memory.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -18,35 +18,40 @@ pub(crate) struct Selected {
 }
 
 enum Reader {
-    Models { file: String, first: Option<Frame>, later: Box<Models> },
+    Models { first: Option<Frame>, later: Box<Models> },
     Trajectories { waiting: VecDeque<PathBuf>, open: Option<(String, Trajectory)>, first_index: usize },
+    Memory(Box<dyn Iterator<Item = (usize, Frame)> + Send>),
 }
 
 /// What became of the next frame.
 enum Passed {
-    Read(String, Box<Model>),
+    Read(Box<Selected>),
     Skipped,
 }
 
 pub(crate) struct Frames {
+    /// What messages call them.
+    name: String,
     reader: Reader,
     range: FrameRange,
     /// How many frames have been read or skipped.
-    pub passed: usize,
+    passed: usize,
     /// How many frames are selected, where that can be known beforehand.
     pub total: Option<usize>,
     pub cuts: Vec<Cut>,
 }
 
 impl Frames {
+    fn new(name: String, reader: Reader, range: FrameRange, total: Option<usize>) -> Self {
+        Self { name, reader, range, passed: 0, total, cuts: Vec::new() }
+    }
+
     pub(crate) fn of_models(file: String, first: Frame, later: Models, range: FrameRange) -> Self {
-        Self {
-            reader: Reader::Models { file, first: Some(first), later: Box::new(later) },
-            range,
-            passed: 0,
-            total: None,
-            cuts: Vec::new(),
-        }
+        Self::new(file, Reader::Models { first: Some(first), later: Box::new(later) }, range, None)
+    }
+
+    pub(crate) fn of_memory(name: String, frames: impl Iterator<Item = (usize, Frame)> + Send + 'static) -> Self {
+        Self::new(name, Reader::Memory(Box::new(frames)), FrameRange::default(), None)
     }
 
     /// Skims every file now, so that a mismatch or damage in the last does not surface hours later.
@@ -70,16 +75,21 @@ impl Frames {
         }
         let reader = Reader::Trajectories { waiting: paths.to_vec().into(), open: None, first_index: 0 };
         let total = Some((0..frames).filter(|&frame| range.contains(frame)).count());
-        Ok(Self { reader, range, passed: 0, total, cuts: Vec::new() })
+        Ok(Self::new(paths.first().map(|path| path.display().to_string()).unwrap_or_default(), reader, range, total))
+    }
+
+    /// The error for a selection that turned out to be empty.
+    pub(crate) fn none_selected(&self) -> Error {
+        Error::NoFrames { file: self.name.clone(), range: self.range, available: self.passed }
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Selected>, Error> {
         while !self.range.is_past(self.passed) {
-            let (index, wanted) = (self.passed, self.range.contains(self.passed));
+            let wanted = self.range.contains(self.passed);
             let Some(passed) = self.advance(wanted)? else { break };
             self.passed += 1;
-            if wanted && let Passed::Read(place, model) = passed {
-                return Ok(Some(Selected { index, place, model: *model }));
+            if wanted && let Passed::Read(selected) = passed {
+                return Ok(Some(*selected));
             }
         }
         Ok(None)
@@ -87,20 +97,25 @@ impl Frames {
 
     /// Moves past one frame, unless there is none. A frame that is not `wanted` need not be read.
     fn advance(&mut self, wanted: bool) -> Result<Option<Passed>, Error> {
+        let read = |index, place, model| Passed::Read(Selected { index, place, model }.into());
+        let (name, index, plain) = (&self.name, self.passed, |frame| Model { listing: None, frame });
         match &mut self.reader {
-            Reader::Models { file, first, later } => {
+            Reader::Memory(frames) => Ok(frames
+                .next()
+                .map(|(index, frame)| read(index, format!("{name}, frame {}", index + 1), plain(frame)))),
+            Reader::Models { first, later } => {
                 if let Some(frame) = first.take() {
-                    return Ok(Some(Passed::Read(file.clone(), Model { listing: None, frame }.into())));
+                    return Ok(Some(read(index, name.clone(), plain(frame))));
                 }
                 let model = later.next().transpose()?;
                 self.cuts = later.cut().cloned().into_iter().collect();
-                Ok(model.map(|model| Passed::Read(format!("{file}, model {}", self.passed + 1), model.into())))
+                Ok(model.map(|model| read(index, format!("{name}, model {}", index + 1), model)))
             }
             Reader::Trajectories { waiting, open, first_index } => loop {
                 if let Some((file, trajectory)) = open {
                     let passed = if wanted {
                         let place = format!("{file}, frame {}", self.passed - *first_index + 1);
-                        trajectory.next_frame()?.map(|frame| Passed::Read(place, Model { listing: None, frame }.into()))
+                        trajectory.next_frame()?.map(|frame| read(index, place, plain(frame)))
                     } else {
                         trajectory.skip_frame()?.then_some(Passed::Skipped)
                     };

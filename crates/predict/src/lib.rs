@@ -1,19 +1,10 @@
-//! Predicts a protein's chemical shifts and shielding tensors: a structure, an ensemble or a trajectory in, a table out.
-//!
-//! ```
-//! use nmr_predict::{Input, Model, Options, Source};
-//!
-//! let input = Input::structure(Source::Path("../../testdata/1ubi.pdb".into()));
-//! let prediction = Model::shipped()?.predict(&input, &Options::default())?;
-//! let row = prediction.rows.iter().find(|row| row.site.residue.number == 46 && row.site.atom == "N").unwrap();
-//! assert!((128.0..137.0).contains(&row.shift.0));
-//! # Ok::<(), nmr_predict::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod average;
 mod error;
 mod export;
 mod frames;
+mod input;
 mod magres;
 mod model;
 mod network;
@@ -25,6 +16,7 @@ mod range;
 mod run;
 mod selection;
 mod shifts;
+mod stream;
 mod summary;
 mod system;
 mod tensor_model;
@@ -34,20 +26,22 @@ mod widening;
 
 pub use error::Error;
 pub use export::Format;
+pub use input::{Input, Options};
 pub use magres::write_magres;
 pub use model::{Manifest, Model, Provenance};
 pub use nmr_encoder::{Device, DeviceError};
+pub use nmr_extras::{Conformer, InputFiles};
 pub use nmr_formats::{Source, Weights};
-pub use nmr_molecule::{Flag, Flags, Note};
+pub use nmr_molecule::{Cell, DVec3, Flag, Flags, Frame, ListedAtom, Listing, Note, ResidueId};
 pub use nmr_units::{Principal, Shielding};
-pub use output::{inert, write_tensor_csv};
+pub use output::{DESCRIPTION_COLUMNS, TENSOR_COLUMNS, describe, inert, write_tensor_csv};
 pub use per_frame::PerFrameFile;
 pub use prediction::{Prediction, Row};
 pub use random_coil::random_coil;
 pub use range::FrameRange;
-pub use run::{Input, Options};
 pub use selection::AtomSelection;
 pub use shifts::FrameShifts;
+pub use stream::Stream;
 pub use system::Site;
 pub use tensor_model::{TensorErrors, TensorManifest, TensorModel, TensorProvenance};
 pub use tensors::{FrameTensors, TensorPrediction, TensorRow};

@@ -80,6 +80,16 @@ impl Model {
         Self::from_bytes("the md model", MD)
     }
 
+    /// The shipped model called `default`, `fast` or `md`, or else a checkpoint.
+    pub fn named(name: &Path) -> Result<Self, Error> {
+        match weights::shipped_name(name).as_deref() {
+            Some("default") => Self::shipped(),
+            Some("md") => Self::md(),
+            Some("fast") => Self::fast(),
+            _ => Self::open(name),
+        }
+    }
+
     /// Loads a checkpoint.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::from_bytes(&path.display().to_string(), &weights::read(path)?)

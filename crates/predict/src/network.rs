@@ -1,6 +1,7 @@
 //! What the run over frames needs of a model, whether it gives shifts or tensors.
 
-use nmr_graph::{Featuriser, ModelBatch};
+use nmr_extras::Supplied;
+use nmr_graph::{Featuriser, ModelBatch, Producer};
 use nmr_molecule::{Flags, Frame, Note, Protein, SmolStr, Topology};
 
 use crate::{Device, Error};
@@ -9,6 +10,7 @@ use crate::{Device, Error};
 pub(crate) struct Part<Plan> {
     pub protein: Protein,
     pub featuriser: Featuriser,
+    pub supplied: Supplied,
     pub plan: Plan,
     /// The atoms that get rows, in ascending order.
     pub atoms: Vec<usize>,
@@ -21,6 +23,8 @@ pub(crate) trait Network: Sync {
     type Plan: Send + Sync;
 
     fn featuriser(&self, topology: &Topology) -> Featuriser;
+
+    fn producers(&self) -> &[Producer];
 
     fn device(&self) -> &Device;
 

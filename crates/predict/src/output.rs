@@ -7,12 +7,13 @@ use nmr_units::Shielding;
 use crate::{Prediction, Row, Site, TensorPrediction, TensorRow};
 
 pub(crate) const SITE_COLUMNS: [&str; 5] = ["chain", "residue_number", "insertion_code", "residue_name", "atom"];
-pub(crate) const TENSOR_COLUMNS: [&str; 7] = ["isotropic", "xx", "xy", "xz", "yy", "yz", "zz"];
+/// A tensor's isotropic part and its six components.
+pub const TENSOR_COLUMNS: [&str; 7] = ["isotropic", "xx", "xy", "xz", "yy", "yz", "zz"];
+/// The names of what [`describe`] gives.
 #[rustfmt::skip]
-const DESCRIPTION_COLUMNS: [&str; 23] = [
+pub const DESCRIPTION_COLUMNS: [&str; 16] = [
     "sigma11", "sigma22", "sigma33", "span", "skew", "anisotropy", "asymmetry",
     "axis11_x", "axis11_y", "axis11_z", "axis22_x", "axis22_y", "axis22_z", "axis33_x", "axis33_y", "axis33_z",
-    "x", "y", "z", "file_atom", "spread", "frames", "flags",
 ];
 
 pub(crate) fn write_table(prediction: &Prediction, secondary: bool, output: impl Write) -> io::Result<()> {
@@ -30,12 +31,15 @@ pub(crate) fn write_table(prediction: &Prediction, secondary: bool, output: impl
 /// Writes tensors as CSV.
 pub fn write_tensor_csv(prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(output);
-    writer.write_record(SITE_COLUMNS.iter().chain(&TENSOR_COLUMNS).chain(&DESCRIPTION_COLUMNS)).map_err(io_error)?;
+    let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags"];
+    writer
+        .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest].concat())
+        .map_err(io_error)?;
     for TensorRow { site, tensor, position, file_atom, spread, frames, flags } in &prediction.rows {
-        let principal = tensor.principal();
-        let shape = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
-        let described = tensor_numbers(*tensor).into_iter().chain(principal.values).chain(shape).map(ppm);
-        let axes = principal.axes.as_flattened().iter().map(|value| format!("{value:.5}"));
+        let description = describe(*tensor);
+        let (shape, axes) = description.split_at(7);
+        let described = tensor_numbers(*tensor).into_iter().chain(shape.iter().copied()).map(ppm);
+        let axes = axes.iter().map(|value| format!("{value:.5}"));
         let position = position.map(|value| format!("{value:.3}"));
         let rest =
             [inert(file_atom.as_deref().unwrap_or_default()), ppm(*spread), frames.to_string(), flags.to_string()];
@@ -43,6 +47,13 @@ pub fn write_tensor_csv(prediction: &TensorPrediction, output: impl Write) -> io
         writer.write_record(cells).map_err(io_error)?;
     }
     writer.flush()
+}
+
+/// A tensor's principal values, shape and axes, in the order of [`DESCRIPTION_COLUMNS`].
+pub fn describe(tensor: Shielding) -> Vec<f64> {
+    let principal = tensor.principal();
+    let shape = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
+    [&principal.values, &shape[..], principal.axes.as_flattened()].concat()
 }
 
 /// In the order of [`TENSOR_COLUMNS`].

@@ -64,6 +64,14 @@ impl Prediction {
         site(row).filter(|_| first.site.atom == row.site.atom)
     }
 
+    /// A row's name in SHIFTX2's tables. A methyl or an ammonium has one, without its last digit. Both sides of a ring
+    /// do.
+    pub fn shiftx2_name<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        let threefold =
+            row.site.atom.starts_with('H') && self.sequence.get(row.residue)?.kind.symmetric_pairs().is_empty();
+        if threefold { self.peak_name(row).map(|name| name.trim_end_matches('%')) } else { Some(&row.site.atom) }
+    }
+
     /// The peaks of the HSQC spectra: a carbon or nitrogen, and a proton on it.
     pub fn bonded_pairs(&self) -> impl Iterator<Item = [&Row; 2]> {
         self.rows.iter().filter_map(|proton| {

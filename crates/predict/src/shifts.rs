@@ -1,6 +1,6 @@
 //! Predicts shifts.
 
-use nmr_graph::Featuriser;
+use nmr_graph::{Featuriser, Producer};
 use nmr_molecule::{Conformation, Flag, Flags, Protein, Topology};
 use nmr_shift::{Estimate, Labels, Prepared, ShiftModel};
 use nmr_units::Shift;
@@ -10,7 +10,7 @@ use crate::average::Mean;
 use crate::network::{Network, Part, Shot, Values, join};
 use crate::run::{Observed, run};
 use crate::widening::widening;
-use crate::{Device, Error, Input, Model, Options, Prediction, Row, Site};
+use crate::{Device, Error, Input, Model, Options, Prediction, Row, Site, Stream};
 
 /// The shifts of one frame.
 #[derive(Clone, Copy, Debug)]
@@ -30,17 +30,17 @@ pub struct FrameShifts<'a> {
 impl Model {
     /// Predicts each frame and averages the shifts.
     pub fn predict(&self, input: &Input, options: &Options) -> Result<Prediction, Error> {
-        self.predict_frames(input, options, |_| Ok(()))
+        self.predict_frames(input.open()?, options, |_| Ok(()))
     }
 
     /// As [`Self::predict`], and shows each frame's shifts to `observe`, in order. An error from it ends the run.
     pub fn predict_frames(
         &self,
-        input: &Input,
+        stream: Stream,
         options: &Options,
         mut observe: impl FnMut(FrameShifts) -> Result<(), Error>,
     ) -> Result<Prediction, Error> {
-        let outcome = run(self.network(), input, options, |Observed { index, total, place, sites, numbers }| {
+        let outcome = run(self.network(), stream, options, |Observed { index, total, place, sites, numbers }| {
             observe(FrameShifts {
                 index,
                 total,
@@ -87,6 +87,10 @@ impl Network for ShiftModel {
         self.config().featuriser(topology)
     }
 
+    fn producers(&self) -> &[Producer] {
+        &self.fitted().inputs.producers
+    }
+
     fn device(&self) -> &Device {
         self.device()
     }
@@ -110,7 +114,8 @@ impl Network for ShiftModel {
         let Plan { labels, computed, prepared, .. } = &part.plan;
         let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
             let Conformation { positions, flags } = part.protein.conformation(frame).map_err(Error::molecule(place))?;
-            Ok((part.featuriser.batch(&positions, self.config().graph()), flags))
+            let extras = part.supplied.at(part.protein.topology(), &positions, false)?;
+            Ok((part.featuriser.batch_with(&positions, self.config().graph(), extras), flags))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, flags): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;

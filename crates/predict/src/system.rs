@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nmr_extras::InputFiles;
 use nmr_molecule::{Frame, Listing, Monomer, Note, Preparation, Protein, ResidueId, SmolStr};
 
 use crate::network::{Network, Part, Shot, Values};
@@ -30,13 +31,12 @@ pub(crate) struct System<N: Network> {
 }
 
 impl<N: Network> System<N> {
-    /// `place` names the frame in messages.
     pub(crate) fn new(
         network: &N,
         listing: Listing,
-        frame: &Frame,
+        Shot { frame, place }: Shot,
+        extras: &InputFiles,
         options: &Options,
-        place: &str,
     ) -> Result<Self, Error> {
         let proteins = prepare(listing.into(), frame, options).map_err(Error::molecule(place))?;
         let mut system = Self {
@@ -51,8 +51,13 @@ impl<N: Network> System<N> {
             let topology = protein.topology();
             let printed =
                 |chain: &str| options.chains.is_empty() || options.chains.iter().any(|wanted| wanted == chain);
+            let is_chosen =
+                |residue, chosen: &[bool]| protein.records(residue).any(|record| chosen.get(record) == Some(&true));
             let wanted = |atom: usize| {
-                printed(&topology.residue_of(atom).id.chain) && options.atoms.contains(&topology.atoms()[atom].name)
+                let own = &topology.atoms()[atom];
+                printed(&topology.residue_of(atom).id.chain)
+                    && options.atoms.contains(&own.name)
+                    && options.chosen.as_ref().is_none_or(|chosen| is_chosen(own.residue, chosen))
             };
             let (plan, atoms) = network.plan(&protein, Shot { frame, place }, wanted)?;
             for atom in atoms.iter().map(|&atom| &topology.atoms()[atom]) {
@@ -74,7 +79,8 @@ impl<N: Network> System<N> {
                 .collect();
             system.notes.extend(new);
             if !atoms.is_empty() {
-                let part = Part { featuriser: network.featuriser(topology), protein, plan, atoms };
+                let supplied = extras.supply(network.producers(), topology)?;
+                let part = Part { featuriser: network.featuriser(topology), supplied, protein, plan, atoms };
                 system.listed_names.extend(part.atoms.iter().map(|&atom| N::listed_name(&part, atom)));
                 system.parts.push(part);
             }

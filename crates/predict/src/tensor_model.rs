@@ -9,6 +9,7 @@ use nmr_shielding::{Fitted, ShieldingModel};
 use nmr_shift::Role;
 use serde::{Deserialize, Serialize};
 
+use crate::weights::Weights;
 use crate::{Device, Error, weights};
 
 const KIND: &str = "shielding model";
@@ -75,13 +76,21 @@ impl TensorManifest {
 pub struct TensorModel {
     network: ShieldingModel,
     provenance: TensorProvenance,
-    weights: BTreeMap<String, Array>,
+    weights: Weights,
 }
 
 impl TensorModel {
     /// The shielding model that is part of this library.
     pub fn shipped() -> Result<Self, Error> {
         Self::from_bytes("the default shielding model", SHIPPED)
+    }
+
+    /// The shipped model for the name `default` or `shielding`, or else a checkpoint.
+    pub fn named(name: &Path) -> Result<Self, Error> {
+        match weights::shipped_name(name).as_deref() {
+            Some("default" | "shielding") => Self::shipped(),
+            _ => Self::open(name),
+        }
     }
 
     /// Loads a checkpoint.
@@ -94,9 +103,13 @@ impl TensorModel {
         let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, KIND)?;
         let TensorManifest { inputs_version, settings, fitted, provenance } = manifest;
         weights::check_version(name, inputs_version)?;
-        let network = weights::fixed(tensors.clone()).and_then(|vb| ShieldingModel::new(settings, fitted, vb));
-        let network = network.map_err(|cause| Error::Layout { name: name.into(), cause })?;
-        Ok(Self { network, provenance, weights: tensors })
+        let layout = |cause| Error::Layout { name: name.into(), cause };
+        let weights = Weights::new(tensors).map_err(layout)?;
+        Ok(Self {
+            network: ShieldingModel::new(settings, fitted, weights.builder()).map_err(layout)?,
+            provenance,
+            weights,
+        })
     }
 
     /// The same model on another device.
@@ -105,10 +118,7 @@ impl TensorModel {
             return Ok(self);
         }
         let (settings, fitted) = (*self.network.settings(), self.network.fitted().clone());
-        Ok(Self {
-            network: ShieldingModel::on(device, settings, fitted, weights::fixed(self.weights.clone())?)?,
-            ..self
-        })
+        Ok(Self { network: ShieldingModel::on(device, settings, fitted, self.weights.builder())?, ..self })
     }
 
     /// The network, with its widths, vocabularies and normalisers.
@@ -116,9 +126,9 @@ impl TensorModel {
         &self.network
     }
 
-    /// The network's tensors, by name.
-    pub fn weights(&self) -> &BTreeMap<String, Array> {
-        &self.weights
+    /// A copy of its weights, by name.
+    pub fn weights(&self) -> Result<BTreeMap<String, Array>, Error> {
+        Ok(self.weights.arrays()?)
     }
 
     /// How it was trained.
@@ -128,6 +138,6 @@ impl TensorModel {
 
     /// The number of its weights.
     pub fn parameters(&self) -> usize {
-        self.weights.values().map(|array| array.values.len()).sum()
+        self.weights.count()
     }
 }

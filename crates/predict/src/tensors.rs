@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use nmr_formats::Cut;
-use nmr_graph::Featuriser;
+use nmr_graph::{Featuriser, Producer};
 use nmr_molecule::{AsListed, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology};
 use nmr_shielding::{Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::average::Mean;
 use crate::network::{Network, Part, Shot, Values, join};
 use crate::run::{Observed, run};
-use crate::{Device, Error, Input, Options, Site, TensorModel, summary};
+use crate::{Device, Error, Input, Options, Site, Stream, TensorModel, summary};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,17 +71,17 @@ impl TensorPrediction {
 impl TensorModel {
     /// Predicts each frame, superposes each chain's backbone on the structure's, and averages the tensors.
     pub fn predict(&self, input: &Input, options: &Options) -> Result<TensorPrediction, Error> {
-        self.predict_frames(input, options, |_| Ok(()))
+        self.predict_frames(input.open()?, options, |_| Ok(()))
     }
 
     /// As [`Self::predict`], and shows each frame's tensors to `observe`, in order. An error from it ends the run.
     pub fn predict_frames(
         &self,
-        input: &Input,
+        stream: Stream,
         options: &Options,
         mut observe: impl FnMut(FrameTensors) -> Result<(), Error>,
     ) -> Result<TensorPrediction, Error> {
-        let outcome = run(self.network(), input, options, |Observed { index, total, place, sites, numbers }| {
+        let outcome = run(self.network(), stream, options, |Observed { index, total, place, sites, numbers }| {
             let tensors: Vec<_> = numbers.chunks(ShieldingModel::WIDTH).map(|numbers| unpack(numbers).0).collect();
             observe(FrameTensors { index, total, place, sites, tensors: &tensors })
         })?;
@@ -133,6 +133,10 @@ impl Network for ShieldingModel {
         self.settings().featuriser(topology)
     }
 
+    fn producers(&self) -> &[Producer] {
+        &self.fitted().inputs.producers
+    }
+
     fn device(&self) -> &Device {
         self.device()
     }
@@ -178,17 +182,17 @@ impl Network for ShieldingModel {
                 .map_err(Error::molecule(place))?;
             let mut computed: Vec<_> = part.atoms.iter().map(|&atom| listed.namesakes[atom]).collect();
             computed.sort_unstable();
-            Ok((
-                part.featuriser.batch(&listed.conformation.positions, Some(&self.settings().graph)),
-                (listed, computed),
-            ))
+            let positions = &listed.conformation.positions;
+            let extras = part.supplied.at(part.protein.topology(), positions, true)?;
+            Ok((part.featuriser.batch_with(positions, Some(&self.settings().graph), extras), (listed, computed)))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, listed): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
         let Some((batch, atoms)) = join(batches.into_iter().zip(listed.iter().map(|frame| &frame.1[..]))) else {
             return Ok(Vec::new());
         };
-        let tensors = self.predict(&part.plan.labels.repeated(frames.len())?, batch, &atoms)?;
+        let repeated = (frames.len() > 1).then(|| part.plan.labels.repeated(frames.len())).transpose()?;
+        let tensors = self.predict(repeated.as_ref().unwrap_or(&part.plan.labels), batch, &atoms)?;
         let of_frame = |(((listed, computed), tensors), shot): ((&(_, Vec<usize>), &[Shielding]), &Shot)| {
             let tensor = |atom| tensors[computed.partition_point(|&earlier| earlier < atom)];
             superposed(part, &first.backbones, listed, tensor).ok_or_else(|| Error::DifferentModel(shot.place.into()))

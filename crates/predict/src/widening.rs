@@ -7,8 +7,8 @@ pub(crate) fn widening(flags: Flags) -> f64 {
     (1.0 + flags.iter().map(|flag| factor(flag).powi(2) - 1.0).sum::<f64>()).sqrt()
 }
 
-/// The first four are what damaged validation structures need beyond the network's own widening, which
-/// `benches/damage.py` measures. No shifts measure the others, and their factors are judgements.
+/// What damaged validation structures need beyond the network's own widening, which `benches/damage.py` measures for
+/// gaps, rebuilt atoms, clashes, strain and ligands. The other factors are judgements.
 fn factor(flag: Flag) -> f64 {
     match flag {
         Flag::Gap => 1.3,

@@ -1,7 +1,7 @@
 //! The widths of a shift model.
 
 use candle_core::Result;
-use nmr_graph::{CONTEXT, Condition, EdgeWeights, Featuriser, GraphConfig};
+use nmr_graph::{CONTEXT, Condition, EdgeWeights, Featuriser, GraphConfig, Slot};
 use nmr_inputs::{EncoderSettings, check_width};
 use nmr_molecule::Topology;
 use serde::{Deserialize, Serialize};
@@ -137,6 +137,11 @@ impl ShiftConfig {
     pub fn featuriser(&self, topology: &Topology) -> Featuriser {
         let featuriser = self.encoder().featuriser(topology);
         if self.residue_context { featuriser.and_context(topology) } else { featuriser }
+    }
+
+    /// What it reads from other programs, in order.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.condition.slots().iter().copied().chain(self.residue_embedding.map(|_| Slot::Residues))
     }
 
     /// The graph that the model needs, if it needs one.

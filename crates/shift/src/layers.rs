@@ -21,7 +21,8 @@ impl LayerNorm {
         Ok(Self { weight: vb.get_with_hints(width, "weight", Init::Const(1.0))?, bias: table(width, "bias", &vb)? })
     }
 
-    /// Normalises and then applies `next`. The scale and bias are folded into that layer, which is smaller than a batch.
+    /// Normalises and then applies `next`. The scale and bias are folded into that layer, which is smaller than a
+    /// batch.
     pub(crate) fn forward_into(&self, values: &Tensor, next: &Linear) -> Result<Tensor> {
         let mean = values.mean_keepdim(D::Minus1)?;
         let variance = (values.sqr()?.mean_keepdim(D::Minus1)? - mean.sqr()?)?;

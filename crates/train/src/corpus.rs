@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use nmr_extras::InputFiles;
 use nmr_formats::table::{Cells, Table};
 use nmr_formats::{Source, read_structure};
-use nmr_molecule::{Frame, Preparation, Protein};
+use nmr_graph::{Extras, Producer, Slot};
+use nmr_molecule::{DVec3, Frame, Preparation, Protein, Topology};
 
 use crate::Error;
 
@@ -18,6 +20,8 @@ pub(crate) struct Entry {
     pub family: String,
     pub structure: PathBuf,
     pub labels: PathBuf,
+    /// The files of what other programs computed.
+    pub inputs: Vec<PathBuf>,
     pub ph: Option<f64>,
     /// About 1, and higher where shifts and structure agree less.
     pub misfit: f64,
@@ -33,6 +37,33 @@ impl Entry {
         let protein = Protein::prepare(structure.listing.into(), &frame, &preparation);
         Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame))
     }
+
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.structure, &self.labels].into_iter().chain(&self.inputs)
+    }
+
+    pub(crate) fn input_files(&self) -> Result<InputFiles, Error> {
+        Ok(InputFiles::read(&self.inputs).map_err(nmr_predict::Error::from)?)
+    }
+
+    /// What `producers` computed for this conformation. As in prediction, only tensors depend on the `hydrogens`.
+    pub(crate) fn extras(
+        &self,
+        producers: &[Producer],
+        (topology, positions): (&Topology, &[DVec3]),
+        hydrogens: bool,
+    ) -> Result<Extras, Error> {
+        let supplied = self.input_files()?.supply(producers, topology);
+        Ok(supplied
+            .and_then(|supplied| supplied.at(topology, positions, hydrogens))
+            .map_err(nmr_predict::Error::from)?)
+    }
+
+    /// Its file in a folder of features or inputs.
+    pub(crate) fn file_in(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let name = format!("{}.safetensors", self.name);
+        if name.contains(['/', '\\', ':']) { Err(Error::EntryName(self.name.clone())) } else { Ok(folder.join(name)) }
+    }
 }
 
 /// The indices of each family's entries.
@@ -46,7 +77,9 @@ pub(crate) fn families(entries: &[&Entry]) -> Vec<Vec<usize>> {
 #[derive(Clone, Debug)]
 pub struct Corpus {
     path: PathBuf,
-    entries: Vec<Entry>,
+    /// For a manifest of tensors, the folder of its structures.
+    structures: Option<PathBuf>,
+    pub(crate) entries: Vec<Entry>,
 }
 
 impl Corpus {
@@ -57,7 +90,39 @@ impl Corpus {
 
     /// Reads a manifest of tensors. Its paths are relative to its folder, or those of structures to `structures`.
     pub fn read_shielding(path: &Path, structures: Option<&Path>) -> Result<Self, Error> {
-        Self::with_column(path, "shielding", structures)
+        let corpus = Self::with_column(path, "shielding", structures)?;
+        Ok(Self { structures: Some(structures.map_or_else(|| path.with_file_name("."), Path::to_owned)), ..corpus })
+    }
+
+    /// Adds to each entry's inputs its file `ENTRY.safetensors` in each of these folders.
+    pub fn with_inputs(mut self, folders: &[PathBuf]) -> Result<Self, Error> {
+        for entry in &mut self.entries {
+            entry.inputs.extend(folders.iter().map(|folder| entry.file_in(folder)).collect::<Result<Vec<_>, _>>()?);
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn has_tensors(&self) -> bool {
+        self.structures.is_some()
+    }
+
+    /// The producers of a new model that reads `slots`: those of the first training entry's files.
+    pub(crate) fn producers(&self, slots: impl IntoIterator<Item = Slot>) -> Result<Vec<Producer>, Error> {
+        Ok(self.required_split("train")?[0].input_files()?.producers(slots))
+    }
+
+    /// Adds to an error of unfit inputs the command that makes them for every entry.
+    pub(crate) fn remedied(&self, error: Error) -> Error {
+        let cause = match error {
+            Error::Predict(nmr_predict::Error::Inputs { cause, .. }) => nmr_extras::Error::from(*cause).into(),
+            Error::Predict(cause) => cause,
+            _ => return error,
+        };
+        let mut words = vec!["--data".into(), self.path.display().to_string()];
+        words.extend(
+            self.structures.iter().flat_map(|own| ["--shielding".into(), format!("--structures={}", own.display())]),
+        );
+        cause.with_remedy(&words).into()
     }
 
     fn with_column(path: &Path, labels: &str, structures: Option<&Path>) -> Result<Self, Error> {
@@ -76,17 +141,24 @@ impl Corpus {
                 family: row.required("family").map_or_else(|_| format!("entry {name}"), str::to_owned),
                 structure: structures.unwrap_or(&folder).join(row.required("structure")?),
                 labels: folder.join(row.required(labels)?),
+                inputs: row
+                    .text("inputs")
+                    .split('|')
+                    .map(str::trim)
+                    .filter(|own| !own.is_empty())
+                    .map(|own| folder.join(own))
+                    .collect(),
                 ph: row.optional_number("ph")?,
                 misfit,
                 name,
             })
         };
-        Ok(Self { path: path.into(), entries: table.rows().map(entry).collect::<Result<_, _>>()? })
+        Ok(Self { path: path.into(), structures: None, entries: table.rows().map(entry).collect::<Result<_, _>>()? })
     }
 
     /// The manifest, and every file that it names.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.entries.iter().flat_map(|entry| [&entry.structure, &entry.labels]).chain([&self.path])
+        self.entries.iter().flat_map(Entry::paths).chain([&self.path])
     }
 
     /// The entries of a split, which may be none.
@@ -108,7 +180,8 @@ impl Corpus {
         for entry in [self.required_split("train")?, self.split("validation")].concat() {
             let ph = entry.ph.map(|ph| ph.to_string()).unwrap_or_default();
             hasher.update(format!("{},{},{},{ph},{}", entry.name, entry.split, entry.family, entry.misfit).as_bytes());
-            for path in [&entry.structure, &entry.labels] {
+            // A missing file of inputs is reported later, with the command that makes it.
+            for path in entry.paths().filter(|path| path.exists() || !entry.inputs.contains(path)) {
                 hasher.update(&std::fs::read(path).map_err(Error::io(path))?);
             }
         }

@@ -33,6 +33,8 @@ pub enum Error {
     OtherRun { path: PathBuf, what: &'static str },
     #[error("{}: another process is training there", .0.display())]
     Busy(PathBuf),
+    #[error("the entry {0} cannot be the name of a file: list its inputs in the manifest, or rename it")]
+    EntryName(String),
     #[error("there is no model to join")]
     NothingToJoin,
     #[error("{other} cannot join {first}: they need the same [model] settings, training data and --init normalisers")]

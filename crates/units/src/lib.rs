@@ -1,13 +1,4 @@
-//! The values that stand between a network and a user: shifts and shielding tensors in ppm, fitted normalisers and
-//! vocabularies.
-//!
-//! ```
-//! use nmr_units::Normaliser;
-//!
-//! let normaliser = Normaliser::standardising([54.0, 58.0]);
-//! assert_eq!(normaliser.normalise(58.0), 1.0);
-//! assert_eq!(normaliser.restore(-1.0), 54.0);
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod normaliser;
 mod shielding;

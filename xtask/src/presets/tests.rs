@@ -32,10 +32,8 @@ fn case(preset: Preset) -> (Protein, FittedInputs, ModelBatch) {
         pairs: (0..atoms).filter(|_| preset.condition.has_mopac()).map(pair).collect(),
         residues: made_up(3 * ResidueEmbedding::OPENFOLD.width, 5),
     };
-    let featuriser = Featuriser::new(topology);
-    let graph =
-        featuriser.graph_with_pairs(&positions, &EncoderSettings::published(preset.condition).graph, &extras.pairs);
-    let batch = ModelBatch { graph: Some(graph), extras, ..featuriser.batch(&positions, None) };
+    let graph = EncoderSettings::published(preset.condition).graph;
+    let batch = Featuriser::new(topology).batch_with(&positions, Some(&graph), extras);
     let inputs = preset.inputs(&FittedInputs::new(&[topology], &[&batch.measurements]).vocabularies);
     (protein, inputs, batch)
 }

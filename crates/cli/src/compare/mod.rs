@@ -115,8 +115,10 @@ impl Contest<'_> {
             Comparison::new(&self.model.predict(&trial, &options)?, &self.list).with_context(|| name.clone())?;
         }
         let (mut models, mut frames) = (Vec::new(), 0);
-        let prediction =
-            self.model.predict_frames(input, &options, |FrameShifts { index, total, sites, shifts, .. }| {
+        let prediction = self.model.predict_frames(
+            input.open()?,
+            &options,
+            |FrameShifts { index, total, sites, shifts, .. }| {
                 frames += 1;
                 if frames > 1 {
                     self.progress.advance(frames, total);
@@ -128,7 +130,8 @@ impl Contest<'_> {
                     models.push((index, (!same).then(|| sites.to_vec()), shifts.to_vec()));
                 }
                 Ok(())
-            })?;
+            },
+        )?;
         for warning in prediction.warnings().into_iter().chain(self.sources.remarks(&prediction.notes, frames)) {
             self.progress.tell(format_args!("{name}: {warning}"));
         }

@@ -135,12 +135,13 @@ fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
     assert_eq!((&old.scalars, old.field), (&new.scalars, new.field));
     assert!(new.rows(Label::Pair) > old.rows(Label::Pair) && new.categories(Label::Pair).contains(&"TYR:CZ".into()));
 
+    let inherited = parent.weights().unwrap();
     for branch in ["H", "C", "N"] {
-        let of_layers = parent.weights().iter().filter(|(name, _)| name.contains(".layers."));
+        let of_layers = inherited.iter().filter(|(name, _)| name.contains(".layers."));
         assert_eq!(of_layers.filter(|(name, array)| tensors[&format!("{branch}.{name}")] == **array).count(), 18);
         for (label, name, columns) in Label::TABLES {
             let (from, to) = (
-                &parent.weights()[&format!("encoder.embeddings.{name}")],
+                &inherited[&format!("encoder.embeddings.{name}")],
                 &tensors[&format!("{branch}.encoder.embeddings.{name}")],
             );
             for (category, row) in old.categories(label).iter().zip(from.values.chunks(columns)) {

@@ -183,6 +183,16 @@ fn chosen_atoms_get_their_rows_of_the_whole_table() {
 }
 
 #[test]
+fn each_command_has_examples_and_completions() {
+    let desk = Desk::new();
+    let completions = desk.run("completions bash");
+    for command in ["shift", "compare", "shielding", "features", "info", "train", "evaluate", "completions"] {
+        assert!(desk.run(&format!("{command} --help")).contains(&format!("Examples:\n  nmr {command} ")));
+        assert!(completions.contains(&format!("nmr,{command})")), "{command}");
+    }
+}
+
+#[test]
 fn a_device_that_is_not_there_is_refused_with_the_remedy() {
     let desk = Desk::new();
     let remedy = if cfg!(feature = "cuda") { "GPU 99 cannot be opened" } else { "--features cuda" };

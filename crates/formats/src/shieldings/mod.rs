@@ -54,7 +54,8 @@ pub struct CalculatedAtom {
     pub tensor: Option<Shielding>,
 }
 
-/// Reads a file of any of the four kinds, plain or gzipped. Where a job has several steps, the last with tensors counts.
+/// Reads a file of any of the four kinds, plain or gzipped. Where a job has several steps, the last with tensors
+/// counts.
 pub fn read_shieldings(path: &Path) -> Result<Shieldings, Error> {
     let name = path.display().to_string();
     read_shieldings_from(&name, Source::Path(path.into()).open().map_err(|cause| Error::new(&name, None, cause))?)

@@ -12,10 +12,7 @@ pub(super) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     writer.write_record(&["CHAIN", "NUM", "RES", "ATOMNAME", "SHIFT"][first..]).map_err(io_error)?;
     for row in &prediction.rows {
         let (residue, kind) = (&row.site.residue, prediction.sequence[row.residue].kind);
-        // A methyl or an ammonium is one row, named without its last digit. Both sides of a ring have rows.
-        let threefold = row.site.atom.starts_with('H') && kind.symmetric_pairs().is_empty();
-        let name = if threefold { prediction.peak_name(row) } else { Some(row.site.atom.as_str()) };
-        if let Some(name) = name.map(|name| name.trim_end_matches('%')) {
+        if let Some(name) = prediction.shiftx2_name(row) {
             let cells = [
                 inert(&residue.chain),
                 residue.number.to_string(),

@@ -17,7 +17,7 @@ fn every_device_gives_each_frames_shifts() {
         let predict = |device: &Device| {
             let mut shifts = Vec::new();
             let model = model.clone().on(device).unwrap();
-            let rows = model.predict_frames(&input(&file), &Options::default(), |frame| {
+            let rows = model.predict_frames(input(&file).open().unwrap(), &Options::default(), |frame| {
                 shifts.extend(frame.shifts.iter().map(|shift| shift.0));
                 Ok(())
             });
@@ -45,7 +45,7 @@ fn every_device_gives_each_frames_tensors() {
             components.extend(frame.tensors.iter().flat_map(|tensor| tensor.0));
             Ok(())
         };
-        model.predict_frames(&input(&file), &Options::default(), observe).unwrap();
+        model.predict_frames(input(&file).open().unwrap(), &Options::default(), observe).unwrap();
         components
     };
     let expected = predict(&Device::default());

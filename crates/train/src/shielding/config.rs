@@ -32,6 +32,8 @@ pub struct ShieldingConfig {
     pub traceless_weight: f32,
     /// The weight in the loss of the roles "other H" and "other C", and of O and S, where the others have 1.
     pub side_chain_weight: f32,
+    /// Whether each protein is also shown with residues missing. A model that reads other programs' inputs never is.
+    pub gaps: bool,
     /// The time constant, in epochs, of the running average of the weights. The average is what is scored and saved.
     pub averaging_epochs: f32,
 }
@@ -49,6 +51,7 @@ impl Default for ShieldingConfig {
             dropout: 0.05,
             traceless_weight: 3.0,
             side_chain_weight: 0.4,
+            gaps: true,
             averaging_epochs: 2.0,
         }
     }
@@ -107,6 +110,14 @@ impl Recipe for ShieldingConfig {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_condition_has_its_recipe() {
+        for name in ["structure", "aimnet", "mopac", "mopac_aimnet"] {
+            let recipe = ShieldingConfig::read(format!("../../recipes/inputs/shielding-{name}.toml").as_ref()).unwrap();
+            assert_eq!(serde_json::to_value(recipe.model.condition).unwrap(), name);
+        }
+    }
 
     #[test]
     fn the_manual_shows_the_defaults() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nmr_graph::{Chemistry, Extras, Featuriser, GraphConfig, Measurements, ModelBatch};
+use nmr_graph::{Chemistry, Extras, Featuriser, GraphConfig, Measurements, ModelBatch, Producer};
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{DVec3, Topology};
 use nmr_shielding::{Fitted, Labels, TargetNormaliser};
@@ -13,6 +13,7 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::ShieldingConfig;
 use super::labelled::Labelled;
 use crate::corpus::{Entry, families};
 use crate::{Corpus, Error};
@@ -30,11 +31,12 @@ pub(super) struct Prepared {
     positions: Vec<DVec3>,
     featuriser: Featuriser,
     measurements: Measurements,
+    extras: Extras,
     tensors: Vec<Option<Shielding>>,
 }
 
 impl Prepared {
-    pub(super) fn new(labelled: &Labelled, missing: &[usize], encoder: &EncoderSettings) -> Result<Self, Error> {
+    fn new(labelled: &Labelled, missing: &[usize], encoder: &EncoderSettings) -> Result<Self, Error> {
         let (conformed, tensors) = labelled.without(missing)?;
         let (topology, positions) = (conformed.protein.topology().clone(), conformed.positions);
         let featuriser = encoder.featuriser(&topology);
@@ -43,8 +45,20 @@ impl Prepared {
             topology,
             positions,
             featuriser,
+            extras: Extras::default(),
             tensors,
         })
+    }
+
+    /// The whole protein, with what `producers` computed for it.
+    fn whole(
+        entry: &Entry,
+        labelled: &Labelled,
+        encoder: &EncoderSettings,
+        producers: &[Producer],
+    ) -> Result<Self, Error> {
+        let own = Self::new(labelled, &[], encoder)?;
+        Ok(Self { extras: entry.extras(producers, (&own.topology, &own.positions), true)?, ..own })
     }
 
     fn classified(&self) -> impl Iterator<Item = (String, Shielding)> {
@@ -82,16 +96,17 @@ impl Example {
 
     /// An entry that must have labels for the model.
     pub(super) fn held_out(entry: &Entry, encoder: &EncoderSettings, fitted: &Fitted) -> Result<Self, Error> {
-        let example = Self::new(Prepared::new(&Labelled::read(entry)?, &[], encoder)?, fitted)?;
+        let example =
+            Self::new(Prepared::whole(entry, &Labelled::read(entry)?, encoder, &fitted.inputs.producers)?, fitted)?;
         if example.atoms.is_empty() { Err(Error::NoTensors(entry.labels.clone())) } else { Ok(example) }
     }
 
     pub(super) fn batch(&self, graph: &GraphConfig) -> ModelBatch {
-        let Prepared { positions, featuriser, measurements, .. } = &self.prepared;
+        let Prepared { positions, featuriser, measurements, extras, .. } = &self.prepared;
         ModelBatch {
             measurements: measurements.clone(),
-            graph: Some(featuriser.graph(positions, graph)),
-            extras: Extras::default(),
+            graph: Some(featuriser.graph(positions, graph, &extras.pairs)),
+            extras: extras.clone(),
         }
     }
 }
@@ -110,19 +125,24 @@ pub(super) struct Dataset {
 
 impl Dataset {
     /// `fitted` is that of a run which is resumed.
-    pub(super) fn new(corpus: &Corpus, encoder: &EncoderSettings, fitted: Option<Fitted>) -> Result<Self, Error> {
+    pub(super) fn new(corpus: &Corpus, config: &ShieldingConfig, fitted: Option<Fitted>) -> Result<Self, Error> {
+        let encoder = &config.model;
+        let producers = corpus.producers(encoder.condition.slots().iter().copied())?;
         let entries = corpus.required_split("train")?;
         let labelled: Vec<_> = entries.par_iter().map(|entry| Labelled::read(entry)).collect::<Result<_, _>>()?;
-        let prepared: Vec<_> = labelled
-            .par_iter()
-            .enumerate()
-            .map(|(index, entry)| copies(index, entry, encoder))
-            .collect::<Result<_, _>>()?;
+        let copies = |(index, (entry, labelled)): (usize, (&&Entry, _))| -> Result<Vec<_>, _> {
+            let gaps = if config.gaps && producers.is_empty() { gaps(index, labelled) } else { Vec::new() };
+            let broken = gaps.iter().map(|missing| Prepared::new(labelled, missing, encoder));
+            [Prepared::whole(entry, labelled, encoder, &producers)].into_iter().chain(broken).collect()
+        };
+        let prepared: Vec<_> = entries.par_iter().zip(&labelled).enumerate().map(copies).collect::<Result<_, _>>()?;
         let fitted = fitted.unwrap_or_else(|| {
             let (topologies, measured): (Vec<_>, Vec<_>) =
                 prepared.iter().flatten().map(|p| (&p.topology, &p.measurements)).unzip();
             let targets = TargetNormaliser::fit(prepared.iter().flat_map(|copies| copies[0].classified()));
-            Fitted { inputs: FittedInputs::new(&topologies, &measured), targets }
+            let extras: Vec<_> = prepared.iter().map(|copies| &copies[0].extras).collect();
+            let inputs = FittedInputs::new(&topologies, &measured).with_extras(encoder.condition, &producers, &extras);
+            Fitted { inputs, targets }
         });
         let (mut training, mut draws, mut used) = (Vec::new(), Vec::new(), 0);
         for (entry, copies) in entries.iter().zip(prepared) {
@@ -152,13 +172,12 @@ impl Dataset {
     }
 }
 
-/// The whole protein, and then its broken copies. No cysteine goes, as its partner would then look like a thiolate.
-fn copies(index: usize, labelled: &Labelled, encoder: &EncoderSettings) -> Result<Vec<Prepared>, Error> {
+/// The residues that each broken copy lacks. No cysteine goes, as its partner would then look like a thiolate.
+fn gaps(index: usize, labelled: &Labelled) -> Vec<Vec<usize>> {
     let (mut random, residues) = (ChaCha8Rng::seed_from_u64(index as u64), labelled.residues.len());
     let mut broken = || {
         let removable = (1..residues).filter(|&residue| labelled.residues[residue].1 != "CYS");
         removable.choose_multiple(&mut random, residues / RESIDUES_PER_GAP)
     };
-    let gaps = (0..BROKEN_COPIES).map(|_| broken()).filter(|missing| !missing.is_empty());
-    [Vec::new()].into_iter().chain(gaps).map(|missing| Prepared::new(labelled, &missing, encoder)).collect()
+    (0..BROKEN_COPIES).map(|_| broken()).filter(|missing| !missing.is_empty()).collect()
 }

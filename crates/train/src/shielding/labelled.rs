@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use nmr_formats::shieldings::{Labels, ShieldedAtoms, read_shieldings};
 use nmr_molecule::{AsListed, DVec3, Frame, ListedAtom, Listing, Placing, Preparation, Protein, ResidueId, SmolStr};
+use nmr_predict::Conformer;
 use nmr_units::Shielding;
 
 use super::calculations;
@@ -110,6 +111,13 @@ impl Labelled {
         }
         Ok((conformed, tensors))
     }
+}
+
+/// The conformation that an entry's tensors were computed for.
+pub(crate) fn labelled_conformer(entry: &Entry) -> Result<Conformer, Error> {
+    let labelled = Labelled::read(entry)?;
+    let Conformed { protein, positions, .. } = labelled.without(&[])?.0;
+    Ok(Conformer::new(labelled.place, protein.topology().clone(), positions))
 }
 
 /// Heavy atoms come from the structure, which must be the one that was labelled, and hydrogens from the labels.

@@ -8,5 +8,6 @@ mod score;
 mod task;
 
 pub use config::ShieldingConfig;
+pub(crate) use labelled::labelled_conformer;
 pub use score::evaluate_shielding;
 pub use task::train_shielding;

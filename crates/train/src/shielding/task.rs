@@ -31,8 +31,8 @@ pub fn train_shielding(
     observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
     config.validate().map_err(settings::refused)?;
-    let prepare = |fitted| Ok(Tensors { config, device, data: Dataset::new(corpus, &config.model, fitted)? });
-    run(folder, config, corpus.checksum()?.finalize(), prepare, observe)
+    let prepare = |fitted| Ok(Tensors { config, device, data: Dataset::new(corpus, config, fitted)? });
+    run(folder, config, corpus.checksum()?.finalize(), prepare, observe).map_err(|error| corpus.remedied(error))
 }
 
 struct Tensors<'a> {

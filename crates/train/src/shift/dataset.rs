@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use nmr_compare::{Comparison, Matching, Observation, Peak, ShiftList};
-use nmr_graph::{Featuriser, Label, Measurements};
+use nmr_graph::{Extras, Featuriser, GraphConfig, Label, Measurements, ModelBatch, Producer};
 use nmr_molecule::{DVec3, Protein, Topology};
 use nmr_predict::{FrameRange, Input, Model, Options, Source};
-use nmr_shift::{Fitted, Labels, Role, ShiftConfig, ShiftModel};
-use nmr_units::Normaliser;
+use nmr_shift::{Fitted, Labels, ShiftConfig, ShiftModel};
 use rayon::prelude::*;
 
 use super::score::omissions;
+use super::statistics::{PairStatistics, statistics};
 use crate::corpus::{Entry, families};
 use crate::{Corpus, Error, Parent, TrainingConfig};
 
@@ -26,15 +26,17 @@ struct Prepared {
     positions: Vec<DVec3>,
     featuriser: Featuriser,
     measurements: Measurements,
+    extras: Extras,
 }
 
 impl Prepared {
-    fn new(entry: &Entry, ph: Option<f64>, config: &ShiftConfig) -> Result<Self, Error> {
+    fn new(entry: &Entry, ph: Option<f64>, config: &ShiftConfig, producers: &[Producer]) -> Result<Self, Error> {
         let ((protein, frame), place) = (entry.first_model(ph)?, entry.structure.display().to_string());
         let positions = protein.conformation(&frame).map_err(nmr_predict::Error::molecule(&place))?.positions;
         let featuriser = config.featuriser(protein.topology());
         let measurements = featuriser.batch(&positions, None).measurements;
-        Ok(Self { protein, positions, featuriser, measurements })
+        let extras = entry.extras(producers, (protein.topology(), &positions), false)?;
+        Ok(Self { protein, positions, featuriser, measurements, extras })
     }
 }
 
@@ -42,7 +44,8 @@ impl Prepared {
 pub(crate) struct Example {
     pub topology: Topology,
     pub positions: Vec<DVec3>,
-    pub featuriser: Featuriser,
+    featuriser: Featuriser,
+    extras: Extras,
     pub labels: Labels,
     /// The atoms that have measured shifts, in ascending order. The observations' outputs index this.
     pub atoms: Vec<usize>,
@@ -60,7 +63,7 @@ impl Example {
         fitted: &Fitted,
         candidates: impl Fn(&Labels) -> Vec<usize>,
     ) -> Result<Self, Error> {
-        let Prepared { protein, positions, featuriser, .. } = prepared;
+        let Prepared { protein, positions, featuriser, extras, .. } = prepared;
         let topology = protein.topology();
         let labels = fitted.labels(topology)?;
         let candidates = candidates(&labels);
@@ -80,6 +83,7 @@ impl Example {
             topology: topology.clone(),
             positions,
             featuriser,
+            extras,
             labels,
             atoms,
             observations,
@@ -87,6 +91,11 @@ impl Example {
             taught: OnceLock::new(),
             misfit: entry.misfit,
         })
+    }
+
+    /// The inputs at its own positions, or at ones near those.
+    pub(crate) fn batch(&self, positions: &[DVec3], graph: Option<&GraphConfig>) -> ModelBatch {
+        self.featuriser.batch_with(positions, graph, self.extras.clone())
     }
 
     /// The shift that `teacher` gives each output, which is worked out once.
@@ -133,15 +142,6 @@ impl Example {
     }
 }
 
-/// The measured shifts of one residue:atom pair, in ppm.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PairStatistics {
-    pub role: Role,
-    pub median: f32,
-    /// The mean distance from the median, drawn towards the role's where there are few values.
-    pub spread: f32,
-}
-
 pub(crate) struct Dataset {
     pub training: Vec<Example>,
     pub validation: Vec<Example>,
@@ -166,14 +166,21 @@ impl Dataset {
         parent: Option<&Parent>,
     ) -> Result<Self, Error> {
         let entries = corpus.required_split("train")?;
-        let prepared: Vec<_> =
-            entries.par_iter().map(|entry| Prepared::new(entry, entry.ph, config)).collect::<Result<_, _>>()?;
+        let mut producers = corpus.producers(config.slots())?;
+        let inherited = parent.map_or(&[][..], Parent::producers);
+        producers.iter_mut().zip(inherited).for_each(|(own, inherited)| *own = inherited.clone());
+        let prepared: Vec<_> = entries
+            .par_iter()
+            .map(|entry| Prepared::new(entry, entry.ph, config, &producers))
+            .collect::<Result<_, _>>()?;
         let fine_tunes = matches!(parent, Some(Parent::Shift(_)));
         let settled = fitted.is_some() || fine_tunes;
         let mut fitted = fitted.unwrap_or_else(|| {
             let (topologies, measured): (Vec<_>, Vec<_>) =
                 prepared.iter().map(|p| (p.protein.topology(), &p.measurements)).unzip();
-            let own = Fitted::to_inputs(&topologies, &measured);
+            let (own, extras) =
+                (Fitted::to_inputs(&topologies, &measured), Vec::from_iter(prepared.iter().map(|p| &p.extras)));
+            let own = Fitted { inputs: own.inputs.with_extras(config.condition, &producers, &extras), ..own };
             parent.map_or_else(|| own.clone(), |parent| parent.fitted(own.clone()))
         });
         let observable = |labels: &Labels| match fine_tunes {
@@ -197,7 +204,7 @@ impl Dataset {
                 (statistics.keys().map(|&pair| pairs[pair].clone()).collect(), targets);
         }
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
-        let held_out = |entry| Example::new(entry, Prepared::new(entry, None, config)?, &fitted, predicted);
+        let held_out = |entry| Example::new(entry, Prepared::new(entry, None, config, &producers)?, &fitted, predicted);
         let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();
@@ -217,39 +224,4 @@ impl Dataset {
     pub(crate) fn shifts(&self) -> usize {
         self.training.iter().map(Example::peaks).sum()
     }
-}
-
-/// The statistics of each pair, and each role's normaliser unless that is `known`. A role's scale is the spread within its pairs, since
-/// the differences between pairs are the biases' to learn.
-fn statistics(
-    examples: &[Example],
-    known: Option<[Normaliser; 9]>,
-) -> (BTreeMap<usize, PairStatistics>, [Normaliser; 9]) {
-    let mut values: BTreeMap<usize, (Role, Vec<f32>)> = BTreeMap::new();
-    for example in examples {
-        for observation in &example.observations {
-            for (peak, &output) in observation.peaks.iter().flat_map(|peak| peak.outputs.iter().map(move |k| (peak, k)))
-            {
-                values.entry(example.pair(output)).or_insert((observation.role, Vec::new())).1.push(peak.shift as f32);
-            }
-        }
-    }
-    values.values_mut().for_each(|(_, shifts)| shifts.sort_by(f32::total_cmp));
-    let median = |shifts: &[f32]| shifts[shifts.len() / 2];
-    let targets = Role::ALL.map(|role| {
-        let of_role = || values.values().filter(|pair| pair.0 == role).map(|pair| &pair.1);
-        let departures = of_role().flat_map(|shifts| shifts.iter().map(|shift| shift - median(shifts)));
-        Normaliser {
-            centre: Normaliser::standardising(of_role().flatten().copied()).centre,
-            ..Normaliser::scaling(departures)
-        }
-    });
-    let targets = known.unwrap_or(targets);
-    let summary = |(&pair, (role, shifts)): (&usize, &(Role, Vec<f32>))| {
-        const PRIOR: f32 = 20.0;
-        let distances: f32 = shifts.iter().map(|shift| (shift - median(shifts)).abs()).sum();
-        let spread = (distances + PRIOR * targets[*role as usize].scale) / (shifts.len() as f32 + PRIOR);
-        (pair, PairStatistics { role: *role, median: median(shifts), spread })
-    };
-    (values.iter().map(summary).collect(), targets)
 }

@@ -7,10 +7,11 @@ mod join;
 mod loss;
 mod parent;
 mod score;
+mod statistics;
 mod task;
 
 pub use config::{Stage, TrainingConfig};
 pub use join::join;
 pub use parent::Parent;
 pub use score::{Evaluation, RoleScore, Scores, evaluate};
-pub use task::{train, train_from};
+pub use task::train;

@@ -1,5 +1,6 @@
 //! What a run takes from the model that it starts from.
 
+use nmr_graph::Producer;
 use nmr_predict::{Model, TensorModel};
 use nmr_shielding::ShieldingModel;
 use nmr_shift::{Fitted, ShiftConfig, names};
@@ -25,6 +26,14 @@ impl Parent {
         }
     }
 
+    /// Those whose inputs it was trained on.
+    pub(super) fn producers(&self) -> &[Producer] {
+        match self {
+            Self::Shielding(model) => &model.network().fitted().inputs.producers,
+            Self::Shift(model) => &model.network().fitted().inputs.producers,
+        }
+    }
+
     /// `own` was fitted to the new data.
     pub(super) fn fitted(&self, own: Fitted) -> Fitted {
         match self {
@@ -42,7 +51,7 @@ impl Parent {
             Self::Shift(model) => return Ok(model.weights()?),
         };
         let mut copies = Weights::new();
-        for (name, array) in model.weights() {
+        for (name, array) in model.weights()? {
             let Some(name) = name.strip_prefix(ShieldingModel::ENCODER).and_then(|rest| rest.strip_prefix('.')) else {
                 continue;
             };

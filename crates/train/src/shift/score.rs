@@ -109,7 +109,8 @@ pub fn evaluate(
     let of_entry = |entry: &Entry| -> Result<_, Error> {
         let defaults = Options::default();
         let options = Options { ph: entry.ph.filter(|_| at_manifest_ph).unwrap_or(defaults.ph), ..defaults };
-        let input = Input { frames, ..Input::structure(Source::Path(entry.structure.clone())) };
+        let input =
+            Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;
         let (matching, estimates) =
             (Matching::to_prediction(&ShiftList::read(&entry.labels)?, &prediction)?, prediction.estimates());
@@ -118,7 +119,7 @@ pub fn evaluate(
     };
     let mut evaluation = Evaluation::default();
     for done in corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Vec<_>>() {
-        let (entry, omissions, left_out) = done?;
+        let (entry, omissions, left_out) = done.map_err(|error| corpus.remedied(error))?;
         evaluation.entries.push(entry);
         evaluation.omissions.extend(omissions);
         evaluation.uncovered.extend(left_out.iter().filter_map(|shift| shift.role));

@@ -29,18 +29,9 @@ const TYPICAL: f32 = 0.6;
 
 /// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
 ///
-/// The stages after the current one may differ from those that the run was started with.
+/// The stages after the current one may differ from those that the run was started with. With a
+/// `parent`, `config` must have its widths.
 pub fn train(
-    corpus: &Corpus,
-    config: &TrainingConfig,
-    folder: &Path,
-    observe: impl FnMut(Event) -> ControlFlow<()>,
-) -> Result<Outcome, Error> {
-    train_from(None, &Device::default(), corpus, config, folder, observe)
-}
-
-/// As [`train`], on any device, and from another model. `config` must have its widths.
-pub fn train_from(
     parent: Option<&Parent>,
     device: &Device,
     corpus: &Corpus,
@@ -59,7 +50,7 @@ pub fn train_from(
     let prepare = |fitted| {
         Ok(Shifts { config, parent, inherited, teacher, device, data: Dataset::new(corpus, config, fitted, parent)? })
     };
-    run(folder, config, checksum.finalize(), prepare, observe)
+    run(folder, config, checksum.finalize(), prepare, observe).map_err(|error| corpus.remedied(error))
 }
 
 struct Shifts<'a> {
@@ -123,7 +114,7 @@ impl Task for Shifts<'_> {
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let (config, example) = (self.config, &self.data.training[example]);
         let positions = shaken(example, config.coordinate_noise, &mut random);
-        let batch = example.featuriser.batch(&positions, model.config().graph());
+        let batch = example.batch(&positions, model.config().graph());
         let outputs =
             model.forward(&example.labels, batch, &example.atoms, &mut Dropout::new(config.dropout, random))?;
         let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
@@ -140,7 +131,7 @@ impl Task for Shifts<'_> {
 
     fn validate(&self, model: &ShiftModel, metrics: &mut EpochMetrics) -> Result<(), Error> {
         let of_example = |example: &Example| -> Result<_, Error> {
-            let batch = example.featuriser.batch(&example.positions, model.config().graph());
+            let batch = example.batch(&example.positions, model.config().graph());
             let estimates = model.predict(&example.labels, batch, &example.atoms)?;
             Ok(example.observations.iter().flat_map(|own| own.residuals(&estimates)).collect::<Vec<_>>())
         };

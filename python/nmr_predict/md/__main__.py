@@ -6,7 +6,6 @@ import gzip
 import io
 import json
 import os
-import shutil
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from ..files import replace
+from .._files import replace
 from . import molecule, simulation
 
 Entry = dict[str, str]
@@ -38,7 +37,7 @@ def read_manifest(path: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: int(entry.get("residues") or 0))
 
 
-def simulated(entries: list[Entry], count: int, protocol: Protocol, nmr: str, data: Path, out: Path) -> Iterator[Entry]:
+def simulated(entries: list[Entry], count: int, protocol: Protocol, data: Path, out: Path) -> Iterator[Entry]:
     """The first `count` entries that can be simulated, with paths that start from `out`."""
     for entry in entries:
         if count == 0:
@@ -49,7 +48,7 @@ def simulated(entries: list[Entry], count: int, protocol: Protocol, nmr: str, da
         destination = out / f"{quote(name, safe='')}.{seed:08x}.pdb.gz"
         try:
             if not destination.exists():
-                protein = molecule.build(molecule.prepared_atoms(nmr, structure))
+                protein = molecule.build(molecule.prepared_atoms(structure))
                 frames = simulation.frames(protein, seed // 2 + 1, protocol.settling, protocol.spacing, protocol.frames)
                 replace(destination, gzip.compress(simulation.pdb_text(protein, frames).encode(), mtime=0))
                 print(f"{name}: simulated, and {count - 1} more to go in its split", file=sys.stderr)
@@ -64,7 +63,7 @@ def simulated(entries: list[Entry], count: int, protocol: Protocol, nmr: str, da
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="python -m tools.md", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+        prog="python -m nmr_predict.md", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     parser.add_argument("manifest", type=Path, help="as for `nmr train shift`")
     parser.add_argument("out", type=Path, help="the folder for the frames and their manifest.csv")
@@ -73,14 +72,11 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--frames", type=int, default=100, help="the frames of each validation protein")
     parser.add_argument("--settling", type=float, default=2.0, help="picoseconds before the first frame")
     parser.add_argument("--spacing", type=float, default=0.08, help="picoseconds between frames")
-    parser.add_argument("--nmr", default="nmr", help="the command that completes the structures")
     given = parser.parse_args()
     if min(given.train, given.validation) < 0 or given.frames < 1:
         parser.error("the numbers of proteins cannot be negative, and --frames must be 1 or more")
     if not (given.settling >= simulation.STEP and given.spacing >= simulation.STEP):
         parser.error(f"--settling and --spacing must be at least one step, {simulation.STEP} ps")
-    if not shutil.which(given.nmr):
-        parser.error(f"{given.nmr} was not found: install it, or give its path with --nmr")
     if (given.out / "manifest.csv").resolve() == given.manifest.resolve():
         parser.error("the manifest would be overwritten: choose another folder for the frames")
     return given
@@ -94,9 +90,7 @@ def main() -> None:
         for split, count, frames in [("train", given.train, 1), ("validation", given.validation, given.frames)]:
             of_split = [entry for entry in entries if entry["split"].lower() == split]
             protocol = Protocol(given.settling, given.spacing, frames)
-            done += simulated(
-                of_split, count, protocol, given.nmr, given.manifest.parent.resolve(), given.out.resolve()
-            )
+            done += simulated(of_split, count, protocol, given.manifest.parent.resolve(), given.out.resolve())
     except (OSError, ValueError) as error:
         sys.exit(f"{given.manifest}: {error}")
     text = io.StringIO()

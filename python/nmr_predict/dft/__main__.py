@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import replace
+from .._files import replace
 from . import fragments, label_file, variety
 from .free_atom import Array
 from .ground_state import Unreliable
@@ -46,7 +46,7 @@ def label(original: Protein, destination: Path, as_given: bool, shake: float) ->
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.dft", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m nmr_predict.dft", description=__doc__)
     parser.add_argument("tables", nargs="+", type=Path, help="each protein's atoms, from `nmr shielding -o NAME.csv`")
     parser.add_argument("--out", required=True, type=Path, help="the folder for the labels, NAME.csv for each")
     moves = parser.add_mutually_exclusive_group()

@@ -1,14 +1,16 @@
 """A protein as OpenMM needs it, with the atoms and hydrogens that `nmr` prepares."""
 
-import csv
 import itertools
 import math
 import operator
-import subprocess
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from openmm import Vec3, app, unit
+
+from .. import NmrWarning, shielding
 
 RESIDUE = operator.itemgetter("residue_name", "residue_number", "insertion_code")
 # In ångströms.
@@ -27,21 +29,21 @@ class Molecule:
     added: frozenset[int]
 
 
-def prepared_atoms(nmr: str, structure: Path) -> list[dict[str, str]]:
+def prepared_atoms(structure: Path) -> list[dict[Any, Any]]:
     """The rows of the structure's first model at pH 7."""
-    command = [nmr, "shielding", "--threads", "1", "--frames", "0:1", "--", str(structure)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        raise Unsuitable(done.stderr.strip())
-    return list(csv.DictReader(done.stdout.splitlines()))
+    try:
+        with warnings.catch_warnings(action="ignore", category=NmrWarning):
+            return shielding(structure, frames=slice(1), threads=1).round(3).to_dict("records")
+    except ValueError as refusal:
+        raise Unsuitable(refusal) from refusal
 
 
-def build(rows: list[dict[str, str]]) -> Molecule:
+def build(rows: list[dict[Any, Any]]) -> Molecule:
     topology, positions, added = app.Topology(), list[Vec3](), set[int]()
     for name, of_chain in itertools.groupby(rows, lambda row: row["chain"]):
         chain, atoms = topology.addChain(name), dict[str, Vec3]()
         for (kind, number, code), of_residue in itertools.groupby(of_chain, RESIDUE):
-            previous, residue = atoms, topology.addResidue(kind, chain, number, code or " ")
+            previous, residue = atoms, topology.addResidue(kind, chain, str(number), code or " ")
             atoms = {row["atom"]: Vec3(*(float(row[axis]) for axis in "xyz")) for row in of_residue}
             if previous and math.dist(previous["C"], atoms["N"]) > LONGEST_PEPTIDE_BOND:
                 raise Unsuitable(f"its chain has a gap before residue {number}")

@@ -1,0 +1,130 @@
+//! Runs MOPAC on a conformer, and turns its density matrix into a model's inputs.
+
+mod channels;
+mod density;
+mod electrons;
+mod results;
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use nmr_graph::{PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot};
+use nmr_molecule::{DVec3, Element};
+use serde_json::json;
+
+use crate::closure::formal_charge;
+use crate::container::Writer;
+use crate::files::RANKS;
+use crate::{Conformer, Error};
+use electrons::Electrons;
+
+/// Against MOPAC's own cutoff and threshold, these take a third of the time, and move charges by a few thousandths.
+const METHOD: &str = "PM7 MOZYME 1SCF CUTOFF=6 THRESH=1.D-10";
+/// Every localised orbital, and no density or overlap matrix.
+const OUTPUT: &str = "AUX(MOS=99999,PRECISION=1,XP,XS)";
+/// The version of the channels' definitions.
+const CHANNELS: u32 = 1;
+/// In e: how far a charge from the density matrix may be from the one that MOPAC states.
+const CHARGE_TOLERANCE: f64 = 1e-3;
+
+/// The program MOPAC, version 22 or later.
+#[derive(Clone, Debug)]
+pub struct Mopac {
+    /// Its path, or a name to look for on `PATH`.
+    pub program: PathBuf,
+}
+
+/// An atom of the job: one of the topology's, or a cap.
+#[derive(Clone, Copy, Debug)]
+struct Nucleus {
+    element: Element,
+    position: DVec3,
+    /// The atom itself, or the carrier of a cap.
+    atom: usize,
+}
+
+impl Mopac {
+    /// MOPAC writes each orbital in full, which at this size takes 1 GB of the temporary folder.
+    pub const MOST_ATOMS: usize = 4000;
+
+    /// What its files are signed with.
+    pub fn producer() -> Producer {
+        Producer { program: Program::Mopac, model: "PM7".into(), version: format!("channels {CHANNELS}") }
+    }
+
+    /// Runs it on one core, and gives the contents of a file of inputs.
+    pub fn inputs(&self, conformer: &Conformer) -> Result<Vec<u8>, Error> {
+        let (name, atoms) = (&conformer.name, conformer.topology.atoms());
+        if atoms.len() > Self::MOST_ATOMS {
+            return Err(Error::TooLarge { name: name.clone(), atoms: atoms.len() });
+        }
+        let own = atoms.iter().zip(&conformer.positions).enumerate();
+        let own = own.map(|(atom, (own, &position))| Nucleus { element: own.element, position, atom });
+        let caps = conformer.caps().into_iter();
+        let caps = caps.map(|cap| Nucleus { element: Element::H, position: cap.position, atom: cap.carrier });
+        let nuclei: Vec<_> = own.chain(caps).collect();
+
+        let folder = tempfile::tempdir().map_err(|cause| Error::Io { path: std::env::temp_dir(), cause })?;
+        let results = self.run(folder.path(), conformer, &nuclei)?;
+        let failed = |reason| Error::Mopac { name: name.clone(), reason };
+        let results = results::read(BufReader::new(results), &nuclei).map_err(failed)?;
+        let electrons = Electrons::new(&conformer.topology, &nuclei, &results);
+        check_charges(conformer, &electrons, &results.charges).map_err(failed)?;
+
+        let (values, mut file) = (channels::extras(&electrons), Writer::default());
+        file.points("positions", conformer.positions.iter().copied());
+        for (rank, (values, channels)) in values.atoms.into_iter().zip(Slot::Mopac.channels()).enumerate() {
+            file.floats(RANKS[rank], &[2 * rank + 1, channels][usize::from(rank == 0)..], values);
+        }
+        file.integers("pairs", &[2], values.pairs.iter().flat_map(|pair| [pair.sender, pair.receiver]));
+        file.floats(
+            "pair_descriptors",
+            &[PAIR_EDGE_DESCRIPTORS],
+            values.pairs.iter().flat_map(|pair| pair.descriptors),
+        );
+        file.floats("pair_blocks", &[16], values.pairs.iter().flat_map(|pair| pair.block));
+        file.finish(Some(Self::producer()), conformer.keys(), json!({ "mopac": results.version, "keywords": METHOD }))
+    }
+
+    /// The auxiliary file of a run that converged.
+    fn run(&self, folder: &Path, conformer: &Conformer, nuclei: &[Nucleus]) -> Result<File, Error> {
+        // The centre keeps the coordinates within the width that MOPAC prints.
+        let centre = nuclei.iter().map(|nucleus| nucleus.position).sum::<DVec3>() / nuclei.len() as f64;
+        let line = |nucleus: &Nucleus| {
+            let DVec3 { x, y, z } = nucleus.position - centre;
+            format!("{} {x:.5} {y:.5} {z:.5}\n", nucleus.element.symbol())
+        };
+        let (job, atoms) = (folder.join("job.mop"), nuclei.iter().map(line).collect::<String>());
+        let text = format!("{METHOD} CHARGE={} {OUTPUT}\n\n\n{atoms}", conformer.charge());
+        fs::write(&job, text).map_err(|cause| Error::Io { path: job.clone(), cause })?;
+        let ended = Command::new(&self.program).arg(&job).env("OMP_NUM_THREADS", "1").stdin(Stdio::null()).output();
+        let ended = ended.map_err(|cause| Error::NoMopac { path: self.program.clone(), cause })?;
+
+        let report = fs::read(job.with_extension("out")).unwrap_or_default();
+        let reason = results::complaint(&String::from_utf8_lossy(&report));
+        let said = || format!("it ended with {}: {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim());
+        match (reason, File::open(job.with_extension("aux"))) {
+            (None, Ok(file)) if ended.status.success() => Ok(file),
+            (reason, _) => Err(Error::Mopac { name: conformer.name.clone(), reason: reason.unwrap_or_else(said) }),
+        }
+    }
+}
+
+/// MOZYME finds its own bonds from the distances, so a clash can give it another molecule with the same net charge.
+fn check_charges(conformer: &Conformer, electrons: &Electrons, stated: &[f64]) -> Result<(), String> {
+    if electrons.centres.iter().zip(stated).any(|(own, stated)| (own.charge - stated).abs() > CHARGE_TOLERANCE) {
+        return Err("its density matrix does not give its charges".into());
+    }
+    let mut residues = conformer.topology.residues().iter().zip(&electrons.residue_charges);
+    match residues.find(|(residue, found)| (f64::from(formal_charge(residue)) - *found).abs() > 0.6) {
+        Some((residue, found)) => Err(format!(
+            "it gives {} {} a charge of {found:.1}, not {}: mend any clash there",
+            residue.kind.code(),
+            residue.id,
+            formal_charge(residue)
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,99 @@
+"""Files, MDAnalysis and MDTraj, as the native part takes them. Neither library is imported here."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._request import Options, PathLike, frames_of, paths
+
+# A frame's number, and in Å its positions and any box vectors.
+Coordinates = tuple[int, bytes, bytes | None]
+ANGSTROMS_PER_NM = 10.0
+
+
+@dataclass(frozen=True)
+class Files:
+    structure: str
+    trajectories: list[str]
+    frames: tuple[int, int | None, int] = (0, None, 1)
+
+    @staticmethod
+    def new(structure: PathLike, options: Options) -> "Files":
+        chosen = frames_of(options)
+        start, step = chosen.start or 0, 1 if chosen.step is None else chosen.step
+        if min(start, chosen.stop or 0, step - 1) < 0:
+            raise ValueError(
+                "the frames of a file are counted forwards from its start, so the slice cannot be negative"
+            )
+        return Files(os.fspath(structure), paths(options.get("trajectory", [])), (start, chosen.stop, step))
+
+
+class Atom(NamedTuple):
+    name: str
+    residue_name: str
+    chain: str
+    segment: str
+    number: int
+    insertion: str = ""
+    element: str = ""
+    conformer: str = ""
+    occupancy: float | None = None
+    b_factor: float | None = None
+    starts_chain: bool = False
+
+
+@dataclass(frozen=True)
+class Memory:
+    name: str
+    atoms: list[Atom]
+    reference: Coordinates
+    frames: Iterator[Coordinates]
+    simulated: bool
+    # For each atom, whether its residue gets rows.
+    chosen: list[bool] | None = None
+
+
+def _coordinates(number: int, positions: Any, box: Any, scale: float = 1.0) -> Coordinates:
+    own, vectors = (None if x is None else (scale * np.asarray(x, np.float64)).tobytes() for x in (positions, box))
+    return number, own or b"", vectors
+
+
+def of_mdtraj(trajectory: Any, frames: slice) -> Memory:
+    """MDTraj guesses elements from names, so they are left to be found again."""
+    boxes, atoms = trajectory.unitcell_vectors, list[Atom]()
+    for atom in sorted(trajectory.topology.atoms, key=lambda atom: atom.index):
+        residue, first = atom.residue, atom is next(atom.residue.chain.atoms)
+        chain = getattr(residue.chain, "chain_id", None) or ""
+        atoms.append(Atom(atom.name, residue.name, chain, residue.segment_id, residue.resSeq, starts_chain=first))
+
+    def read(number: int) -> Coordinates:
+        return _coordinates(number, trajectory.xyz[number], None if boxes is None else boxes[number], ANGSTROMS_PER_NM)
+
+    return Memory("the trajectory", atoms, read(0), map(read, range(len(trajectory))[frames]), len(trajectory) > 1)
+
+
+def of_mdanalysis(selection: Any, frames: slice, isolate: bool) -> Memory:
+    """The rest of the universe still surrounds a selection, unless it is isolated. Reading moves the trajectory."""
+    universe, residues = selection.universe, selection.atoms.residues.atoms.unique
+    group, reader = residues if isolate else universe.atoms, selection.universe.trajectory
+    defaults = {"chainIDs": "", "segids": "", "resids": 0, "icodes": "", "elements": "", "altLocs": ""}
+    columns = [
+        getattr(group, name).tolist() if hasattr(group, name) else [default] * len(group)
+        for name, default in (defaults | {"occupancies": None, "tempfactors": None}).items()
+    ]
+    atoms = [Atom(*values) for values in zip(group.names, group.resnames, *columns, strict=True)]
+    # MDAnalysis gives a crystal's cell as if it were a simulation's box, and only the file can tell.
+    of_file = getattr(reader, "format", None) == ["PDB", "ENT"] and os.path.isfile(str(reader.filename))
+    periodic = not of_file or _native.is_periodic(Files(reader.filename, []))
+
+    def read(number: int) -> Coordinates:
+        box = reader[number].triclinic_dimensions
+        return _coordinates(number, group.positions, box if periodic else None)
+
+    simulated = len(reader) > 1 and reader.filename != universe.filename
+    chosen = np.isin(group.ix, residues.ix).tolist()
+    return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), simulated, chosen)

@@ -1,0 +1,80 @@
+//! Atoms and frames that another Python library holds.
+
+use nmr_predict::{Cell, DVec3, Error, Frame, ListedAtom, Listing, ResidueId, Stream};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyIterator;
+
+use crate::from_bytes;
+use crate::worker::{Feed, Numbered};
+
+#[derive(FromPyObject)]
+struct Atom {
+    name: String,
+    residue_name: String,
+    chain: String,
+    segment: String,
+    number: i32,
+    insertion: String,
+    element: String,
+    conformer: String,
+    occupancy: Option<f32>,
+    b_factor: Option<f32>,
+    starts_chain: bool,
+}
+
+/// Its number, and in Å its positions and any box vectors.
+#[derive(FromPyObject)]
+struct Coordinates(usize, PyBackedBytes, Option<PyBackedBytes>);
+
+#[derive(FromPyObject)]
+pub struct Memory<'py> {
+    name: String,
+    atoms: Vec<Atom>,
+    reference: Coordinates,
+    frames: Bound<'py, PyIterator>,
+}
+
+impl Memory<'_> {
+    /// What opens it on another thread, and what reads its next frame on this one.
+    pub fn split(
+        self,
+    ) -> (impl FnOnce(Feed) -> Result<Stream, Error> + Send + 'static, impl FnMut() -> PyResult<Option<Numbered>>) {
+        let Self { name, atoms, reference, mut frames } = self;
+        let listing = Listing { atoms: atoms.into_iter().map(Into::into).collect(), ..Listing::default() };
+        let reference = reference.numbered().1;
+        let next = move || frames.next().map(|own| Ok(own?.extract::<Coordinates>()?.numbered())).transpose();
+        (move |feed| Ok(Stream::new(&name, listing, reference, feed)), next)
+    }
+}
+
+impl Coordinates {
+    fn numbered(self) -> Numbered {
+        let points =
+            |bytes: &[u8]| Vec::from_iter(from_bytes(bytes).as_chunks().0.iter().copied().map(DVec3::from_array));
+        let cell = self.2.and_then(|vectors| Cell::from_vectors(points(&vectors).try_into().ok()?));
+        (self.0, Frame { positions: points(&self.1), cell })
+    }
+}
+
+impl From<Atom> for ListedAtom {
+    fn from(atom: Atom) -> Self {
+        let [insertion, conformer] = [&atom.insertion, &atom.conformer].map(|text| text.trim().chars().next());
+        Self {
+            name: atom.name.trim().into(),
+            residue_name: atom.residue_name.trim().into(),
+            residue: ResidueId {
+                chain: atom.chain.trim().into(),
+                segment: atom.segment.trim().into(),
+                number: atom.number,
+                insertion,
+            },
+            element: atom.element.trim().to_uppercase().into(),
+            conformer,
+            occupancy: atom.occupancy,
+            b_factor: atom.b_factor,
+            follows_ter: atom.starts_chain,
+            line: None,
+        }
+    }
+}
