@@ -4,3 +4,4 @@ mod compare;
 mod desk;
 mod shielding;
 mod shift;
+mod stored;
