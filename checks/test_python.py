@@ -63,6 +63,15 @@ def test_a_selection_chooses_rows_and_keeps_its_surroundings_unless_it_is_isolat
     assert len(alone) == len(expected) - 2 and (alone["shift_x"] - alone["shift_y"]).abs().max() > 0.5
 
 
+def test_a_universe_that_was_changed_in_memory_is_predicted_as_it_is_and_stays_so():
+    universe = mda.Universe(UBIQUITIN)
+    universe.atoms.rotateby(70, [1, 2, 3])
+    before = universe.atoms.positions
+    table = nmr_predict.shielding(universe, atoms="CA")
+    assert table[["x", "y", "z"]].to_numpy() == pytest.approx(universe.select_atoms("name CA").positions)
+    assert (universe.atoms.positions == before).all()
+
+
 def test_a_crystals_cell_is_no_box_in_a_universe(biopython_samples):
     path = biopython_samples / "2XHE.pdb.gz"
     assert_same(nmr_predict.shifts(mda.Universe(path), model="fast"), nmr_predict.shifts(path, model="fast"), 2e-3)

@@ -31,7 +31,8 @@ def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[
         request = Request.new(options, tensors, per_frame, memory.simulated)
         table = _native.predict_memory(request, memory)
     elif hasattr(x, "universe"):
-        current = x.universe.trajectory.frame
+        reader = x.universe.trajectory
+        current, positions = reader.frame, reader.ts.positions.copy()
         # Of a selection, `isolate` keeps just what is selected.
         apart = options.get("isolate", False) and len(x.atoms) < len(x.universe.atoms)
         try:
@@ -40,7 +41,8 @@ def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[
             isolate = request.isolate and (not apart or bool(request.chains))
             table = _native.predict_memory(dataclasses.replace(request, chosen=memory.chosen, isolate=isolate), memory)
         finally:
-            x.universe.trajectory[current]
+            if len(reader) > 1:
+                reader[current].positions = positions
     else:
         raise TypeError(f"{type(x).__name__} is no path, MDAnalysis universe or selection, or MDTraj trajectory")
     result = Result.new(table)

@@ -91,7 +91,8 @@ def of_mdanalysis(selection: Any, frames: slice, isolate: bool) -> Memory:
     periodic = not of_file or _native.is_periodic(Files(reader.filename, []))
 
     def read(number: int) -> Coordinates:
-        box = reader[number].triclinic_dimensions
+        # Reading a lone frame again would undo what the user has done to it.
+        box = (reader[number] if len(reader) > 1 else reader.ts).triclinic_dimensions
         return _coordinates(number, group.positions, box if periodic else None)
 
     simulated = len(reader) > 1 and reader.filename != universe.filename
