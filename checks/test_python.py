@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import signal
 import subprocess
 import sys
 import threading
@@ -115,6 +116,8 @@ def test_faults_are_ordinary_exceptions_and_remarks_are_warnings(tmp_path):
 
 
 def test_other_threads_run_and_ctrl_c_stops_a_prediction(split):
+    # A shell starts background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Only a thread that gets the interpreter lock can raise the signal, and the whole prediction would take hours.
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
