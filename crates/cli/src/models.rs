@@ -15,15 +15,17 @@ pub fn chosen_model(sources: &Sources, device: &Device) -> Result<Model, Error> 
     if simulated {
         tell(format_args!("model: {}", name.display()));
     }
-    Model::named(name)?.on(device)
+    // Not by name, which a file in the working folder could share.
+    let shipped = if simulated { Model::md } else { Model::shipped };
+    sources.model.as_deref().map_or_else(shipped, Model::named)?.on(device)
 }
 
 pub fn any_model(path: &Path) -> Result<Parent, Error> {
-    match (Model::named(path), TensorModel::named(path)) {
-        (Ok(model), _) => Ok(Parent::Shift(model.into())),
-        (_, Ok(model)) => Ok(Parent::Shielding(model.into())),
-        (Err(Error::Checkpoint { cause: nmr_checkpoint::Error::Kind { .. }, .. }), Err(error)) | (Err(error), _) => {
-            Err(error)
-        }
-    }
+    let as_shift = match Model::named(path) {
+        Ok(model) => return Ok(Parent::Shift(model.into())),
+        Err(error) => error,
+    };
+    let other_kind = matches!(as_shift, Error::Checkpoint { cause: nmr_checkpoint::Error::Kind { .. }, .. });
+    let as_shielding = TensorModel::named(path).map_err(|error| if other_kind { error } else { as_shift })?;
+    Ok(Parent::Shielding(as_shielding.into()))
 }

@@ -193,6 +193,14 @@ fn each_command_has_examples_and_completions() {
 }
 
 #[test]
+fn a_file_with_a_shipped_models_name_counts_only_if_it_is_asked_for() {
+    let (desk, commands) = (Desk::new(), ["shift a.pdb", "shift a.pdb --trajectory a.pdb"]);
+    let before = commands.map(|command| desk.run(command));
+    ["default", "md"].iter().for_each(|name| desk.write(name, "a job script"));
+    assert_eq!(commands.map(|command| desk.run(command)), before);
+}
+
+#[test]
 fn a_device_that_is_not_there_is_refused_with_the_remedy() {
     let desk = Desk::new();
     let remedy = if cfg!(feature = "cuda") { "GPU 99 cannot be opened" } else { "--features cuda" };
