@@ -14,6 +14,7 @@ import pytest
 from conftest import UBIQUITIN, peptide
 from distributed import Client, LocalCluster
 from nmr_predict import cluster
+from nmr_predict._sources import Files
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -101,3 +102,19 @@ def test_a_folder_goes_on_past_a_bad_file(client, tmp_path):
     assert list(table.attrs["refused"]) == [str(tmp_path / "b.pdb")] and table["file"].nunique() == 2
     for name, rows in table.groupby("file"):
         assert_same(rows.drop(columns="file").reset_index(drop=True), nmr_predict.shifts(name))
+
+
+def test_a_list_goes_on_past_a_missing_file(client, tmp_path):
+    table = cluster.structures(client, [tmp_path / "none.pdb", UBIQUITIN], tmp_path / "store", model="fast")
+    assert list(table.attrs["refused"]) == [str(tmp_path / "none.pdb")] and set(table["file"]) == {str(UBIQUITIN)}
+
+
+@pytest.mark.parametrize("ending", ["xtc", "dcd", "nc", "pdb"])
+def test_a_task_starts_at_its_own_frames(client, tmp_path, ending):
+    topology, options = simulate(tmp_path, 7)
+    mdtraj.load(options["trajectory"], top=topology).save(tmp_path / f"copy.{ending}")
+    options = {"trajectory": [tmp_path / f"copy.{ending}"] * 2, "frames": slice(1, None, 2), "model": "fast"}
+    chunks, _ = cluster._chunks(Files.new(topology, options), 2, tmp_path)
+    assert len(chunks) == 4 and all(chunk.start is not None for chunk in chunks)
+    table = cluster.trajectory(client, topology, tmp_path / "store", chunk=2, **options)
+    pd.testing.assert_frame_equal(table, nmr_predict.shifts(topology, **options), rtol=0, atol=1e-4)

@@ -87,6 +87,9 @@ def test_nmr_star(run, awkward, tmp_path):
     run("shift", awkward, "-o", "out.str")
     entry, rows = pynmrstar.Entry.from_file(str(tmp_path / "out.str")), table(run, awkward)
     assert entry.validate(validate_schema=False) == []
+    # The three missing residues take up places in the sequence.
+    places = dict(entry.get_loops_by_category("Atom_chem_shift")[0].get_tag(["Auth_seq_ID", "Seq_ID"]))
+    assert int(places["29"]) - int(places["25"]) == 4
     loop = entry.get_loops_by_category("Atom_chem_shift")[0]
     found = loop.get_tag(["Auth_asym_ID", "Auth_seq_ID", "Comp_ID", "Atom_ID", "Val", "Val_err"])
     columns = ["chain", "place", "residue_name", "atom", "shift", "sigma"]
@@ -100,6 +103,30 @@ def test_nmr_star(run, awkward, tmp_path):
     }
     schema = pynmrstar.utils.get_schema()
     assert all(tag.lower() in schema.schema for own in [loop, *sequences] for tag in own.get_tag_names())
+
+
+def test_nmr_star_is_valid_by_the_dictionary(run, ubiquitin, tmp_path):
+    run("shift", ubiquitin, "-o", "out.str")
+    assert pynmrstar.Entry.from_file(str(tmp_path / "out.str")).validate() == []
+
+
+def test_nef_states_links_and_variants(run, awkward, mdanalysis_samples):
+    def loop(structure, name, tags, *options):
+        entry = pynmrstar.Entry.from_string(run("shift", structure, "--format", "nef", *options))
+        return entry.get_loops_by_category(name)[0].get_tag(tags)
+
+    linking = dict(loop(awkward, "nef_sequence", ["sequence_code", "linking"]))
+    assert [linking[code] for code in ("-4", "24", "25", "29", "71")] == ["start", "middle", "break", "middle", "end"]
+    variants = dict(loop(awkward, "nef_sequence", ["sequence_code", "residue_variant"], "--ph", "5"))
+    assert variants["63"] == "+HE2" and variants["-3"] == "."
+
+    knot = mdanalysis_samples / "nmr_neopetrosiamide.pdb"
+    bonds = loop(knot, "nef_covalent_links", ["sequence_code_1", "sequence_code_2"], "--frames", "0:1")
+    stated = gemmi.read_structure(str(knot))
+    sulfurs = {str(own.seqid.num): own["SG"][0].pos for own in stated[0][0] if own.name == "CYS"}
+    assert len(bonds) == 3 and all(sulfurs[a].dist(sulfurs[b]) < 2.2 for a, b in bonds)
+    cis = dict(loop(mdanalysis_samples / "adk_open.pdb", "nef_sequence", ["sequence_code", "cis_peptide"]))
+    assert [code for code, value in cis.items() if value == "true"] == ["87"]
 
 
 def test_nef(run, awkward, ubiquitin, nef, tmp_path):
@@ -137,6 +164,10 @@ def test_shiftx2(run, ubiquitin, biopython_samples):
     found = pd.read_csv(io.StringIO(run("shift", ubiquitin, "--format", "shiftx2")))
     assert list(found) == ["NUM", "RES", "ATOMNAME", "SHIFT"]
     expected = shifts(table(run, ubiquitin), "residue_number", "atom")
+    means = found.query("RES == 'G' and ATOMNAME == 'HA'")
+    twins = [(expected[number, "HA2"] + expected[number, "HA3"]) / 2 for number in means.NUM]
+    assert len(means) == 6 and list(means.SHIFT) == pytest.approx(twins, abs=1e-3)
+    found = found.drop(means.index)
     named = {(n, atom if (n, atom) in expected else f"{atom}%"): shift for n, _, atom, shift in found.values}
     assert expanded(named, expected) == expected
     several = run("shift", biopython_samples / "2BEG.pdb.gz", "--format", "shiftx2")

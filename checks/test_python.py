@@ -1,6 +1,7 @@
 """The installed wheel, against the command, MDAnalysis and MDTraj."""
 
 import _thread
+import bz2
 import multiprocessing
 import signal
 import subprocess
@@ -14,7 +15,7 @@ import nmr_predict
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import UBIQUITIN, read_table
+from conftest import UBIQUITIN, peptide, read_table
 from mdtraj.nmr import shift_wrappers
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -50,7 +51,7 @@ def test_each_librarys_units_and_box_give_the_commands_frames(run, split, tmp_pa
     sources = [(split[0], {"trajectory": split[1]}), (universe, {}), (mdtraj.load(split[1], top=split[0]), {})]
     for source, more in sources:
         table, frames, values = nmr_predict.shifts(source, **keywords, **more)
-        assert list(frames) == [1, 7] and table.attrs["model"] == "md"
+        assert list(frames) == [1, 7] and table.attrs["model"] == "default"
         assert_same(table, printed, within=2e-3)
         assert values == pytest.approx(np.load(tmp_path / "frames.npy"), abs=2e-3)
     assert universe.trajectory.frame == 4
@@ -78,6 +79,39 @@ def test_a_crystals_cell_is_no_box_in_a_universe(biopython_samples):
     assert_same(nmr_predict.shifts(mda.Universe(path), model="fast"), nmr_predict.shifts(path, model="fast"), 2e-3)
 
 
+def test_a_universe_from_bzip2_or_with_a_periodic_box_gives_the_table_of_its_file(tmp_path):
+    expected = nmr_predict.shifts(UBIQUITIN, model="fast")
+    (tmp_path / "packed.pdb.bz2").write_bytes(bz2.compress(UBIQUITIN.read_bytes()))
+    split = mda.Universe(UBIQUITIN).select_atoms("protein")
+    split.dimensions = [60, 60, 60, 90, 90, 90]
+    split.positions = (split.positions - 30) % 60
+    box = "CRYST1   60.000   60.000   60.000  90.00  90.00  90.00 P 1           1\n"
+    lines = zip(peptide(range(1, 77)).splitlines(True), split.positions, strict=True)
+    atoms = "".join(f"{line[:30]}{x:8.3f}{y:8.3f}{z:8.3f}{line[54:]}" for line, (x, y, z) in lines)
+    (tmp_path / "box.pdb").write_text(box + atoms)
+    for path in [tmp_path / "packed.pdb.bz2", tmp_path / "box.pdb"]:
+        assert_same(nmr_predict.shifts(path, model="fast"), expected, 2e-3)
+        assert_same(nmr_predict.shifts(mda.Universe(path), model="fast"), expected, 2e-3)
+
+
+def test_a_frame_has_the_same_shifts_alone_and_in_company_whatever_the_folder_holds(tmp_path, monkeypatch):
+    trajectory = mdtraj.load(UBIQUITIN)[[0, 0]]
+    alone = nmr_predict.shifts(trajectory[0])
+    monkeypatch.chdir(tmp_path)
+    for name in ("default", "md"):
+        (tmp_path / name).write_text("no checkpoint")
+    assert nmr_predict.shifts(trajectory, per_frame=True).values[1] == pytest.approx(alone["shift"].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("module", "needed"), [("cluster", "distributed"), ("dft", "pyscf"), ("md", "openmm"), ("esm", "torch")]
+)
+def test_a_missing_extra_is_named(module, needed):
+    script = f"import runpy, sys; sys.modules['{needed}'] = None; runpy.run_module('nmr_predict.{module}')"
+    told = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert f'pip install "nmr-predict[{module}]"' in told
+
+
 def test_tensors_come_as_matrices():
     table, _, values = nmr_predict.shielding(mdtraj.load(UBIQUITIN), atoms=["N"], per_frame=True)
     assert values.shape == (1, 76, 3, 3) and nmr_predict.tensors(table) == pytest.approx(values[0])
@@ -86,7 +120,7 @@ def test_tensors_come_as_matrices():
 
 def test_the_drop_in_gives_what_mdtraj_makes_of_the_commands_shiftx2_files(nmr, monkeypatch, tmp_path):
     program = tmp_path / "shiftx2.py"
-    program.write_text(f'#!/bin/sh\nexec "{nmr}" shift "$2" --ph "$4" --model md -o "$2.cs"\n')
+    program.write_text(f'#!/bin/sh\nexec "{nmr}" shift "$2" --ph "$4" -o "$2.cs"\n')
     program.chmod(0o755)
     monkeypatch.setattr(shift_wrappers, "find_executable", lambda _: str(program))
     trajectory = mdtraj.load(UBIQUITIN)[[0, 0]]
@@ -110,7 +144,7 @@ def test_faults_are_ordinary_exceptions_and_remarks_are_warnings(tmp_path):
         nmr_predict.shifts(3)
     damaged = mdtraj.load(UBIQUITIN)[[0, 0]]
     damaged.xyz[1, 5] = np.nan
-    for options, cause in [({}, "frame 2"), ({"frames": slice(5, 9)}, "select"), ({"ph": float("nan")}, "pH")]:
+    for options, cause in [({}, "frame 1"), ({"frames": slice(5, 9)}, "select"), ({"ph": float("nan")}, "pH")]:
         with pytest.raises(ValueError, match=cause):
             nmr_predict.shifts(damaged, **options)
 

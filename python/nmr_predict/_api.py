@@ -10,39 +10,43 @@ import pandas as pd
 from . import _native
 from ._request import Options, Request, frames_of
 from ._result import MATRIX, Floats, Frames, NmrWarning, Result, warn
-from ._sources import Files, of_mdanalysis, of_mdtraj
+from ._sources import Files, of_mdanalysis, of_mdtraj, pdb_file
 
 __all__ = ["Frames", "NmrWarning", "Options", "chemical_shifts_shiftx2", "shielding", "shifts", "tensors"]
 
 SHIFTX2_KELVIN = 298.0
 
 
+def _predict_universe(selection: Any, request: Request, options: Options) -> "_native._Table":
+    reader, path = selection.universe.trajectory, pdb_file(selection.universe)
+    header, is_part = path and _native.read_header(path), len(selection.atoms) < len(selection.universe.atoms)
+    if path and header and header.has_parts and len(reader) > 1:
+        if is_part:
+            raise ValueError(f"MDAnalysis reads the assembly in {path} as frames: give its path, and choose chains")
+        return _native.predict_files(request, Files.new(path, options))
+    current, positions = reader.frame, reader.ts.positions.copy()
+    # Of a selection, `isolate` keeps just what is selected.
+    apart = request.isolate and is_part
+    try:
+        memory = of_mdanalysis(selection, frames_of(options), apart, header or None)
+        isolate = request.isolate and (not apart or bool(request.chains))
+        return _native.predict_memory(dataclasses.replace(request, chosen=memory.chosen, isolate=isolate), memory)
+    finally:
+        if len(reader) > 1:
+            reader[current].positions = positions
+
+
 def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[Result, str]:
     """The result, and the name of its model."""
-    frames = frames_of(options)
+    frames, request = frames_of(options), Request.new(options, tensors, per_frame)
     if isinstance(x, str | os.PathLike):
-        files = Files.new(x, options)
-        request = Request.new(options, tensors, per_frame, bool(files.trajectories))
-        table = _native.predict_files(request, files)
+        table = _native.predict_files(request, Files.new(x, options))
     elif "trajectory" in options:
         raise TypeError("trajectory goes with the path of a topology; a universe or a trajectory has its own frames")
     elif hasattr(x, "xyz"):
-        memory = of_mdtraj(x, frames)
-        request = Request.new(options, tensors, per_frame, memory.simulated)
-        table = _native.predict_memory(request, memory)
+        table = _native.predict_memory(request, of_mdtraj(x, frames))
     elif hasattr(x, "universe"):
-        reader = x.universe.trajectory
-        current, positions = reader.frame, reader.ts.positions.copy()
-        # Of a selection, `isolate` keeps just what is selected.
-        apart = options.get("isolate", False) and len(x.atoms) < len(x.universe.atoms)
-        try:
-            memory = of_mdanalysis(x, frames, apart)
-            request = Request.new(options, tensors, per_frame, memory.simulated)
-            isolate = request.isolate and (not apart or bool(request.chains))
-            table = _native.predict_memory(dataclasses.replace(request, chosen=memory.chosen, isolate=isolate), memory)
-        finally:
-            if len(reader) > 1:
-                reader[current].positions = positions
+        table = _predict_universe(x, request, options)
     else:
         raise TypeError(f"{type(x).__name__} is no path, MDAnalysis universe or selection, or MDTraj trajectory")
     result = Result.new(table)
@@ -84,7 +88,7 @@ def tensors(table: pd.DataFrame) -> Floats:
 def chemical_shifts_shiftx2(trj: Any, pH: float = 5.0, temperature: float = SHIFTX2_KELVIN) -> pd.DataFrame:
     """Takes the place of MDTraj's function: a row for each (resSeq, name), and a column for each frame.
 
-    Atoms have SHIFTX2's names. The models know nothing of temperature.
+    Atoms have SHIFTX2's names, and glycine has an HA beside its two. The models know nothing of temperature.
     """
     if temperature != SHIFTX2_KELVIN:
         warn(["the temperature changes no shift"], stacklevel=2)
@@ -95,4 +99,7 @@ def chemical_shifts_shiftx2(trj: Any, pH: float = 5.0, temperature: float = SHIF
     if len(set(keys[0])) < len({tuple(site) for site in result.labels[named, :3]}):
         raise ValueError("two residues share a resSeq, which this layout cannot tell apart: use nmr_predict.shifts")
     columns = pd.Index(result.frame_numbers, name="frame")
-    return pd.DataFrame(result.frame_values[:, named, 0].T, index, columns).sort_index()
+    table = pd.DataFrame(result.frame_values[:, named, 0].T, index, columns)
+    twins = table[table.index.get_level_values("name").isin(["HA2", "HA3"])]
+    means = twins.rename(index={"HA2": "HA", "HA3": "HA"}).groupby(["resSeq", "name"]).mean()
+    return pd.concat([table, means]).sort_index()

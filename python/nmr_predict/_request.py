@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 PathLike = str | os.PathLike[str]
+SHIFT_MODELS, TENSOR_MODELS = ("default", "fast", "md"), ("default", "shielding")
 
 
 class Options(TypedDict, total=False):
@@ -17,7 +18,7 @@ class Options(TypedDict, total=False):
     trajectory: a file or several, for which the path is the topology.
     frames: the frames to use, as a slice.
     model: "default", "fast", "md", or the path of a checkpoint.
-    ph: decides the protonation that neither the hydrogens nor the residue names give; 7 by default.
+    ph: decides every charge. Without it, the hydrogens and residue names do, and then pH 7.
     atoms: the atoms that get rows, such as "backbone", "H,N" or ["CA", "HB*"].
     chains: the chains that get rows. Their partners still count.
     isolate: drop all but `chains`, or predict each chain alone if there are none.
@@ -58,7 +59,8 @@ class Request:
     tensors: bool
     per_frame: bool
     model: str
-    ph: float
+    shipped: bool
+    ph: float | None
     atoms: str
     chains: list[str]
     isolate: bool
@@ -68,17 +70,20 @@ class Request:
     chosen: list[bool] | None = None
 
     @staticmethod
-    def new(options: Options, tensors: bool, per_frame: bool, simulated: bool) -> "Request":
+    def new(options: Options, tensors: bool, per_frame: bool) -> "Request":
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"{', '.join(sorted(unknown))} is no option: they are {', '.join(Options.__annotations__)}")
         if not 1 <= options.get("threads", 1) <= 1024:
             raise ValueError("threads must be from 1 to 1024")
-        weights = options.get("weights")
+        weights, model = options.get("weights"), os.fspath(options.get("model", "default"))
+        # As in the command, a file comes before a shipped model only where the caller gave its name.
+        is_file = "model" in options and os.path.isfile(model)
         return Request(
             tensors,
             per_frame,
-            model=os.fspath(options.get("model", "md" if simulated and not tensors else "default")),
-            ph=options.get("ph", 7.0),
+            model=model,
+            shipped=model.lower() in (TENSOR_MODELS if tensors else SHIFT_MODELS) and not is_file,
+            ph=options.get("ph"),
             atoms=",".join(_names(options.get("atoms", "all"))),
             chains=_names(options.get("chains", [])),
             isolate=options.get("isolate", False),

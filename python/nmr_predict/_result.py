@@ -1,5 +1,6 @@
 """A prediction as arrays: how two of them merge, and the tables that users get."""
 
+import functools
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -34,12 +35,29 @@ class Frames(NamedTuple):
     frames: NDArray[np.int64]
     """The frames' numbers, from 0."""
     values: Floats
-    """In ppm: shifts as (frames, rows of the table), or tensors as (frames, rows, 3, 3)."""
+    """In ppm: shifts as (frames, rows of the table), or tensors as (frames, rows, 3, 3).
+
+    An atom that a frame lacks, or that is left out of it, has NaN.
+    """
 
 
 def warn(lines: Iterable[str], stacklevel: int) -> None:
     for line in lines:
         warnings.warn(line, NmrWarning, stacklevel=stacklevel + 1)
+
+
+def _sites(labels: NDArray[np.str_]) -> list[tuple[str, ...]]:
+    return [tuple(row) for row in labels[:, : len(SITE)].tolist()]
+
+
+def _union(first: NDArray[np.str_], second: NDArray[np.str_]) -> NDArray[np.str_]:
+    """The rows of both. One that only the second has follows the row that it follows there."""
+    if np.array_equal(first[:, : len(SITE)], second[:, : len(SITE)]):
+        return first
+    places = {site: place for place, site in enumerate(_sites(first))}
+    known = np.array([places.get(site, -1) for site in _sites(second)])
+    order = np.r_[np.arange(len(first)), np.maximum.accumulate(known)[known < 0]]
+    return np.vstack([first, second[known < 0]])[np.argsort(order, kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -65,7 +83,9 @@ class Result:
 
     @staticmethod
     def merged(parts: "list[Result]") -> "Result":
-        """Of stretches of one trajectory, which have the same rows and no weights."""
+        """Of stretches of one trajectory, which have no weights."""
+        labels = functools.reduce(_union, (part.labels for part in parts))
+        parts = [part.with_rows(labels) for part in parts]
         counts, spreads, means = np.split(np.array([part.values for part in parts]), [1, 2], axis=2)
         mean = (counts * means).sum(axis=0) / counts.sum(axis=0)
         # The spread is that of the shift, or of the isotropic part.
@@ -78,10 +98,21 @@ class Result:
         return Result(
             np.column_stack([parts[0].labels[:, :-1], flags]),
             np.hstack([counts.sum(axis=0), spread, mean]),
-            parts[0].notes,
+            np.array(list(dict.fromkeys(note for part in parts for note in part.notes)), str),
             np.concatenate([part.frame_numbers for part in parts]),
             np.concatenate([part.frame_values for part in parts]),
         )
+
+    def with_rows(self, labels: NDArray[np.str_]) -> "Result":
+        """With these rows, among which are its own. The others count for no frame."""
+        if len(labels) == len(self.labels):
+            return self
+        places = {site: place for place, site in enumerate(_sites(labels))}
+        rows, flags = [places[site] for site in _sites(self.labels)], np.full(len(labels), "", self.labels.dtype)
+        values = np.zeros((len(labels), self.values.shape[1]))
+        frames = np.full((len(self.frame_numbers), len(labels), self.frame_values.shape[2]), np.nan)
+        flags[rows], values[rows], frames[:, rows] = self.labels[:, -1], self.values, self.frame_values
+        return Result(np.column_stack([labels[:, :-1], flags]), values, self.notes, self.frame_numbers, frames)
 
     def remarks(self) -> list[str]:
         flags = Counter(flag for own in self.labels[:, -1] for flag in own.split("|") if flag)

@@ -12,6 +12,9 @@ from ._request import Options, PathLike, frames_of, paths
 
 # A frame's number, and in Å its positions and any box vectors.
 Coordinates = tuple[int, bytes, bytes | None]
+Slice = tuple[int, int | None, int]
+# The index of a file, the frames before it, a frame's number in it, and that frame's offset in bytes.
+Start = tuple[int, int, int, int]
 ANGSTROMS_PER_NM = 10.0
 
 
@@ -19,7 +22,8 @@ ANGSTROMS_PER_NM = 10.0
 class Files:
     structure: str
     trajectories: list[str]
-    frames: tuple[int, int | None, int] = (0, None, 1)
+    frames: Slice = (0, None, 1)
+    start: Start | None = None
 
     @staticmethod
     def new(structure: PathLike, options: Options) -> "Files":
@@ -52,7 +56,7 @@ class Memory:
     atoms: list[Atom]
     reference: Coordinates
     frames: Iterator[Coordinates]
-    simulated: bool
+    header: "_native.Header | None" = None
     # For each atom, whether its residue gets rows.
     chosen: list[bool] | None = None
 
@@ -73,10 +77,17 @@ def of_mdtraj(trajectory: Any, frames: slice) -> Memory:
     def read(number: int) -> Coordinates:
         return _coordinates(number, trajectory.xyz[number], None if boxes is None else boxes[number], ANGSTROMS_PER_NM)
 
-    return Memory("the trajectory", atoms, read(0), map(read, range(len(trajectory))[frames]), len(trajectory) > 1)
+    return Memory("the trajectory", atoms, read(0), map(read, range(len(trajectory))[frames]))
 
 
-def of_mdanalysis(selection: Any, frames: slice, isolate: bool) -> Memory:
+def pdb_file(universe: Any) -> str | None:
+    """The PDB file that a universe reads its coordinates from."""
+    reader = universe.trajectory
+    is_pdb = getattr(reader, "format", None) == ["PDB", "ENT"] and os.path.isfile(str(reader.filename))
+    return str(reader.filename) if is_pdb else None
+
+
+def of_mdanalysis(selection: Any, frames: slice, isolate: bool, header: "_native.Header | None") -> Memory:
     """The rest of the universe still surrounds a selection, unless it is isolated. Reading moves the trajectory."""
     universe, residues = selection.universe, selection.atoms.residues.atoms.unique
     group, reader = residues if isolate else universe.atoms, selection.universe.trajectory
@@ -87,14 +98,12 @@ def of_mdanalysis(selection: Any, frames: slice, isolate: bool) -> Memory:
     ]
     atoms = [Atom(*values) for values in zip(group.names, group.resnames, *columns, strict=True)]
     # MDAnalysis gives a crystal's cell as if it were a simulation's box, and only the file can tell.
-    of_file = getattr(reader, "format", None) == ["PDB", "ENT"] and os.path.isfile(str(reader.filename))
-    periodic = not of_file or _native.is_periodic(Files(reader.filename, []))
+    periodic = not (header and header.lacks_box)
 
     def read(number: int) -> Coordinates:
         # Reading a lone frame again would undo what the user has done to it.
         box = (reader[number] if len(reader) > 1 else reader.ts).triclinic_dimensions
         return _coordinates(number, group.positions, box if periodic else None)
 
-    simulated = len(reader) > 1 and reader.filename != universe.filename
     chosen = np.isin(group.ix, residues.ix).tolist()
-    return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), simulated, chosen)
+    return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), header, chosen)

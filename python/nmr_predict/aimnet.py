@@ -4,9 +4,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from ._inputs import Array, Features, checksum, convert, parser
+from ._extras import needs
+
+with needs("aimnet"):
+    import torch
+
+    from ._inputs import Array, Features, checksum, convert, parser
 
 WIDTH = 256
 # The network looks at every pair of atoms at once, so its memory grows as their square.

@@ -10,6 +10,7 @@ import functools
 import hashlib
 import io
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
@@ -17,17 +18,20 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from distributed import Client
 
 from . import _native
+from ._extras import needs
 from ._files import replace
 from ._request import Options, PathLike, Request, paths
 from ._result import Frames, Result, warn
 from ._sources import Files
 
+with needs("cluster"):
+    from distributed import Client
+
 __all__ = ["structures", "trajectory"]
 
-ENDINGS = (".pdb", ".ent", ".cif", ".mmcif", ".pdbx", ".gro")
+ENDINGS = (".pdb", ".ent", ".cif", ".mmcif", ".pdbx", ".gro", ".pqr", ".pdbqt")
 # The chunks that are merged at once, which bounds the memory for a mean.
 MERGED = 64
 
@@ -42,7 +46,7 @@ BUILD = _digest(_native.__file__)
 
 
 def _key(request: Request, files: Files) -> str:
-    is_file = os.path.isabs(request.model)
+    is_file = not request.shipped
     described = dataclasses.replace(request, model="" if is_file else request.model, inputs=[], threads=0)
     key = hashlib.sha256(BUILD + repr((described, files.frames, bool(files.trajectories))).encode())
     for path in [files.structure, *request.inputs, *[request.model] * is_file]:
@@ -71,22 +75,39 @@ def _chunk(request: Request, files: Files, store: Path) -> Result:
 def _chunk_or_fault(request: Request, files: Files, store: Path) -> Result | str:
     try:
         return _chunk(request, files, store)
+    except OSError as fault:
+        # A missing model, or a store that cannot be written to, is no fault of this file.
+        if files.structure not in str(fault.filename or fault):
+            raise
+        return str(fault)
     except ValueError as fault:
         return str(fault)
 
 
-def _request(options: Options, shielding: bool, per_frame: bool, simulated: bool) -> Request:
+def _request(options: Options, shielding: bool, per_frame: bool) -> Request:
     """Workers may have another working folder, and have one core for each task."""
     if "weights" in options:
         raise TypeError("a cluster takes no weights: apply them to the values of per_frame=True")
-    request = Request.new(options, shielding, per_frame, simulated)
-    shipped = request.model.lower() in ("default", "fast", "md", "shielding") and not os.path.isfile(request.model)
-    model, inputs = request.model if shipped else os.path.abspath(request.model), map(os.path.abspath, request.inputs)
+    request = Request.new(options, shielding, per_frame)
+    model = request.model if request.shipped else os.path.abspath(request.model)
+    inputs = map(os.path.abspath, request.inputs)
     return dataclasses.replace(request, model=model, inputs=list(inputs), threads=request.threads or 1)
 
 
 def _absolute(files: Files) -> Files:
     return Files(os.path.abspath(files.structure), list(map(os.path.abspath, files.trajectories)), files.frames)
+
+
+def _chunks(files: Files, size: int, folder: str) -> tuple[list[Files], list[str]]:
+    """Each knows where its frames start, so that no task reads the frames before. Also gives the warnings of cuts."""
+    stretches, cuts = _native.divide(files, size)
+    if any(start is None for _, start in stretches):
+        # Text can be read only from its start, so the tasks get a binary copy.
+        copy = os.path.join(folder, "frames.trr")
+        _native.write_trr(dataclasses.replace(files, frames=(0, files.frames[1], 1)), copy)
+        files = dataclasses.replace(files, trajectories=[copy])
+        stretches, _ = _native.divide(files, size)
+    return [dataclasses.replace(files, frames=frames, start=start) for frames, start in stretches], cuts
 
 
 def _results(
@@ -137,18 +158,14 @@ def trajectory(
     **options: Unpack[Options],
 ) -> pd.DataFrame | Frames:
     """As `nmr_predict.shifts(topology, trajectory=...)`, or as `nmr_predict.shielding`, in tasks of `chunk` frames."""
-    request, files = _request(options, shielding, per_frame, True), _absolute(Files.new(topology, options))
+    request, files = _request(options, shielding, per_frame), _absolute(Files.new(topology, options))
     if not files.trajectories or chunk < 1:
         raise ValueError("it needs the files as trajectory=..., and a chunk of 1 frame or more")
-    total, cuts = _native.count_frames(dataclasses.replace(files, frames=(0, files.frames[1], 1)))
-    selected = range(total)[slice(*files.frames)]
-    if not selected:
-        raise ValueError(f"{files.trajectories[0]}: none of its {total} frames is selected")
-    stretches = (selected[start : start + chunk] for start in range(0, len(selected), chunk))
-    chunks = [dataclasses.replace(files, frames=(own[0], own[-1] + 1, own.step)) for own in stretches]
-    parts = list[Result]()
-    for part in _results(client, _chunk, request, chunks, store):
-        parts = [Result.merged(parts), part] if len(parts) == MERGED and not per_frame else [*parts, part]
+    Path(store).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=Path(store).absolute()) as folder:
+        (chunks, cuts), parts = _chunks(files, chunk, folder), list[Result]()
+        for part in _results(client, _chunk, request, chunks, store):
+            parts = [Result.merged(parts), part] if len(parts) == MERGED and not per_frame else [*parts, part]
     result = Result.merged(parts)
     warn([*cuts, *result.remarks()], stacklevel=2)
     return result.by_frame(request.model) if per_frame else result.table(request.model)
@@ -164,14 +181,14 @@ def structures(
 ) -> pd.DataFrame:
     """The tables of these files, or of a folder's PDB, mmCIF and GRO files, one after another under a column `file`.
 
-    A file that is refused gives a warning and no rows, and is listed in `attrs["refused"]`.
+    A file that is missing or refused gives a warning and no rows, and is listed in `attrs["refused"]`.
     """
     if "trajectory" in options:
         raise TypeError("a trajectory has one topology: use cluster.trajectory")
-    names, request = paths(files), _request(options, shielding, False, False)
+    names, request = paths(files), _request(options, shielding, False)
     if len(names) == 1 and os.path.isdir(names[0]):
         inside = sorted(map(str, Path(names[0]).iterdir()))
-        names = [name for name in inside if name.lower().removesuffix(".gz").endswith(ENDINGS)]
+        names = [name for name in inside if name.lower().removesuffix(".gz").removesuffix(".bz2").endswith(ENDINGS)]
         if others := [os.path.basename(name) for name in sorted({*inside} - {*names})]:
             warn([f"left out {len(others)} files that are not named as structures, such as {others[0]}"], stacklevel=2)
     tables, refused, chunks = (

@@ -9,7 +9,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ._inputs import Array, Features, convert, parser
+from ._extras import needs
+
+with needs("embedding"):
+    from ._inputs import Array, Features, convert, parser
 
 # OpenFold's name for it, and AlphaFold's.
 SINGLE = "single"

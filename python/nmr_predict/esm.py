@@ -3,11 +3,15 @@
 import sys
 
 import numpy as np
-import torch
-from transformers import AutoTokenizer, EsmModel
-from transformers.utils import logging
 
-from ._inputs import Array, Features, checksum, convert, parser
+from ._extras import needs
+
+with needs("esm"):
+    import torch
+    from transformers import AutoTokenizer, EsmModel
+    from transformers.utils import logging
+
+    from ._inputs import Array, Features, checksum, convert, parser
 
 DEFAULT = "facebook/esm2_t12_35M_UR50D"
 # ESM-2 was trained on 1,022 residues at once, and its memory grows as their square.

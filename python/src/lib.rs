@@ -32,12 +32,18 @@ fn from_bytes(bytes: &[u8]) -> Vec<f64> {
 #[pymodule]
 mod _native {
     use std::ffi::OsString;
+    use std::fs::File;
+    use std::io::{BufWriter, Write};
+    use std::num::NonZeroUsize;
+    use std::path::PathBuf;
 
-    use nmr_predict::{Flag, Frame, Shielding};
+    use nmr_predict::{Flag, Frame, FrameRange, Position, Shielding, Stretch};
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::memory::Header;
     use crate::memory::Memory;
-    use crate::request::{Files, Request};
+    use crate::request::{Files, Request, Slice, Start};
     use crate::table::Table;
     use crate::{exception, from_bytes, to_bytes, worker};
 
@@ -69,17 +75,31 @@ mod _native {
         worker::predict(py, request, open, next)
     }
 
-    /// The number of frames in the trajectories, and the warnings of files that are cut.
+    /// The selected frames in stretches of `size`, each with its start unless that is in a text file, and the warnings
+    /// of files that are cut.
     #[pyfunction]
-    fn count_frames(py: Python, mut files: Files) -> PyResult<(usize, Vec<String>)> {
-        let mut count = || {
-            let total = files.input().open()?.total().unwrap_or_default();
-            files.frames.0 = total;
-            let mut rest = files.input().open()?;
-            rest.next_frame()?;
-            Ok((total, rest.cuts().iter().map(ToString::to_string).collect()))
+    fn divide(py: Python, files: Files, size: NonZeroUsize) -> PyResult<(Vec<Chunk>, Vec<String>)> {
+        let (stretches, cuts) = py.detach(|| files.input().divide(size)).map_err(exception)?;
+        let chunk = |Stretch { frames: FrameRange { start, stop, step }, start: position }| {
+            let numbers =
+                |Position { file, earlier_frames, bookmark }| (file, earlier_frames, bookmark.frame, bookmark.offset);
+            ((start, stop, step), position.map(numbers))
         };
-        py.detach(&mut count).map_err(exception)
+        Ok((stretches.into_iter().map(chunk).collect(), cuts.iter().map(ToString::to_string).collect()))
+    }
+
+    type Chunk = (Slice, Option<Start>);
+
+    /// Writes the selected frames as a TRR file.
+    #[pyfunction]
+    fn write_trr(py: Python, files: Files, path: PathBuf) -> PyResult<()> {
+        let mut stream = py.detach(|| files.input().open()).map_err(exception)?;
+        let mut file = BufWriter::new(File::create(path)?);
+        while let Some((_, frame)) = py.detach(|| stream.next_frame()).map_err(exception)? {
+            nmr_formats::write_trr_frame(&frame, &mut file)?;
+            py.check_signals()?;
+        }
+        Ok(file.flush()?)
     }
 
     /// Calls `visit` with the positions and box of the reference frame, and then with those of each selected one.
@@ -95,10 +115,9 @@ mod _native {
         Ok(())
     }
 
-    /// Whether a structure's cell is a simulation's box, and not a crystal's.
     #[pyfunction]
-    fn is_periodic(py: Python, files: Files) -> PyResult<bool> {
-        Ok(py.detach(|| files.input().open()).map_err(exception)?.reference.cell.is_some())
+    fn read_header(py: Python, path: PathBuf) -> Option<Header> {
+        py.detach(|| Header::read(path))
     }
 
     /// From the six components of each tensor.

@@ -1,6 +1,9 @@
 //! Atoms and frames that another Python library holds.
 
-use nmr_predict::{Cell, DVec3, Error, Frame, ListedAtom, Listing, ResidueId, Stream};
+use std::path::PathBuf;
+
+use nmr_formats::{Structure, read_structure};
+use nmr_predict::{Cell, DVec3, Error, Frame, ListedAtom, Listing, ResidueId, Source, Stream};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyIterator;
@@ -33,6 +36,30 @@ pub struct Memory<'py> {
     atoms: Vec<Atom>,
     reference: Coordinates,
     frames: Bound<'py, PyIterator>,
+    header: Option<Bound<'py, Header>>,
+}
+
+/// What a structure's file says beyond its atoms. Other libraries do not pass it on.
+#[pyclass(frozen)]
+pub struct Header {
+    /// With no atoms.
+    listing: Listing,
+    /// Whether its cell is a crystal's, or none: not a simulation's box.
+    #[pyo3(get)]
+    lacks_box: bool,
+    /// Whether its models are the parts of one structure.
+    #[pyo3(get)]
+    has_parts: bool,
+}
+
+impl Header {
+    /// `None` for a file that only the other library reads.
+    pub fn read(path: PathBuf) -> Option<Self> {
+        let Structure { listing, frame, .. } = read_structure(&Source::Path(path)).ok()?;
+        let Listing { origin, sequences, added_parts, .. } = listing;
+        let listing = Listing { origin, sequences, ..Listing::default() };
+        Some(Self { listing, lacks_box: frame?.cell.is_none(), has_parts: added_parts > 0 })
+    }
 }
 
 impl Memory<'_> {
@@ -40,8 +67,9 @@ impl Memory<'_> {
     pub fn split(
         self,
     ) -> (impl FnOnce(Feed) -> Result<Stream, Error> + Send + 'static, impl FnMut() -> PyResult<Option<Numbered>>) {
-        let Self { name, atoms, reference, mut frames } = self;
-        let listing = Listing { atoms: atoms.into_iter().map(Into::into).collect(), ..Listing::default() };
+        let Self { name, atoms, reference, mut frames, header } = self;
+        let stated = header.map(|header| header.get().listing.clone()).unwrap_or_default();
+        let listing = Listing { atoms: atoms.into_iter().map(Into::into).collect(), ..stated };
         let reference = reference.numbered().1;
         let next = move || frames.next().map(|own| Ok(own?.extract::<Coordinates>()?.numbered())).transpose();
         (move |feed| Ok(Stream::new(&name, listing, reference, feed)), next)

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nmr_predict::{Device, FrameRange, Model, Source, TensorErrors, TensorModel};
+use nmr_predict::{Device, FrameRange, Source, TensorErrors, TensorModel};
 use nmr_train::RoleScore;
 
 use crate::data::Data;
 use crate::destinations::{Destinations, replace};
+use crate::models::chosen_model;
 use crate::terminal::tell;
 
 pub const EXAMPLES: &str = "Examples:
@@ -49,13 +50,13 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if arguments.shielding {
         return shielding(arguments, device);
     }
-    let model = arguments.model.as_deref().map_or_else(Model::shipped, Model::named)?.on(device)?;
+    let model = chosen_model(arguments.model.as_deref(), device)?;
     let (corpus, frames) = (arguments.data.shifts()?, arguments.frames.unwrap_or_default());
     let mut destinations = Destinations::new(corpus.paths().chain(&arguments.model));
     arguments
         .residuals
         .iter()
-        .try_for_each(|path| destinations.claim(path, &Source::Path(arguments.data.data.clone())))?;
+        .try_for_each(|path| destinations.claim(path, &[".csv"], &Source::Path(arguments.data.data.clone())))?;
     let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames)?;
     evaluation.omissions.iter().for_each(tell);
     arguments.residuals.iter().try_for_each(|path| replace(path, |file| evaluation.write_csv(file)))?;

@@ -1,17 +1,16 @@
 //! `nmr features`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use nmr_extras::Mopac;
-use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options};
+use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options, Ph};
 use nmr_train::Corpus;
 use rayon::prelude::*;
 
 use crate::destinations::{Destinations, replace};
-use crate::sources::source;
+use crate::sources::{expand, source};
 use crate::terminal::{self, Progress, tell};
 
 pub const EXAMPLES: &str = "Examples:
@@ -33,9 +32,9 @@ pub struct Arguments {
     /// The program to run
     #[arg(long, value_name = "PATH", default_value = "mopac", requires = "mopac")]
     mopac_path: PathBuf,
-    /// Decides the protonation that neither the file's hydrogens nor its residue names give
-    #[arg(long, default_value_t = Options::default().ph, conflicts_with = "data")]
-    ph: f64,
+    /// The sample's pH, which decides every charge [default: as the file has them, else 7]
+    #[arg(long, conflicts_with = "data")]
+    ph: Option<f64>,
     /// The chains that --isolate keeps
     #[arg(long, value_name = "ID,...", value_delimiter = ',', requires = "isolate")]
     chain: Vec<String>,
@@ -73,10 +72,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<()> {
     let Arguments { ph, chain, isolate, trajectory, frames, .. } = arguments;
-    let whole = Input::structure(source(file));
+    let (whole, trajectory) = (Input::structure(source(file)), expand(trajectory));
     let input = Input { trajectories: trajectory.clone(), frames: frames.unwrap_or_default(), ..whole };
-    Destinations::new(trajectory.iter().chain([file])).claim(output, &input.structure)?;
-    let options = Options { ph: *ph, chains: chain.clone(), isolate: *isolate, ..Options::default() };
+    Destinations::new(trajectory.iter().chain([file])).claim(output, &[".safetensors"], &input.structure)?;
+    let options = Options {
+        ph: ph.map(Ph::Given).unwrap_or_default(),
+        chains: chain.clone(),
+        isolate: *isolate,
+        ..Options::default()
+    };
     let (conformer, notes, more) = input.open()?.conformer(&options)?;
     let more = more.then(|| {
         format!(

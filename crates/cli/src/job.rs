@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use nmr_predict::{Error, Input, Note, Options, PerFrameFile};
+use nmr_predict::{Error, Input, Note, Options, PerFrameFile, Site, Source};
 
 use crate::destinations::{Destinations, batch_name, replace};
 use crate::sources::{STANDARD_STREAM, Sources};
 use crate::terminal::{self, Progress};
+
+pub const REPORT_ENDINGS: &[&str] = &[".html", ".htm"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,6 +30,9 @@ pub struct Arguments {
 /// A model and its output format, as a command runs them.
 pub trait Predictor {
     type Prediction;
+
+    /// The endings of the formats that it can write.
+    fn endings() -> Vec<&'static str>;
 
     /// That of a table in a batch, with its dot.
     fn ending(&self) -> &str {
@@ -52,6 +57,7 @@ pub trait Predictor {
         per_frame: Option<&mut PerFrameFile>,
         advance: impl FnMut(Option<usize>) -> Result<(), Error>,
     ) -> Result<Self::Prediction, Error>;
+    fn sites(prediction: &Self::Prediction) -> Vec<&Site>;
     fn remarks(prediction: &Self::Prediction) -> (Vec<String>, &[Note]);
     fn write(&self, prediction: &Self::Prediction, output: impl Write) -> io::Result<()>;
 }
@@ -64,9 +70,9 @@ struct Job<'a, P> {
 }
 
 pub fn run(arguments: &Arguments, predictor: impl Predictor) -> Result<()> {
-    let (files, inputs) = (&arguments.sources.files, arguments.sources.inputs()?);
+    let inputs = arguments.sources.inputs()?;
     ensure!(
-        files.len() == 1 || arguments.out_dir.is_some(),
+        inputs.len() == 1 || arguments.out_dir.is_some(),
         "several structures need --out-dir DIR, and a trajectory needs --trajectory before it"
     );
     let mut job = Job { arguments, predictor, destinations: Destinations::new(arguments.sources.paths()) };
@@ -76,23 +82,29 @@ pub fn run(arguments: &Arguments, predictor: impl Predictor) -> Result<()> {
     };
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     let (mut progress, mut failures) = (Progress::new("files"), 0);
-    for (done, (file, input)) in files.iter().zip(&inputs).enumerate() {
-        progress.advance(done, Some(files.len()));
+    for (done, input) in inputs.iter().enumerate() {
+        progress.advance(done, Some(inputs.len()));
+        let file = if let Source::Path(file) = &input.structure { file } else { Path::new(STANDARD_STREAM) };
         let output = folder.join(batch_name(file, job.predictor.ending()));
         if let Err(error) = job.predict(input, Some(&output), &mut progress) {
             progress.tell(format_args!("error: {error:#}"));
             failures += 1;
         }
     }
-    ensure!(failures == 0, "{failures} of {} files gave no table", files.len());
+    ensure!(failures == 0, "{failures} of {} files gave no table", inputs.len());
     Ok(())
 }
 
 impl<P: Predictor> Job<'_, P> {
     fn predict(&mut self, input: &Input, output: Option<&Path>, progress: &mut Progress) -> Result<()> {
         let Self { arguments, predictor, destinations } = self;
-        for path in [output, arguments.per_frame.as_deref(), predictor.report_path()].into_iter().flatten() {
-            destinations.claim(path, &input.structure)?;
+        let outputs = [
+            (output, &P::endings()[..]),
+            (arguments.per_frame.as_deref(), &[".csv", ".npy"]),
+            (predictor.report_path(), REPORT_ENDINGS),
+        ];
+        for (path, endings) in outputs {
+            path.map(|path| destinations.claim(path, endings, &input.structure)).transpose()?;
         }
         let mut per_frame = arguments.per_frame.as_deref().map(P::per_frame_file).transpose()?;
         if per_frame.is_some() {
@@ -113,7 +125,7 @@ impl<P: Predictor> Job<'_, P> {
         if let Some(path) = output {
             replace(path, |file| predictor.write(&prediction, file))?;
         }
-        per_frame.map(PerFrameFile::finish).transpose()?;
+        per_frame.map(|file| file.finish(&P::sites(&prediction))).transpose()?;
         if let Some(path) = predictor.report_path() {
             replace(path, |file| file.write_all(predictor.report(input, &prediction).as_bytes()))?;
         }

@@ -53,7 +53,7 @@ enum Command {
     /// Hold predicted shifts against a measured list, and rank structures by their agreement
     #[command(after_help = compare::EXAMPLES)]
     Compare(compare::Arguments),
-    /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV or as OUT.magres
+    /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV, TSV, JSON or magres
     #[command(after_help = shielding::EXAMPLES)]
     Shielding(job::Arguments),
     /// Write a protein's prepared atoms, labels, measurements and graph, or MOPAC's inputs for it

@@ -5,19 +5,9 @@ use std::path::Path;
 use nmr_predict::{Device, Error, Model, TensorModel};
 use nmr_train::Parent;
 
-use crate::sources::Sources;
-use crate::terminal::tell;
-
-/// The shift model that `--model` names, or else the one that suits the input.
-pub fn chosen_model(sources: &Sources, device: &Device) -> Result<Model, Error> {
-    let simulated = !sources.trajectory.is_empty();
-    let name = sources.model.as_deref().unwrap_or(Path::new(if simulated { "md" } else { "default" }));
-    if simulated {
-        tell(format_args!("model: {}", name.display()));
-    }
-    // Not by name, which a file in the working folder could share.
-    let shipped = if simulated { Model::md } else { Model::shipped };
-    sources.model.as_deref().map_or_else(shipped, Model::named)?.on(device)
+/// The shift model that `--model` names, or else the default one.
+pub fn chosen_model(name: Option<&Path>, device: &Device) -> Result<Model, Error> {
+    name.map_or_else(Model::shipped, Model::named)?.on(device)
 }
 
 pub fn any_model(path: &Path) -> Result<Parent, Error> {

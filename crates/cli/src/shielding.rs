@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use nmr_predict::{
-    Device, Error, Input, Note, Options, PerFrameFile, TensorModel, TensorPrediction, write_magres, write_tensor_csv,
+    Device, Error, Input, Note, Options, PerFrameFile, Site, TensorFormat, TensorModel, TensorPrediction,
 };
 
 use crate::job::{self, Predictor};
@@ -17,17 +17,21 @@ pub const EXAMPLES: &str = "Examples:
 
 struct Tensors {
     model: TensorModel,
-    magres: bool,
+    format: TensorFormat,
 }
 
 pub fn run(arguments: &job::Arguments, device: &Device) -> Result<()> {
     let model = arguments.sources.model.as_deref().map_or_else(TensorModel::shipped, TensorModel::named)?.on(device)?;
-    let extension = arguments.output.as_deref().and_then(Path::extension);
-    job::run(arguments, Tensors { model, magres: extension.is_some_and(|own| own.eq_ignore_ascii_case("magres")) })
+    let format = arguments.output.as_deref().map(TensorFormat::of_path).unwrap_or_default();
+    job::run(arguments, Tensors { model, format })
 }
 
 impl Predictor for Tensors {
     type Prediction = TensorPrediction;
+
+    fn endings() -> Vec<&'static str> {
+        TensorFormat::endings().collect()
+    }
 
     fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {
         PerFrameFile::create_for_tensors(path)
@@ -46,11 +50,15 @@ impl Predictor for Tensors {
         })
     }
 
+    fn sites(prediction: &TensorPrediction) -> Vec<&Site> {
+        prediction.rows.iter().map(|row| &row.site).collect()
+    }
+
     fn remarks(prediction: &TensorPrediction) -> (Vec<String>, &[Note]) {
         (prediction.warnings(), &prediction.notes)
     }
 
     fn write(&self, prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
-        if self.magres { write_magres(prediction, output) } else { write_tensor_csv(prediction, output) }
+        self.format.write(prediction, output)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use nmr_compare::Report;
-use nmr_predict::{Device, Error, Format, Input, Model, Note, Options, PerFrameFile, Prediction};
+use nmr_predict::{Device, Error, Format, Input, Model, Note, Options, PerFrameFile, Prediction, Site};
 
 use crate::job::{self, Predictor};
 use crate::models::chosen_model;
@@ -24,7 +24,7 @@ pub const EXAMPLES: &str = "Examples:
 pub struct Arguments {
     #[command(flatten)]
     job: job::Arguments,
-    /// csv, json, nmr-star, nef, sparta, talos, shiftx2, or the HSQC peaks as sparky-n or sparky-c
+    /// csv, tsv, json, nmr-star, nef, sparta, talos, shiftx2, or the HSQC peaks as sparky-n or sparky-c
     #[arg(long, value_name = "NAME")]
     format: Option<Format>,
     /// Add each shift less its random-coil value
@@ -51,8 +51,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if let Some(atoms) = format.keeps() {
         tell(format_args!("{name} holds only {atoms}"));
     }
-    let (sources, model) = (&arguments.job.sources, chosen_model(&arguments.job.sources, device)?);
-    if format != Format::Csv
+    let (sources, model) = (&arguments.job.sources, chosen_model(arguments.job.sources.model.as_deref(), device)?);
+    if !matches!(format, Format::Csv | Format::Tsv)
         && let Some(trial) = sources.inputs()?.first().and_then(trial)
     {
         format.write(&model.predict(&trial, &sources.options())?, false, io::sink())?;
@@ -62,6 +62,13 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
 
 impl Predictor for Shifts<'_> {
     type Prediction = Prediction;
+
+    fn endings() -> Vec<&'static str> {
+        let mut endings: Vec<_> = Format::endings().collect();
+        endings.sort_unstable();
+        endings.dedup();
+        endings
+    }
 
     fn ending(&self) -> &str {
         self.format.ending()
@@ -90,6 +97,10 @@ impl Predictor for Shifts<'_> {
             per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
             advance(frame.total)
         })
+    }
+
+    fn sites(prediction: &Prediction) -> Vec<&Site> {
+        prediction.rows.iter().map(|row| &row.site).collect()
     }
 
     fn remarks(prediction: &Prediction) -> (Vec<String>, &[Note]) {

@@ -3,21 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Source, Weights};
+use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Ph, Source, Weights};
 
 pub const STANDARD_STREAM: &str = "-";
 
 #[derive(clap::Args)]
 pub struct Sources {
-    /// PDB, mmCIF or GRO, plain or gzipped, or - for standard input; with --trajectory also PSF or prmtop
+    /// PDB, mmCIF or GRO, plain or compressed, or - for standard input; with --trajectory also PSF or prmtop
     #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     /// A checkpoint, or one inside this program: default, or for shifts also fast or md
     #[arg(long, value_name = "NAME|CHECKPOINT")]
     pub model: Option<PathBuf>,
     /// What MOPAC, AIMNet2 or a language model computed, for a checkpoint that reads it; once for each file
     #[arg(long, value_name = "FILE")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
     #[arg(long, value_name = "NAME,...")]
     atoms: Option<AtomSelection>,
@@ -27,43 +27,45 @@ pub struct Sources {
     /// Drop every chain but those of --chain; without --chain, predict each chain alone
     #[arg(long)]
     isolate: bool,
-    /// Decides the protonation that neither the file's hydrogens nor its residue names give
-    #[arg(long, default_value_t = Options::default().ph)]
-    ph: f64,
+    /// The sample's pH, which decides every charge [default: as the file has them, else 7]
+    #[arg(long)]
+    ph: Option<f64>,
     /// XTC, TRR, DCD, Amber NetCDF, or multi-model PDB, mmCIF or GRO files, read one after another
     #[arg(long, num_args = 1.., value_name = "FILE")]
-    pub trajectory: Vec<PathBuf>,
+    trajectory: Vec<PathBuf>,
     /// The frames or models to use, as a Python slice: from 0, and without STOP [default: all]
     #[arg(long, value_name = "START:STOP:STEP", allow_hyphen_values = true)]
     frames: Option<FrameRange>,
-    /// One weight a line, for each frame that is used
+    /// A weight for each frame that is used: one a line, or a table
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
 }
 
 impl Sources {
     /// Every file that is read.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.iter().chain(&self.trajectory).chain(&self.model).chain(&self.weights).chain(&self.inputs)
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let others = self.model.iter().chain(&self.weights).chain(&self.inputs).cloned();
+        expand(&self.files).into_iter().chain(expand(&self.trajectory)).chain(others).collect()
     }
 
     /// One for each structure.
     pub fn inputs(&self) -> Result<Vec<Input>> {
         let weights = self.weights.as_deref().map(Weights::read).transpose()?;
-        let extras = InputFiles::read(&self.inputs)?;
+        let (extras, trajectories) = (InputFiles::read(&self.inputs)?, expand(&self.trajectory));
         let input = |file: &PathBuf| Input {
             structure: source(file),
-            trajectories: self.trajectory.clone(),
+            trajectories: trajectories.clone(),
             frames: self.frames.unwrap_or_default(),
+            start: None,
             weights: weights.clone(),
             extras: extras.clone(),
         };
-        Ok(self.files.iter().map(input).collect())
+        Ok(expand(&self.files).iter().map(input).collect())
     }
 
     pub fn options(&self) -> Options {
         Options {
-            ph: self.ph,
+            ph: self.ph.map(Ph::Given).unwrap_or_default(),
             chains: self.chain.iter().map(|id| id.trim().into()).collect(),
             isolate: self.isolate,
             atoms: self.atoms.clone().unwrap_or_default(),
@@ -79,6 +81,24 @@ impl Sources {
     }
 }
 
+/// The paths, with each pattern such as `*.pdb` replaced by its files, since the shells of Windows leave that undone.
+pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let matches = |path: &PathBuf| {
+        let pattern = path.to_str().filter(|text| text.contains(['*', '?']) && !path.exists())?;
+        // Brackets are no wildcards on Windows, and are common in its folders' names.
+        let options = glob::MatchOptions { case_sensitive: !cfg!(windows), ..glob::MatchOptions::new() };
+        let found: Vec<_> =
+            glob::glob_with(&pattern.replace('[', "[[]"), options).ok()?.collect::<Result<_, _>>().ok()?;
+        (!found.is_empty()).then_some(found)
+    };
+    paths.iter().flat_map(|path| matches(path).unwrap_or_else(|| vec![path.clone()])).collect()
+}
+
+/// Whether a structure can be read a second time. Standard input and a pipe cannot.
+pub fn is_rereadable(input: &Input) -> bool {
+    matches!(&input.structure, Source::Path(path) if path.is_file() || !path.exists())
+}
+
 pub fn source(file: &Path) -> Source {
     if file == Path::new(STANDARD_STREAM) { Source::Stdin } else { Source::Path(file.into()) }
 }
@@ -86,6 +106,6 @@ pub fn source(file: &Path) -> Source {
 /// The first frame of a trajectory, on which a mistake shows before hours of work and not after.
 pub fn trial(input: &Input) -> Option<Input> {
     let frames = FrameRange { stop: Some(input.frames.start.saturating_add(1)), ..input.frames };
-    let repeatable = !input.trajectories.is_empty() && input.structure != Source::Stdin;
+    let repeatable = !input.trajectories.is_empty() && is_rereadable(input);
     repeatable.then(|| Input { frames, weights: None, ..input.clone() })
 }

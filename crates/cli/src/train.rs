@@ -1,6 +1,5 @@
 //! `nmr train`.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -80,7 +79,11 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
         }
         Command::Join { models, data, out } => {
             let corpus = data.shifts()?;
-            Destinations::new(corpus.paths().chain(models)).claim(out, &Source::Path(data.data.clone()))?;
+            Destinations::new(corpus.paths().chain(models)).claim(
+                out,
+                &[".safetensors"],
+                &Source::Path(data.data.clone()),
+            )?;
             let named = models.iter().map(|path| Ok((path.display().to_string(), Model::named(path)?)));
             let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)?;
             replace(out, |file| file.write_all(&bytes))

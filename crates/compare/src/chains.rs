@@ -127,8 +127,8 @@ fn candidates(
     chains: &[Vec<usize>],
 ) -> Result<Vec<Candidate>, Error> {
     let letter = |&index: &usize| {
-        let Monomer { id, kind, neighbours, .. } = &sequence[index];
-        Letter { number: (id.number, id.insertion), kind: Some(*kind), bonded: neighbours[0].is_some() }
+        let residue @ Monomer { id, kind, .. } = &sequence[index];
+        Letter { number: (id.number, id.insertion), kind: Some(*kind), bonded: residue.neighbours()[0].is_some() }
     };
     let chains: Vec<_> = chains.iter().map(|residues| Sequence::new(residues.iter().map(letter).collect())).collect();
     let (mut candidates, mut best, mut work) = (Vec::new(), (0, 0), 0usize);

@@ -7,7 +7,7 @@ use nmr_predict::Prediction;
 use nmr_shift::{Nucleus, Role};
 
 use crate::statistics::of_role;
-use crate::{Error, Finding, Matching, Observation, Offset, Residual, RoleSummary, StereoAssignment, findings, stereo};
+use crate::{Error, Finding, Matching, Offset, Residual, RoleSummary, StereoAssignment, assignment, findings, stereo};
 
 /// An outlier lies this many error bars or more from its prediction.
 pub const OUTLIER: f64 = 4.0;
@@ -19,6 +19,8 @@ pub struct Comparison {
     pub matching: Matching,
     /// Every shift that was compared.
     pub residuals: Vec<Residual>,
+    /// The same with one for each peak, and with a methyl's carbon and protons assigned together.
+    pub by_peak: Vec<Residual>,
     /// Those that have shifts.
     pub roles: BTreeMap<Role, RoleSummary>,
     /// The offsets of `H`, `C` and `N`, each over all of its roles that are neither mirrored nor out of register.
@@ -56,10 +58,10 @@ impl Comparison {
         let sound_roles = roles.iter().filter(|own| sound[*own.0 as usize]);
         findings.extend(sound_roles.filter_map(|(role, summary)| findings::misreferenced(*role, summary)));
         findings.extend(residuals.iter().filter_map(|own| findings::redox(own, correction(own.role)?, sequence)));
-        let suggestion =
-            |pair: &Observation| stereo::suggestion(pair, &pair.by_peak(&estimates), correction(pair.role)?, sequence);
-        let stereo = matching.observations.iter().filter_map(suggestion).collect();
-        Ok(Self { matching, residuals, roles, nuclei, findings, stereo })
+        let assignments = assignment::assign(&matching.observations, prediction, |role| roles[&role].correction);
+        let stereo = assignments.iter().flat_map(|own| stereo::suggestions(own, correction, sequence)).collect();
+        let by_peak = assignments.into_iter().flat_map(|own| own.parts).flat_map(|part| part.1).collect();
+        Ok(Self { matching, residuals, by_peak, roles, nuclei, findings, stereo })
     }
 
     /// A residual's error after its role's correction, in ppm. A role that is mirrored or out of register has none.

@@ -99,7 +99,7 @@ pub(crate) fn scrambled(role: Role, residuals: &[&Residual], sequence: &[Monomer
     }
     let predicted: HashMap<_, _> = residuals.iter().map(|own| ((own.residue, own.site), own.predicted)).collect();
     let gain = |step: i32| {
-        let along = |residue: usize, _| sequence[residue].neighbours[usize::from(step > 0)];
+        let along = |residue: usize, _| sequence[residue].neighbours()[usize::from(step > 0)];
         let errors = |own: &&Residual| {
             let neighbour = (0..step.abs()).try_fold(own.residue, along)?;
             Some((own.error(), own.measured - predicted.get(&(neighbour, own.site))?))
@@ -124,11 +124,11 @@ pub(crate) fn misreferenced(role: Role, &RoleSummary { count, offset, .. }: &Rol
 
 /// `correction` is taken from the measured shift first.
 pub(crate) fn redox(residual: &Residual, correction: f64, sequence: &[Monomer]) -> Option<Finding> {
-    let (Monomer { id, kind, disulfide, .. }, shift) = (&sequence[residual.residue], residual.measured - correction);
-    let disagrees = if *disulfide { shift < CYSTEINE_CB[0] } else { shift > CYSTEINE_CB[1] };
+    let (residue @ Monomer { id, kind, .. }, shift) = (&sequence[residual.residue], residual.measured - correction);
+    let disagrees = if residue.is_oxidised() { shift < CYSTEINE_CB[0] } else { shift > CYSTEINE_CB[1] };
     (*kind == ResidueKind::Cys && residual.site == "CB" && disagrees).then(|| Finding::Redox {
         residue: id.clone(),
-        disulfide: *disulfide,
+        disulfide: residue.is_oxidised(),
         shift,
     })
 }

@@ -8,7 +8,7 @@ use crate::{Comparison, Finding, Rank, Residual, StereoAssignment};
 
 /// A comparison of `prediction`, which is that of the file `structure`, and any ranking that it is part of.
 pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison, ranking: &[Rank]) -> Value {
-    let Comparison { matching, residuals, roles, nuclei, findings, stereo } = comparison;
+    let Comparison { matching, residuals, roles, nuclei, findings, stereo, .. } = comparison;
     let chains = matching.chains.iter().map(|chain| {
         let copies: Vec<_> = chain.copies.iter().map(SmolStr::as_str).collect();
         json!({

@@ -2,6 +2,7 @@
 
 mod align;
 mod annotate;
+mod assignment;
 mod chains;
 mod comparison;
 mod error;

@@ -14,6 +14,8 @@ const SCATTER: [f64; 2] = [0.1, 0.8];
 
 pub(crate) struct ListedChain<'a> {
     pub list: usize,
+    /// What the file calls that list, or nothing.
+    pub state: &'a str,
     pub name: &'a str,
     /// By number.
     pub residues: Vec<ListedResidue<'a>>,
@@ -32,9 +34,10 @@ pub(crate) fn chains(list: &ShiftList) -> Result<Vec<ListedChain<'_>>, Error> {
     for shift in &list.shifts {
         chains.entry((shift.list, shift.chain.as_str())).or_default().entry(shift.number).or_default().push(shift);
     }
-    let chain = |((number, name), residues): (_, BTreeMap<_, _>)| {
+    let chain = |((number, name), residues): ((usize, _), BTreeMap<_, _>)| {
         let residues = residues.into_values().map(|shifts| ListedResidue::new(list, shifts));
-        Ok(ListedChain { list: number, name, residues: residues.collect::<Result<_, _>>()? })
+        let state = list.states.get(number).map_or("", String::as_str);
+        Ok(ListedChain { list: number, state, name, residues: residues.collect::<Result<_, _>>()? })
     };
     chains.into_iter().map(chain).collect()
 }

@@ -102,7 +102,7 @@ impl Matching {
             let atoms = places.iter().flat_map(|&place| &outputs[place]).filter(|atom| sites.contains(&atom.0));
             let outputs: Vec<_> = atoms.clone().map(|atom| atom.1).collect();
             let complete = sites.iter().all(|site| atoms.clone().any(|atom| atom.0 == *site));
-            Peak { site: sites[0], outputs: if complete { outputs } else { Vec::new() }, shift }
+            Peak { site: sites[0], outputs: if complete { outputs } else { Vec::new() }, shift, member: None }
         };
         for peaks in grouped(kind, residue.sites(kind, &mut self.left_out), peak) {
             let Some(role) = Role::of_atom(peaks[0].site) else { continue };
@@ -133,7 +133,10 @@ fn grouped(
             // A pseudo-atom beside its two members says nothing more.
             [Some(one), Some(other)] => Some(vec![peak(&pair[..1], one), peak(&pair[1..], other)]),
             // A lone value is either member, or both: it is compared with their mean.
-            [one, other] => both.or(one).or(other).map(|shift| vec![peak(pair, shift)]),
+            [one, other] => {
+                let member = both.is_none().then_some(usize::from(other.is_some()));
+                both.or(one).or(other).map(|shift| vec![Peak { member, ..peak(pair, shift) }])
+            }
         });
     }
     groups.extend(kind.sites().filter_map(|site| Some(vec![peak(&[site], *shifts.get(&Named::Site(site))?)])));
@@ -142,6 +145,7 @@ fn grouped(
 
 fn chain_label(chain: &ListedChain, reason: Reason) -> String {
     match reason {
+        Reason::LaterList if !chain.state.is_empty() => format!("list {} ({})", chain.list + 1, chain.state),
         Reason::LaterList => format!("list {}", chain.list + 1),
         _ if chain.name.is_empty() => format!("the chain of list {}", chain.list + 1),
         _ => format!("chain {}", chain.name),

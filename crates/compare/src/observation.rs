@@ -14,6 +14,8 @@ pub struct Peak {
     pub outputs: Vec<usize>,
     /// In ppm.
     pub shift: f64,
+    /// For a lone value of a geminal pair, which of the two the list gives it to, unless it is for both.
+    pub member: Option<usize>,
 }
 
 /// One peak, or the two of a geminal pair, whose deposited stereo assignment cannot be trusted.
@@ -71,7 +73,7 @@ impl Observation {
     }
 
     /// One for each peak, under the best assignment.
-    pub(crate) fn by_peak(&self, estimates: &[Estimate]) -> Vec<Residual> {
+    fn by_peak(&self, estimates: &[Estimate]) -> Vec<Residual> {
         let predicted: Vec<_> = self.peaks.iter().map(|peak| peak.mean(|output| estimates[output].shift.0)).collect();
         let pairs = self.peaks.iter().zip(self.best_assignment(&predicted));
         pairs.map(|(peak, shift)| self.residual(Peak { shift, ..peak.clone() }, estimates)).collect()
@@ -84,13 +86,13 @@ impl Observation {
         }
         let shift = self.peaks.iter().map(|peak| peak.shift).sum::<f64>() / self.peaks.len() as f64;
         let outputs = self.peaks.iter().flat_map(|peak| &peak.outputs).copied().collect();
-        vec![self.residual(Peak { site: "HA", outputs, shift }, estimates)]
+        vec![self.residual(Peak { site: "HA", outputs, shift, member: None }, estimates)]
     }
 
-    fn residual(&self, peak: Peak, estimates: &[Estimate]) -> Residual {
+    pub(crate) fn residual(&self, peak: Peak, estimates: &[Estimate]) -> Residual {
         let predicted = peak.mean(|output| estimates[output].shift.0);
         let sigma = peak.mean(|output| estimates[output].sigma);
-        let (&Self { residue, origin, role, .. }, Peak { site, outputs, shift }) = (self, peak);
+        let (&Self { residue, origin, role, .. }, Peak { site, outputs, shift, .. }) = (self, peak);
         Residual { residue, origin, site, role, outputs, measured: shift, predicted, sigma }
     }
 }

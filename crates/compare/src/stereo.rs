@@ -1,7 +1,9 @@
 //! Stereo assignments that the predictions make clear.
 
 use nmr_molecule::{Monomer, ResidueKind};
+use nmr_shift::Role;
 
+use crate::assignment::Assignment;
 use crate::{Observation, Residual};
 
 /// The logarithm of the least ratio between the likelihoods of the two assignments, for normal errors.
@@ -20,23 +22,26 @@ pub struct StereoAssignment {
     pub swapped: bool,
 }
 
-/// `residuals` are the observation's, and `correction` is taken from their measured shifts.
-pub(crate) fn suggestion(
-    observation: &Observation,
-    residuals: &[Residual],
-    correction: f64,
+/// One for each pair of an assignment that is clear. `correction` is taken from a role's measured shifts, and a role
+/// with none cannot be trusted.
+pub(crate) fn suggestions(
+    Assignment { parts, swapped, evidence }: &Assignment,
+    correction: impl Fn(Role) -> Option<f64>,
     sequence: &[Monomer],
-) -> Option<StereoAssignment> {
-    let [one, other] = residuals else { return None };
-    // For this pair alone, the shift models and DFT disagree on which is which.
-    if (sequence[one.residue].kind, one.site) == (ResidueKind::Pro, "HB2") {
-        return None;
+) -> Vec<StereoAssignment> {
+    let is_near =
+        |own: &Residual| correction(own.role).is_some_and(|offset| (own.error() - offset).abs() <= NEAR * own.sigma);
+    if *evidence < EVIDENCE || !parts.iter().flat_map(|part| &part.1).all(is_near) {
+        return Vec::new();
     }
-    let evidence = (one.predicted - other.predicted) * (one.measured - other.measured) / (one.sigma * other.sigma);
-    let near = residuals.iter().all(|own| (own.error() - correction).abs() <= NEAR * own.sigma);
-    (evidence >= EVIDENCE && near).then(|| StereoAssignment {
-        residue: observation.residue,
-        sites: [one, other].map(|own| (own.site, own.measured)),
-        swapped: one.measured != observation.peaks[0].shift,
-    })
+    let suggestion = |(observation, residuals): &(&Observation, Vec<Residual>)| {
+        let [one, other] = &residuals[..] else { return None };
+        // For this pair alone, the shift models and DFT disagree on which is which.
+        ((sequence[one.residue].kind, one.site) != (ResidueKind::Pro, "HB2")).then(|| StereoAssignment {
+            residue: observation.residue,
+            sites: [one, other].map(|own| (own.site, own.measured)),
+            swapped: *swapped,
+        })
+    };
+    parts.iter().filter_map(suggestion).collect()
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use nmr_compare::{Comparison, Error, Finding, Ranking, Reason, ShiftList};
 use nmr_formats::ListedShift;
 use nmr_molecule::ResidueKind;
+use nmr_molecule::{End, State};
 use nmr_predict::{Format, Input, Model, Options, Prediction, Source};
 use nmr_shift::Role;
 use proptest::prelude::*;
@@ -41,7 +42,7 @@ fn dimer(offset: f64) -> Prediction {
     let (mut both, count) = (PREDICTION.clone(), PREDICTION.sequence.len());
     for mut residue in PREDICTION.sequence.clone() {
         (residue.id.chain, residue.chain) = ("B".into(), 1);
-        residue.neighbours = residue.neighbours.map(|index| index.map(|index| index + count));
+        residue.ends = residue.ends.map(|end| end.residue().map_or(end, |index| End::Bonded(index + count)));
         both.sequence.push(residue);
     }
     for mut row in PREDICTION.rows.clone() {
@@ -116,7 +117,8 @@ fn a_blunder_is_the_first_outlier_and_a_mutation_is_left_out() {
 fn a_cysteine_in_the_other_state_is_named() {
     for (disulfide, shift, findings) in [(false, 41.0, 1), (true, 41.0, 0), (true, 28.0, 1), (false, 28.0, 0)] {
         let mut prediction = PREDICTION.clone();
-        (prediction.sequence[19].kind, prediction.sequence[19].disulfide) = (ResidueKind::Cys, disulfide);
+        let state = if disulfide { State::Disulfide } else { State::Standard };
+        (prediction.sequence[19].kind, prediction.sequence[19].state) = (ResidueKind::Cys, state);
         let list = measured(|own| {
             if own.number.0 == 20 {
                 (own.residue_name, own.value) = ("CYS".into(), if own.atom == "CB" { shift } else { own.value });
@@ -248,4 +250,26 @@ proptest! {
             prop_assert!(comparison.roles.values().all(|role| (role.corrected_rmse + role.offset.interval).is_finite()));
         }
     }
+}
+
+#[test]
+fn a_methyls_carbon_and_protons_are_assigned_together() {
+    let shift = |atom: &str| {
+        PREDICTION.rows.iter().find(|row| row.site.residue.number == 17 && row.site.atom == atom).unwrap().shift.0
+    };
+    // The carbons are as predicted, and the protons the other way round.
+    let list = typed(&format!(
+        "V17,CG1,{} V17,CG2,{} V17,HG1*,{} V17,HG2*,{}",
+        shift("CG1"),
+        shift("CG2"),
+        shift("HG21"),
+        shift("HG11")
+    ));
+    let comparison = Comparison::new(&PREDICTION, &list).unwrap();
+    let measured = |atom: &str| {
+        let is_own = |&row: &usize| PREDICTION.rows[row].site.atom == atom;
+        comparison.by_peak.iter().find(|residual| residual.outputs.iter().any(is_own)).unwrap().measured
+    };
+    let peaks = [[measured("CG1"), measured("HG11")], [measured("CG2"), measured("HG21")]];
+    assert!(peaks.contains(&[shift("CG1"), shift("HG21")]) && peaks.contains(&[shift("CG2"), shift("HG11")]));
 }

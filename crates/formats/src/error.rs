@@ -22,12 +22,12 @@ impl Error {
     }
 }
 
-/// A place in a file, counted from 1.
+/// A place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// A line of a text file.
+    /// A line of a text file, counted from 1.
     Line(u64),
-    /// A frame of a trajectory.
+    /// A frame of a trajectory, counted from 0.
     Frame(usize),
 }
 
@@ -44,14 +44,17 @@ impl fmt::Display for Place {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The system could not read it, or its gzip stream is damaged.
+    /// The system could not read it, or its compressed data is damaged.
     #[error("cannot be read: {0}")]
     Io(#[from] io::Error),
     /// It holds nothing.
     #[error("the file is empty")]
     Empty,
     /// It is in no known format.
-    #[error("unknown format: not PDB, mmCIF, GRO, PSF, Amber prmtop, XTC, TRR, DCD or Amber NetCDF")]
+    #[error(
+        "unknown format: not PDB, PQR, PDBQT, mmCIF, GRO, PSF, Amber prmtop, XTC, TRR, DCD or Amber NetCDF; the Python \
+         package also takes whatever MDAnalysis or MDTraj opens"
+    )]
     UnknownFormat,
     /// It is in a known format or variant that is not read. The text says what to do.
     #[error("{0}")]
@@ -71,9 +74,9 @@ pub enum Cause {
     /// It ends inside the part that is named.
     #[error("the file is cut short inside {0}")]
     CutShort(&'static str),
-    /// Its gzip stream ends early, so nothing in it can be checked.
-    #[error("the gzip data is cut short")]
-    CutGzip,
+    /// Its compressed data ends early, so nothing in it can be checked.
+    #[error("the bzip2 or gzip data is cut short")]
+    CutPacking,
     /// It breaks its format's rules.
     #[error("{0}")]
     Damaged(String),
@@ -128,7 +131,7 @@ pub struct Cut {
 
 impl fmt::Display for Cut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: frame {} is cut short; ", self.file, self.whole_frames + 1)?;
+        write!(f, "{}: frame {} is cut short; ", self.file, self.whole_frames)?;
         match self.whole_frames {
             1 => write!(f, "the one whole frame was read"),
             whole => write!(f, "the {whole} whole frames were read"),

@@ -7,12 +7,19 @@ use crate::{Cause, field, pdb};
 const NETCDF_4: &str = "NetCDF-4 and other HDF5 files are not read; convert an Amber trajectory with \
                         `nccopy -k 64-bit-offset IN.nc OUT.nc`, and others to XTC or DCD";
 const CDF_5: &str = "NetCDF with 64-bit data is not read; convert it with `nccopy -k 64-bit-offset IN.nc OUT.nc`";
-const OTHER_PACKING: &str = "the file is packed with bzip2, xz, zstd or zip, and only gzip is read; unpack it first";
+const OTHER_PACKING: &str =
+    "the file is packed with xz, zstd or zip, and only gzip and bzip2 are read; unpack it first";
+const TPR: &str = "a GROMACS run input (TPR) is not read; convert it with `gmx editconf -f IN.tpr -o OUT.gro`";
+const AMBER_TEXT: &str = "Amber's text coordinates (mdcrd, rst7, inpcrd) are not read; convert them with \
+                          `cpptraj -p TOPOLOGY -y IN -x OUT.nc`";
+const CHARMM_CARD: &str = "CHARMM's card coordinates (CRD) are not read; convert them with \
+                           `python -c \"import MDAnalysis as m; m.Universe('IN.crd').atoms.write('OUT.pdb')\"`";
+const MOL2: &str = "MOL2 is not read; convert it with `obabel IN.mol2 -O OUT.pdb`";
 
 /// The formats that are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// The PDB's fixed columns.
+    /// The PDB format, with its variants PQR and PDBQT.
     Pdb,
     /// PDBx/mmCIF.
     Mmcif,
@@ -38,7 +45,14 @@ impl Format {
         if head.trim_ascii().is_empty() {
             return Err(Cause::Empty);
         }
-        Self::of_binary(head)?.or_else(|| Self::of_text(head)).ok_or(Cause::UnknownFormat)
+        if let Some(format) = Self::of_binary(head)? {
+            return Ok(format);
+        }
+        match (Self::of_text(head), unread_text(head)) {
+            // The title of such a file may look like a PDB record.
+            (None | Some(Self::Pdb), Some(remedy)) => Err(Cause::Unsupported(remedy)),
+            (format, _) => format.ok_or(Cause::UnknownFormat),
+        }
     }
 
     /// The trajectory format whose magic number starts `head`.
@@ -52,10 +66,11 @@ impl Format {
             [b'C', b'D', b'F', 1 | 2, ..] => Ok(Some(Self::Netcdf)),
             [b'C', b'D', b'F', 5, ..] => Err(Cause::Unsupported(CDF_5)),
             [0x89, b'H', b'D', b'F', ..] => Err(Cause::Unsupported(NETCDF_4)),
-            [b'B', b'Z', b'h', b'1'..=b'9', ..]
-            | [0xfd, b'7', b'z', b'X', ..]
-            | [0x28, 0xb5, 0x2f, 0xfd, ..]
-            | [b'P', b'K', 3, 4, ..] => Err(Cause::Unsupported(OTHER_PACKING)),
+            // An XDR string that names the version.
+            [0, 0, 0, _, 0, 0, 0, _, b'V', b'E', b'R', b'S', b'I', b'O', b'N', ..] => Err(Cause::Unsupported(TPR)),
+            [0xfd, b'7', b'z', b'X', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..] => {
+                Err(Cause::Unsupported(OTHER_PACKING))
+            }
             _ => Ok(None),
         }
     }
@@ -77,6 +92,23 @@ impl Format {
         } else {
             lines().any(pdb::is_record).then_some(Self::Pdb)
         }
+    }
+}
+
+/// What to do with a text format that is known but not read.
+fn unread_text(head: &[u8]) -> Option<&'static str> {
+    let lines = || head.split(|&byte| byte == b'\n');
+    let is_numbers = |line: &[u8]| {
+        line.contains(&b'.') && line.iter().all(|byte| byte.is_ascii_digit() || b" .-+eE\r".contains(byte))
+    };
+    if lines().any(|line| line.starts_with(b"ATOM  ")) {
+        None
+    } else if lines().nth(2).is_some_and(is_numbers) {
+        Some(AMBER_TEXT)
+    } else if lines().any(|line| line.starts_with(b"@<TRIPOS>")) {
+        Some(MOL2)
+    } else {
+        head.starts_with(b"*").then_some(CHARMM_CARD)
     }
 }
 

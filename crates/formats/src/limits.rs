@@ -7,6 +7,9 @@ use crate::Cause;
 /// The most atoms in one model or frame.
 pub const ATOMS: usize = 3_000_000;
 
+/// The most models or joined files that are added to a first, as parts of one structure.
+pub const PARTS: usize = 2_000;
+
 /// The most bonds in a topology.
 pub const BONDS: usize = 4 * ATOMS;
 

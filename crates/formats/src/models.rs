@@ -6,12 +6,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use nmr_molecule::{DVec3, Frame, ListedAtom, Listing};
 
 use crate::lines::Lines;
+use crate::parts::Whole;
 use crate::{Cause, Cut, Error, limits};
 
 /// A text format with one model after another.
 pub(crate) trait ModelReader: Send {
     /// The next model, or [`Cause::CutShort`] if the file ends inside it.
     fn next_model(&mut self, lines: &mut Lines) -> Result<Option<Records>, Cause>;
+
+    /// After a cut, the atoms that came before it.
+    fn unfinished(&mut self) -> Records {
+        Records::default()
+    }
 }
 
 /// The atoms and coordinates of one model.
@@ -19,6 +25,12 @@ pub(crate) trait ModelReader: Send {
 pub(crate) struct Records {
     pub listing: Listing,
     pub frame: Frame,
+    /// Whether the file ends with no record to close it, so that it may have been cut between two atoms.
+    pub unclosed: bool,
+    /// Whether a record that ends a whole file follows it, so that the next model may be of another file.
+    pub ends_a_file: bool,
+    /// Whether the next model may be a copy of it in an assembly.
+    pub may_have_copies: bool,
 }
 
 impl Records {
@@ -52,6 +64,8 @@ pub struct Model {
 pub struct Models {
     file: String,
     rest: Option<(Box<dyn ModelReader>, Lines)>,
+    /// A model that was read to see whether it is a part of the first.
+    ahead: Option<Result<Records, Cause>>,
     first: Fingerprint,
     whole: usize,
     cut: Option<Cut>,
@@ -67,7 +81,43 @@ impl Models {
         let records = reader.next_model(&mut lines).map_err(|cause| Error::new(file, lines.place(), cause))?;
         let records = records.ok_or_else(|| Error::new(file, None, Cause::NoAtoms))?;
         let first = Fingerprint::of(&records.listing);
-        Ok((records, Self { file: file.to_owned(), rest: Some((reader, lines)), first, whole: 1, cut: None }))
+        Ok((records, Self { file: file.to_owned(), rest: Some((reader, lines)), first, whole: 1, ..Self::default() }))
+    }
+
+    /// Adds to the first model the later ones that are parts of the same structure.
+    pub(crate) fn join_parts(&mut self, first: Records) -> Result<Records, Error> {
+        let mut whole = Whole::new(first);
+        while whole.may_grow()
+            && let Some(next) = self.read()
+        {
+            self.ahead = match next {
+                Ok(part) if whole.takes(&part) => {
+                    whole.add(part).map_err(|cause| self.error(cause))?;
+                    continue;
+                }
+                // A truncated last frame is left out, but a truncated molecule is damage.
+                Err(cause) if self.rest.as_mut().is_some_and(|rest| whole.takes(&rest.0.unfinished())) => {
+                    return Err(self.error(cause));
+                }
+                next => Some(next),
+            };
+            break;
+        }
+        let whole = whole.into_records();
+        if whole.listing.added_parts > 0 {
+            self.first = Fingerprint::of(&whole.listing);
+        }
+        Ok(whole)
+    }
+
+    fn read(&mut self) -> Option<Result<Records, Cause>> {
+        let (reader, lines) = self.rest.as_mut()?;
+        lines.start_model();
+        reader.next_model(lines).transpose()
+    }
+
+    fn error(&self, cause: Cause) -> Error {
+        Error::new(&self.file, self.rest.as_ref().and_then(|rest| rest.1.place()), cause)
     }
 
     /// After the end: whether the last model was incomplete and left out.
@@ -80,20 +130,25 @@ impl Iterator for Models {
     type Item = Result<Model, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut reader, mut lines) = self.rest.take()?;
-        lines.start_model();
-        match reader.next_model(&mut lines).transpose()? {
-            Ok(Records { listing, frame }) => {
-                self.rest = Some((reader, lines));
+        let last = match self.ahead.take().or_else(|| self.read()) {
+            Some(Ok(Records { listing, frame, unclosed, .. }))
+                if !unclosed || listing.atoms.len() >= self.first.atoms =>
+            {
                 self.whole += 1;
-                Some(Ok(Model { listing: (Fingerprint::of(&listing) != self.first).then_some(listing), frame }))
+                return Some(Ok(Model {
+                    listing: (Fingerprint::of(&listing) != self.first).then_some(listing),
+                    frame,
+                }));
             }
-            Err(Cause::CutShort(_)) => {
+            Some(Ok(_) | Err(Cause::CutShort(_))) => {
                 self.cut = Some(Cut { file: self.file.clone(), whole_frames: self.whole });
                 None
             }
-            Err(cause) => Some(Err(Error::new(&self.file, lines.place(), cause))),
-        }
+            Some(Err(cause)) => Some(Err(self.error(cause))),
+            None => None,
+        };
+        self.rest = None;
+        last
     }
 }
 

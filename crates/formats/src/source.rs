@@ -1,10 +1,11 @@
-//! Where bytes come from, and gunzipping them.
+//! Where bytes come from, and unpacking them.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::PathBuf;
 
+use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 
 use crate::lines::Lines;
@@ -12,7 +13,6 @@ use crate::{Cause, Format};
 
 /// How many bytes are looked at to tell the format.
 const HEAD_BYTES: u64 = 1 << 16;
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 /// Windows editors put this before UTF-8 text.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -45,17 +45,19 @@ impl fmt::Display for Source {
     }
 }
 
-/// Unpacks a stream if it is gzipped, tells its format, and offers it as lines.
+/// Unpacks a stream of gzip or bzip2, tells its format, and offers it as lines.
 pub(crate) fn open_text(stream: Stream) -> Result<(Format, Lines), Cause> {
     let (start, lines) = unpack(stream)?;
     Ok((Format::of(&start)?, lines))
 }
 
-/// The first bytes of a stream, unpacked if it is gzipped, and all of it as lines.
+/// The first bytes of a stream, unpacked if it is gzip or bzip2, and all of it as lines.
 pub(crate) fn unpack(mut stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
     let mut start = head(&mut stream)?;
-    if start.starts_with(GZIP_MAGIC) {
-        stream = Box::new(MultiGzDecoder::new(Cursor::new(start).chain(stream)));
+    if is_packed(&start) {
+        let is_bzip2 = start[0] == b'B';
+        let packed = Cursor::new(start).chain(stream);
+        stream = if is_bzip2 { Box::new(MultiBzDecoder::new(packed)) } else { Box::new(MultiGzDecoder::new(packed)) };
         start = head(&mut stream)?;
     }
     if start.starts_with(BYTE_ORDER_MARK) {
@@ -65,6 +67,10 @@ pub(crate) fn unpack(mut stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
     Ok((start, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
 }
 
+fn is_packed(head: &[u8]) -> bool {
+    matches!(head, [0x1f, 0x8b, ..] | [b'B', b'Z', b'h', b'1'..=b'9', ..])
+}
+
 /// Takes the first bytes of a stream.
 pub(crate) fn head(stream: &mut impl Read) -> Result<Vec<u8>, Cause> {
     let mut bytes = Vec::new();
@@ -72,7 +78,7 @@ pub(crate) fn head(stream: &mut impl Read) -> Result<Vec<u8>, Cause> {
     Ok(bytes)
 }
 
-/// Only the gzip decoder reports an early end as a failure; files and pipes just end.
+/// Only a decompressor reports an early end as a failure; files and pipes just end.
 pub(crate) fn stream_failure(error: io::Error) -> Cause {
-    if error.kind() == io::ErrorKind::UnexpectedEof { Cause::CutGzip } else { Cause::Io(error) }
+    if error.kind() == io::ErrorKind::UnexpectedEof { Cause::CutPacking } else { Cause::Io(error) }
 }

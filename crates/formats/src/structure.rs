@@ -19,7 +19,9 @@ pub struct Structure {
     pub later_models: Models,
 }
 
-/// Reads a PDB, mmCIF, GRO, PSF or prmtop file, plain or gzipped.
+/// Reads a PDB, mmCIF, GRO, PSF or prmtop file, plain or compressed.
+///
+/// Models that are the copies in an assembly, or the different molecules of joined files, are read as one.
 pub fn read_structure(source: &Source) -> Result<Structure, Error> {
     let file = source.to_string();
     read_structure_from(&file, source.open().map_err(|cause| Error::new(&file, None, cause))?)
@@ -28,25 +30,29 @@ pub fn read_structure(source: &Source) -> Result<Structure, Error> {
 /// As [`read_structure`], from any stream. Messages call it `file`.
 pub fn read_structure_from(file: &str, stream: impl Read + Send + 'static) -> Result<Structure, Error> {
     let (format, lines) = source::open_text(Box::new(stream)).map_err(|cause| Error::new(file, None, cause))?;
-    read_text(file, format, lines)
-}
-
-pub(crate) fn read_text(file: &str, format: Format, lines: Lines) -> Result<Structure, Error> {
     match format {
-        Format::Pdb => with_models(file, pdb::Reader::default(), lines),
-        Format::Mmcif => with_models(file, mmcif::Reader::default(), lines),
-        Format::Gro => with_models(file, gro::Reader::default(), lines),
         Format::Psf => topology(file, psf::read, lines),
         Format::Prmtop => topology(file, prmtop::read, lines),
-        Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf => {
-            Err(Error::new(file, None, Cause::NotAStructure(format)))
+        _ => {
+            let (first, mut later_models) = read_models(file, format, lines)?;
+            let Records { listing, frame, .. } = later_models.join_parts(first)?;
+            Ok(Structure { listing, frame: Some(frame), later_models })
         }
     }
 }
 
-fn with_models(file: &str, reader: impl ModelReader + 'static, lines: Lines) -> Result<Structure, Error> {
-    let (Records { listing, frame }, later_models) = Models::start(file, Box::new(reader), lines)?;
-    Ok(Structure { listing, frame: Some(frame), later_models })
+/// The first model of a text format that has coordinates, and the others.
+pub(crate) fn read_models(file: &str, format: Format, lines: Lines) -> Result<(Records, Models), Error> {
+    let reader: Box<dyn ModelReader> = match format {
+        Format::Pdb => Box::new(pdb::Reader::default()),
+        Format::Mmcif => Box::new(mmcif::Reader::default()),
+        Format::Gro => Box::new(gro::Reader::default()),
+        Format::Psf | Format::Prmtop => return Err(Error::new(file, None, Cause::NotATrajectory(format))),
+        Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf => {
+            return Err(Error::new(file, None, Cause::NotAStructure(format)));
+        }
+    };
+    Models::start(file, reader, lines)
 }
 
 fn topology(file: &str, read: fn(&mut Lines) -> Result<Listing, Cause>, mut lines: Lines) -> Result<Structure, Error> {

@@ -38,6 +38,8 @@ impl Error {
 #[derive(Debug)]
 pub struct Table {
     path: PathBuf,
+    /// The header's cells as they are written.
+    headers: Vec<String>,
     columns: Vec<String>,
     records: Vec<StringRecord>,
 }
@@ -72,17 +74,17 @@ impl Table {
         text: &str,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Result<Option<Self>, Error> {
-        let names =
-            |record: StringRecord| record.iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")).collect();
+        let names = |record: &StringRecord| -> Vec<_> {
+            record.iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")).collect()
+        };
         for delimiter in *b";\t," {
             let mut builder = ReaderBuilder::new();
             builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All).comment(Some(b'#'));
             let mut records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-            let Some(columns) = records.by_ref().map(names).find(|columns: &Vec<_>| is_header(columns)) else {
-                continue;
-            };
+            let Some(header) = records.find(|record| is_header(&names(record))) else { continue };
+            let (headers, columns) = (header.iter().map(String::from).collect(), names(&header));
             let records = records.filter(|record| record.iter().any(|cell| !cell.is_empty())).collect();
-            let table = Self { path: path.into(), columns, records };
+            let table = Self { path: path.into(), headers, columns, records };
             if let Some(row) =
                 table.rows().find(|row| row.record.iter().skip(table.columns.len()).any(|cell| !cell.is_empty()))
             {
@@ -97,6 +99,10 @@ impl Table {
         &self.columns
     }
 
+    pub(crate) fn headers(&self) -> &[String] {
+        &self.headers
+    }
+
     /// The rows that are not empty.
     pub fn rows(&self) -> impl Iterator<Item = Cells<'_>> {
         self.records.iter().map(|record| Cells { table: self, record })
@@ -106,8 +112,16 @@ impl Table {
 impl<'a> Cells<'a> {
     /// A cell's text. It is empty where the table lacks the column.
     pub fn text(self, column: &str) -> &'a str {
-        let position = self.table.columns.iter().position(|name| name == column);
-        position.and_then(|position| self.record.get(position)).unwrap_or_default()
+        self.at(self.table.columns.iter().position(|name| name == column))
+    }
+
+    /// The text in a column that is counted from 0. It is empty where there is none.
+    pub(crate) fn at(self, column: impl Into<Option<usize>>) -> &'a str {
+        column.into().and_then(|column| self.record.get(column)).unwrap_or_default()
+    }
+
+    pub(crate) fn width(self) -> usize {
+        self.record.len()
     }
 
     /// A cell's text, which must not be empty.
@@ -134,6 +148,13 @@ impl<'a> Cells<'a> {
     pub fn error(self, cause: impl Display) -> Error {
         Error::new(&self.table.path, Some(self.line()), cause)
     }
+}
+
+/// A table whose cells are set apart by blanks, with tabs in their place. What is in brackets stays with its header.
+pub(crate) fn with_tabs(text: &str) -> String {
+    let tabbed =
+        |line: &str| line.split_whitespace().collect::<Vec<_>>().join("\t").replace("\t(", "(").replace("\t[", "[");
+    text.lines().map(|line| tabbed(line) + "\n").collect()
 }
 
 /// A finite number with a decimal point or comma, and either minus sign.

@@ -158,8 +158,8 @@ fn a_later_model_has_a_listing_only_where_its_atoms_differ() {
     let text = [model(1), model(1).replace("14.70", "99.00"), model(2), model(1).replace("MET", "HOH")].concat();
     let counts = structure(&text).unwrap().later_models.map(|model| model.unwrap().listing.map(|l| l.atoms.len()));
     assert_eq!(counts.collect::<Vec<_>>(), [None, Some(2), Some(1)]);
-    assert_eq!(trajectory_refusal(&text), "file, frame 3: 2 atoms, where the first frame has 1");
-    assert_says(trajectory_refusal(model(1) + &model(1).replace("MET", "HOH")), "differ from the first frame's");
+    assert_eq!(trajectory_refusal(&text), "file, frame 2: 2 atoms, where the first frame has 1");
+    assert_says(trajectory_refusal(model(1) + &model(1).replace("MET", "ALA")), "not the topology's");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn a_cut_last_model_is_reported() {
     for text in [format!("{}MODEL 3\n{ATOM}", model(2).repeat(2)), format!("{ATOM}{ATOM}END\n").repeat(2) + ATOM] {
         let mut models = structure(text).unwrap().later_models;
         assert_eq!(models.by_ref().map(Result::unwrap).count(), 1);
-        assert_eq!(models.cut().unwrap().to_string(), "file: frame 3 is cut short; the 2 whole frames were read");
+        assert_eq!(models.cut().unwrap().to_string(), "file: frame 2 is cut short; the 2 whole frames were read");
     }
 }
 

@@ -93,10 +93,10 @@ fn damage_in_the_middle_is_an_error_and_no_cut() {
         bytes[second + offset] = value;
         trajectory_refusal(bytes)
     };
-    assert_eq!(changed(3, 0), "file, frame 2: no XTC frame starts here");
-    assert_eq!(changed(7, 13), "file, frame 2: 13 atoms, where the first frame has 12");
-    assert_eq!(changed(89, 1), "file, frame 2: the frame states an impossible precision or size");
-    assert_eq!(changed(91, 4), "file, frame 2: the packed coordinates are damaged");
+    assert_eq!(changed(3, 0), "file, frame 1: no XTC frame starts here");
+    assert_eq!(changed(7, 13), "file, frame 1: 13 atoms, where the first frame has 12");
+    assert_eq!(changed(89, 1), "file, frame 1: the frame states an impossible precision or size");
+    assert_eq!(changed(91, 4), "file, frame 1: the packed coordinates are damaged");
     for name in ["tiny.trr", "tiny.dcd"] {
         let mut bytes = sample(name);
         bytes.drain(500..504);
@@ -122,7 +122,7 @@ fn nan_is_refused_in_coordinates_and_boxes() {
         assert_says(trajectory_refusal(bytes), "atom 2 has an impossible coordinate: NaN");
     }
     let bytes = edited("fixed.dcd", &31_f64.to_be_bytes(), &f64::NAN.to_be_bytes());
-    assert_eq!(trajectory_refusal(bytes), "file, frame 2: the box holds an impossible number");
+    assert_eq!(trajectory_refusal(bytes), "file, frame 1: the box holds an impossible number");
 }
 
 #[test]
@@ -130,7 +130,9 @@ fn a_file_of_the_wrong_kind_is_named() {
     assert_eq!(refusal(""), "file: the file is empty");
     assert_eq!(trajectory_refusal(gzip("\n")), "file: the file is empty");
     assert_says(refusal(">ubiquitin\nMQIFVK\n"), "unknown format");
-    assert_says(refusal("BZh91AY&SY"), "unpack it first");
+    assert_says(refusal("BZh91AY&SY"), "data is cut short");
+    assert_says(refusal(b"\xfd7zXZ\0\0\x04"), "unpack it first");
+    assert_says(refusal(b"\0\0\0\x10\0\0\0\x0fVERSION 2023.1\0\0"), "gmx editconf");
     assert_says(refusal(sample("tiny.xtc")), "this is a trajectory (XTC)");
     assert_says(trajectory_refusal(sample("tiny.psf")), "this is a topology (PSF)");
     assert_says(trajectory_refusal(gzip(sample("tiny.dcd"))), "unpack it first");

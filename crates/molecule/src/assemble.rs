@@ -2,7 +2,8 @@
 
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::records::Found;
+use crate::bonds::Joint;
+use crate::found::Found;
 use crate::template::{HeavyAtom, TERMINAL_OXYGEN};
 use crate::{Atom, Element, End, Residue, ResidueKind, State, Topology};
 
@@ -10,12 +11,12 @@ use crate::{Atom, Element, End, Residue, ResidueKind, State, Topology};
 pub(crate) fn assemble(
     residues: Vec<Residue>,
     found: &[Found],
-    disulfides: &[[usize; 2]],
+    cross_links: &[[Joint; 2]],
 ) -> (Topology, Vec<Option<usize>>) {
     let mut topology = Topology { residues, atoms: Vec::new() };
     let mut sources: Vec<Option<usize>> = Vec::new();
     for (index, found) in found.iter().enumerate() {
-        add_residue(&mut topology, index);
+        add_residue(&mut topology, index, found);
         let atoms = &topology.atoms[sources.len()..];
         for atom in atoms {
             // Past a missing atom, positions cannot be joined to the rebuilt one, so they are rebuilt too.
@@ -25,7 +26,7 @@ pub(crate) fn assemble(
     }
     let ends = topology.residues.iter().enumerate();
     let peptides = ends.filter_map(|(index, residue)| Some([(index, "C"), (residue.after.residue()?, "N")]));
-    let bonds: Vec<_> = peptides.chain(disulfides.iter().map(|pair| pair.map(|index| (index, "SG")))).collect();
+    let bonds: Vec<_> = peptides.chain(cross_links.iter().copied()).collect();
     for bond in bonds {
         if let [Some(first), Some(second)] = bond.map(|(residue, name)| topology.find(residue, name)) {
             topology.bond(first, second);
@@ -34,10 +35,13 @@ pub(crate) fn assemble(
     (topology, sources)
 }
 
-fn add_residue(topology: &mut Topology, index: usize) {
-    let residue = topology.residues[index].clone();
+/// An acyl bond to another residue takes the place of a hydrogen, or of one of a carbonyl carbon's atoms.
+fn add_residue(topology: &mut Topology, index: usize, found: &Found) {
+    let (residue, linked) = (topology.residues[index].clone(), &found.linked);
     let carboxyl = matches!(residue.after, End::Terminus { .. });
-    let templates: Vec<_> = residue.kind.heavy_atoms().chain(carboxyl.then_some(&TERMINAL_OXYGEN)).collect();
+    let leaving = found.open_carbonyl().filter(|names| linked.contains(&names[0])).map(|names| names[1]);
+    let templates = residue.kind.heavy_atoms().filter(|atom| Some(atom.name) != leaving);
+    let templates: Vec<_> = templates.chain(carboxyl.then_some(&TERMINAL_OXYGEN)).collect();
     let first = topology.atoms.len();
     let position = |name: &str| templates.iter().position(|atom| atom.name == name).map(|offset| first + offset);
     let symmetric = |name: &str| residue.kind.symmetric_pairs().as_flattened().contains(&name);
@@ -57,6 +61,7 @@ fn add_residue(topology: &mut Topology, index: usize) {
     }
     for (offset, atom) in templates.iter().enumerate() {
         let (count, planar) = (hydrogen_count(&residue, atom), is_planar(&residue, atom));
+        let count = count.saturating_sub(usize::from(linked.contains(&atom.name)));
         let amine = atom.name.starts_with('N') && !planar;
         let suffixes: &[&str] = match count {
             1 => &[""],

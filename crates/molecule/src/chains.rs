@@ -1,16 +1,39 @@
-//! Divides residues into chains, tells gaps from termini, and makes every residue's label unique.
+//! Divides residues into chains, and tells gaps from termini.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
+use std::iter::successors;
 
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 
-use crate::links::Links;
+use crate::bonds::Joint;
+use crate::found::Found;
 use crate::protonation::Protons;
-use crate::records::Found;
-use crate::{End, Error, Listing, Residue, ResidueId, ResidueKind, State};
+use crate::{End, Error, Listing, Ph, Residue, ResidueId, ResidueKind, State};
+
+/// How many residues at a chain's end are looked up in its sequence. That is more than a histidine tag has.
+const ALIGNED_RESIDUES: usize = 12;
+
+/// The residues that one is bonded to.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    previous: Option<usize>,
+    next: Option<usize>,
+    disulfide: bool,
+}
 
 /// The residues, still with no atoms.
-pub(crate) fn residues(found: &[Found], links: &[Links], protons: &Protons, listing: &Listing) -> Vec<Residue> {
+pub(crate) fn residues(
+    found: &[Found],
+    peptides: &[[Joint; 2]],
+    disulfides: &[[Joint; 2]],
+    (protons, ph): (&Protons, Ph),
+    listing: &Listing,
+) -> Vec<Residue> {
+    let mut links = vec![Links::default(); found.len()];
+    for &[(carbon, _), (nitrogen, _)] in peptides {
+        (links[carbon].next, links[nitrogen].previous) = (Some(nitrogen), Some(carbon));
+    }
+    disulfides.iter().flatten().for_each(|joint| links[joint.0].disulfide = true);
     let id = |index: usize| &found[index].record(listing).residue;
     let mut seen = HashSet::new();
     let repeated: Vec<_> = (0..found.len()).map(|index| !seen.insert(id(index))).collect();
@@ -19,7 +42,8 @@ pub(crate) fn residues(found: &[Found], links: &[Links], protons: &Protons, list
         let (Some(earlier), Some(later)) = (index.checked_sub(1), found.get(index)) else { return false };
         let loose = links[earlier].next.is_none() && links[index].previous.is_none();
         let same_label = (&id(earlier).chain, &id(earlier).segment) == (&id(index).chain, &id(index).segment);
-        let terminated = found[earlier].atom("OXT").is_some() || found[earlier].atom("C").is_none();
+        let terminated =
+            found[earlier].carboxyl || found[earlier].atom("C").is_none() || found[earlier].linked.contains(&"C");
         let restarted = later.atom("N").is_none() || (repeated[index] && id(index).number < id(earlier).number);
         // Programs write TER and add an ammonium at gaps too, so these end only a chain that has no name.
         let unnamed_ends = id(index).chain.is_empty() && (later.follows_ter || protons.on(index, &["N"]) > 1);
@@ -28,19 +52,19 @@ pub(crate) fn residues(found: &[Found], links: &[Links], protons: &Protons, list
     let residue = |(index, residue): (usize, &Found)| Residue {
         id: id(index).clone(),
         kind: residue.kind,
-        state: if links[index].disulfide.is_some() { State::Disulfide } else { protons.side_chain(index, residue) },
+        state: if links[index].disulfide { State::Disulfide } else { protons.side_chain(index, residue, ph) },
         chain: 0,
         before: match links[index].previous {
             Some(previous) => End::Bonded(previous),
             None if residue.kind.is_cap() => End::Open,
             None if gap_before(index) => End::Gap,
-            None => End::Terminus { charged: protons.amine_is_charged(index, residue) },
+            None => End::Terminus { charged: protons.amine_is_charged(index, residue, ph) },
         },
         after: match links[index].next {
             Some(next) => End::Bonded(next),
             None if gap_before(index + 1) => End::Gap,
-            None if residue.atom("OXT").is_none() || residue.kind == ResidueKind::Ace => End::Open,
-            None => End::Terminus { charged: protons.carboxyl_is_charged(index) },
+            None if !residue.carboxyl || residue.kind == ResidueKind::Ace => End::Open,
+            None => End::Terminus { charged: protons.carboxyl_is_charged(index, ph) },
         },
         atoms: 0..0,
     };
@@ -69,56 +93,45 @@ fn number_chains(residues: &mut [Residue]) {
     }
 }
 
-/// Gives new chain names where the file's would merge rows, and returns them.
+/// Turns into gaps the ends of chains that go on in the header's sequence, and returns those residues.
 ///
-/// Chains that only their segments tell apart take the segments' names. Chains that still repeat a residue number, as
-/// those of a GRO file can, take unused letters.
-pub(crate) fn make_labels_unique(residues: &mut [Residue]) -> Vec<SmolStr> {
-    let mut segments: HashMap<SmolStr, HashSet<SmolStr>> = HashMap::new();
-    for residue in residues.iter() {
-        segments.entry(residue.id.chain.clone()).or_default().insert(residue.id.segment.clone());
-    }
-    let repeated = repeating_names(residues);
-    let mut given = BTreeSet::new();
-    for ResidueId { chain, segment, .. } in residues.iter_mut().map(|residue| &mut residue.id) {
-        if segments[chain].len() > 1 && !segment.is_empty() && (chain.is_empty() || repeated.contains(chain)) {
-            *chain = segment.clone();
-            given.insert(segment.clone());
+/// An end that the file's own atoms show to be a terminus stays one.
+pub(crate) fn mark_cut_ends(
+    residues: &mut [Residue],
+    found: &[Found],
+    protons: &Protons,
+    listing: &Listing,
+) -> Vec<ResidueId> {
+    // Whether the bonded residues that run inwards from an end are in the sequence, but not at its end.
+    let is_cut = |residues: &[Residue], end: usize, forwards: bool| {
+        let Some(sequence) = listing.sequences.get(&found[end].record(listing).residue.chain) else { return false };
+        let next = |&index: &usize| if forwards { residues[index].after } else { residues[index].before }.residue();
+        let mut stretch: Vec<_> = successors(Some(end), next).take(ALIGNED_RESIDUES).collect();
+        if !forwards {
+            stretch.reverse();
+        }
+        let is_named = |(name, &index): (&SmolStr, &usize)| {
+            *name == found[index].record(listing).residue_name
+                || ResidueKind::from_name(name) == Some(found[index].kind)
+        };
+        let mut matches = sequence.windows(stretch.len()).map(|names| names.iter().zip(&stretch).all(is_named));
+        let at_end = if forwards { matches.next() } else { matches.next_back() };
+        at_end == Some(false) && matches.any(|found| found)
+    };
+    let mut cut = Vec::new();
+    for index in 0..residues.len() {
+        let (linked, &Residue { before, after, kind, .. }) = (&found[index].linked, &residues[index]);
+        let is_free = matches!(before, End::Terminus { .. }) && protons.on(index, &["N"]) < 2 && !linked.contains(&"N");
+        if is_free && is_cut(residues, index, true) {
+            residues[index].before = End::Gap;
+            cut.push(residues[index].id.clone());
+        }
+        if after == End::Open && !kind.is_cap() && !linked.contains(&"C") && is_cut(residues, index, false) {
+            residues[index].after = End::Gap;
+            cut.push(residues[index].id.clone());
         }
     }
-    let repeated = repeating_names(residues);
-    let used: HashSet<_> = residues.iter().map(|residue| residue.id.chain.clone()).collect();
-    let mut unused = (0..).map(letters).filter(|name| !used.contains(name));
-    let (mut names, mut kept) = (HashMap::new(), HashSet::new());
-    for residue in residues.iter_mut().filter(|residue| repeated.contains(&residue.id.chain)) {
-        let old = residue.id.chain.clone();
-        let name = names.entry((old.clone(), residue.chain)).or_insert_with(|| {
-            if !old.is_empty() && kept.insert(old.clone()) {
-                return old;
-            }
-            let new = unused.next().unwrap_or_default();
-            given.insert(new.clone());
-            new
-        });
-        residue.id.chain = name.clone();
-    }
-    given.into_iter().collect()
-}
-
-/// The chain names under which two chains have a residue of the same number.
-fn repeating_names(residues: &[Residue]) -> HashSet<SmolStr> {
-    let mut owners = HashMap::new();
-    let repeats = |residue: &&Residue| {
-        let id = &residue.id;
-        *owners.entry((id.chain.clone(), id.number, id.insertion)).or_insert(residue.chain) != residue.chain
-    };
-    residues.iter().filter(|residue| !residue.kind.is_cap()).filter(repeats).map(|r| r.id.chain.clone()).collect()
-}
-
-/// A to Z, then A2 to Z2, and so on.
-fn letters(number: usize) -> SmolStr {
-    let letter = char::from(b'A' + (number % 26) as u8);
-    if number < 26 { format_smolstr!("{letter}") } else { format_smolstr!("{letter}{}", number / 26 + 1) }
+    cut
 }
 
 /// Refuses a name that no chain has.

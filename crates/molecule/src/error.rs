@@ -45,17 +45,15 @@ pub enum Error {
     Scale { length: f64 },
     #[error("{atom} has a coordinate that is not a finite number within 10⁷ Å of the origin")]
     Coordinate { atom: Box<AtomPlace> },
-    #[error("{atom} is listed twice, and not as an alternative conformer: copies are overlaid")]
-    Duplicate { atom: Box<AtomPlace> },
     #[error("{share:.0}% of the atoms in the chain of {atom} lie on other atoms: copies or models are overlaid")]
     Overlaid { share: f64, atom: Box<AtomPlace> },
     #[error("{inverted} of {centres} residues are D-amino acids: the protein is a mirror image")]
     Mirrored { inverted: usize, centres: usize },
     #[error(
-        "{first} and {second} are bonded but {length:.2} Å apart: an atom is misplaced, or the molecule is split \
-         across a periodic box that the file does not state"
+        "{first} and {second} are bonded but {length:.2} Å apart, and the fault is not local: the molecule is split \
+         across a periodic box that the file does not state, or its atoms are in another order"
     )]
-    BrokenBond { first: Box<AtomPlace>, second: Box<AtomPlace>, length: f64 },
+    InPieces { first: Box<AtomPlace>, second: Box<AtomPlace>, length: f64 },
     #[error("the protein has {atoms} heavy atoms, and the limit is {most}: split the file")]
     TooLarge { atoms: usize, most: usize },
     #[error("the frame has {found} atoms, but the topology has {expected}")]

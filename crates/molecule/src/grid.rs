@@ -67,7 +67,7 @@ impl Grid {
     }
 
     /// Whether `test` holds for some point within `radius` of `centre`. The search stops at the first.
-    pub(crate) fn any_near(&self, centre: DVec3, radius: f64, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
+    pub fn any_near(&self, centre: DVec3, radius: f64, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
         self.any_candidate(centre, radius, |index, offset| {
             offset.length_squared() <= radius * radius && test(index, offset)
         })

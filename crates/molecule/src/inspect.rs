@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use smol_str::SmolStr;
 
+use crate::bonds::{Bond, Fit, global_fault};
 use crate::error::AtomPlace;
 use crate::geometry::handedness;
-use crate::{Element, Error, Frame, Grid, Listing, ResidueKind, Topology};
+use crate::{Error, Frame, Grid, Listing, ResidueKind, Topology};
 
 /// In Å: no coordinate lies farther from the origin.
 const FARTHEST: f64 = 1e7;
@@ -17,9 +18,8 @@ const CLASH: f64 = 2.1;
 const TOUCH: f64 = 4.5;
 /// The share of a chain's atoms that may clash. In overlaid copies most do.
 const MOST_CLASHING: f64 = 0.2;
-/// In Å: the departures from a bond's usual length that are flagged, and refused.
-const STRAINED: f64 = 0.35;
-const BROKEN: f64 = 1.6;
+/// A clash of no more atoms than one residue has is local, however short its chain.
+const FEW_ATOMS: f64 = 15.0;
 
 pub(crate) fn check_frame(listing: &Listing, frame: &Frame) -> Result<(), Error> {
     let (expected, found) = (listing.atoms.len(), frame.positions.len());
@@ -69,22 +69,19 @@ impl Inspection<'_> {
         AtomPlace::new(&self.listing.atoms[self.sources[atom].unwrap_or_default()])
     }
 
-    /// The atoms of bonds that are far from their usual length.
-    pub(crate) fn strained(&self) -> Result<Vec<usize>, Error> {
-        let mut strained = Vec::new();
-        for atom in self.listed() {
-            for other in self.topology.heavy_neighbours(atom).filter(|&other| self.sources[other].is_some()) {
-                let sulfurs =
-                    [atom, other].iter().filter(|&&end| self.topology.atoms[end].element == Element::S).count();
-                let length = self.positions[atom].distance(self.positions[other]);
-                let departure = (length - [1.4, 1.85, 2.05][sulfurs]).abs();
-                if departure > BROKEN || length < 0.3 {
-                    return Err(Error::BrokenBond { first: self.place(atom), second: self.place(other), length });
-                }
-                strained.extend((departure > STRAINED).then_some(atom));
-            }
+    /// The bonds that are far from their usual length.
+    pub(crate) fn unsound_bonds(&self) -> Result<Vec<Bond>, Error> {
+        let measure = |ends: [usize; 2]| {
+            let names = ends.map(|atom| self.topology.atoms[atom].name.as_str());
+            Bond::new(ends, names, self.positions[ends[0]].distance(self.positions[ends[1]]))
+        };
+        let pairs = self.listed().flat_map(|atom| self.topology.heavy_neighbours(atom).map(move |other| [atom, other]));
+        let mut bonds: Vec<_> = pairs.filter(|&[a, b]| a < b && self.sources[b].is_some()).map(measure).collect();
+        if let Some(&Bond { ends, length, .. }) = global_fault(&bonds) {
+            return Err(Error::InPieces { first: self.place(ends[0]), second: self.place(ends[1]), length });
         }
-        Ok(strained)
+        bonds.retain(|bond| bond.fit != Fit::Sound);
+        Ok(bonds)
     }
 
     /// The chiral centres that have the unnatural hand.
@@ -116,7 +113,7 @@ impl Inspection<'_> {
         self.listed().for_each(|atom| counts[chain(atom)][0] += 1.0);
         clashing.iter().for_each(|&atom| counts[chain(atom)][1] += 1.0);
         let share = |atom: usize| counts[chain(atom)][1] / counts[chain(atom)][0];
-        match clashing.iter().find(|&&atom| share(atom) > MOST_CLASHING) {
+        match clashing.iter().find(|&&atom| share(atom) > MOST_CLASHING && counts[chain(atom)][1] > FEW_ATOMS) {
             Some(&atom) => Err(Error::Overlaid { share: 100.0 * share(atom), atom: self.place(atom) }),
             None => Ok(clashing),
         }

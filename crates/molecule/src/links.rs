@@ -1,70 +1,123 @@
 //! Finds the bonds between residues, from a force field's topology or else from distances.
 
+use std::collections::{HashMap, HashSet};
+
+use crate::ResidueKind::{self, *};
+use crate::bonds::Joint;
+use crate::found::Found;
 use crate::grid::PeriodicGrid;
-use crate::records::Found;
-use crate::{Frame, Listing, ResidueKind};
+use crate::{Frame, Listing};
 
 /// In Å. A peptide bond is 1.33 Å long, and unbonded C and N stay 2.6 Å apart.
-const LONGEST_PEPTIDE: f64 = 2.1;
+const LONGEST_ACYL: f64 = 2.1;
 /// In Å. A disulfide is 2.04 Å long, and the thiolates on one metal are 3.5 Å apart.
 const LONGEST_DISULFIDE: f64 = 2.9;
 
-/// For each residue, the residues that it is bonded to.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Links {
-    pub previous: Option<usize>,
-    pub next: Option<usize>,
-    pub disulfide: Option<usize>,
+/// The side-chain atom that can take an acyl group.
+fn nucleophile(kind: ResidueKind) -> Option<&'static str> {
+    match kind {
+        Lys => Some("NZ"),
+        Cys => Some("SG"),
+        Ser => Some("OG"),
+        Thr => Some("OG1"),
+        Tyr => Some("OH"),
+        _ => None,
+    }
 }
 
-pub(crate) fn find(residues: &[Found], listing: &Listing, frame: &Frame) -> Vec<Links> {
-    let mut links = vec![Links::default(); residues.len()];
-    let named = |name| residues.iter().map(|residue| residue.atom(name)).collect::<Vec<_>>();
-    let sulfur = |residue: &Found| residue.atom("SG").filter(|_| residue.kind == ResidueKind::Cys);
-    let sulfurs: Vec<_> = residues.iter().map(sulfur).collect();
-    for [carbon, nitrogen] in bonded_pairs(&named("C"), &named("N"), LONGEST_PEPTIDE, listing, frame) {
-        if links[carbon].next.is_none() && links[nitrogen].previous.is_none() {
-            links[carbon].next = Some(nitrogen);
-            links[nitrogen].previous = Some(carbon);
-        }
-    }
-    for [first, second] in bonded_pairs(&sulfurs, &sulfurs, LONGEST_DISULFIDE, listing, frame) {
-        if links[first].disulfide.is_none() && links[second].disulfide.is_none() {
-            links[first].disulfide = Some(second);
-            links[second].disulfide = Some(first);
-        }
-    }
-    links
+/// Whether a bond from [`acyl_bonds`] joins two backbones.
+pub(crate) fn is_peptide(bond: &[Joint; 2]) -> bool {
+    (bond[0].1, bond[1].1) == ("C", "N")
 }
 
-/// Pairs of residues where the first's atom in `from` is bonded to the second's in `to`.
-fn bonded_pairs(
-    from: &[Option<usize>],
-    to: &[Option<usize>],
-    longest: f64,
-    listing: &Listing,
-    frame: &Frame,
-) -> Vec<[usize; 2]> {
-    let present = |atoms: &[Option<usize>]| -> Vec<(usize, usize)> {
-        atoms.iter().enumerate().filter_map(|(residue, atom)| Some((residue, (*atom)?))).collect()
+/// The peptide bonds, and then the isopeptide, ester and thioester bonds. Each has its carbonyl carbon first.
+pub(crate) fn acyl_bonds(residues: &[Found], listing: &Listing, frame: &Frame) -> Vec<[Joint; 2]> {
+    let select = |choose: &dyn Fn(&Found) -> Option<&'static str>| -> Vec<Candidate> {
+        let candidate = |(index, residue): (usize, &Found)| Candidate::new(index, residue, choose(residue)?);
+        residues.iter().enumerate().filter_map(candidate).collect()
     };
-    if let Some(bonds) = &listing.bonds {
+    let (mut carbons, mut partners) = (select(&|_| Some("C")), select(&|_| Some("N")));
+    let mut bonds = pairs(&carbons, &partners, LONGEST_ACYL, listing, frame);
+
+    let taken: HashSet<_> = bonds.iter().flatten().copied().collect();
+    carbons.retain(|carbon| !taken.contains(&carbon.joint) && !residues[carbon.joint.0].carboxyl);
+    carbons.extend(select(&|residue| residue.open_carbonyl().map(|names| names[0])));
+    partners.retain(|nitrogen| !taken.contains(&nitrogen.joint));
+    if !carbons.is_empty() {
+        partners.extend(select(&|residue| nucleophile(residue.kind)));
+        bonds.extend(pairs(&carbons, &partners, LONGEST_ACYL, listing, frame));
+    }
+    bonds
+}
+
+/// The cysteines of a file, and which of them are bonded in one frame.
+#[derive(Debug)]
+pub(crate) struct Disulfides {
+    sulfurs: Vec<Candidate>,
+    pub bonds: Vec<[Joint; 2]>,
+}
+
+impl Disulfides {
+    pub(crate) fn new(residues: &[Found], listing: &Listing, frame: &Frame) -> Self {
+        let free = |(_, residue): &(usize, &Found)| residue.kind == Cys && !residue.linked.contains(&"SG");
+        let cysteines = residues.iter().enumerate().filter(free);
+        let sulfurs: Vec<_> = cysteines.filter_map(|(index, residue)| Candidate::new(index, residue, "SG")).collect();
+        Self { bonds: pairs(&sulfurs, &sulfurs, LONGEST_DISULFIDE, listing, frame), sulfurs }
+    }
+
+    /// Whether another frame of the same listing has the same bonds.
+    pub(crate) fn hold_in(&self, listing: &Listing, frame: &Frame) -> bool {
+        listing.bonds.is_some() || pairs(&self.sulfurs, &self.sulfurs, LONGEST_DISULFIDE, listing, frame) == self.bonds
+    }
+}
+
+/// An atom that may have a bond to another residue.
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    joint: Joint,
+    record: usize,
+}
+
+impl Candidate {
+    fn new(index: usize, residue: &Found, name: &'static str) -> Option<Self> {
+        Some(Self { joint: (index, name), record: residue.atom(name)? })
+    }
+}
+
+/// The bonds from an atom of `from` to one of `to` in another residue. No atom has two.
+fn pairs(from: &[Candidate], to: &[Candidate], longest: f64, listing: &Listing, frame: &Frame) -> Vec<[Joint; 2]> {
+    let mut found: Vec<[Joint; 2]> = if let Some(bonds) = &listing.bonds {
         let [from, to] = [from, to].map(|atoms| {
-            let mut owners = vec![None; listing.atoms.len()];
-            present(atoms).into_iter().for_each(|(residue, atom)| owners[atom] = Some(residue));
-            owners
+            let mut joints = vec![None; listing.atoms.len()];
+            atoms.iter().for_each(|atom| joints[atom.record] = Some(atom.joint));
+            joints
         });
         let both_ways = bonds.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
-        let pairs = both_ways.filter_map(|[a, b]| Some([from[a as usize]?, to[b as usize]?]));
-        return pairs.filter(|pair| pair[0] != pair[1]).collect();
-    }
-    let targets = present(to).into_iter().map(|(residue, atom)| (residue, frame.positions[atom]));
-    let grid = PeriodicGrid::new(targets, longest, frame.cell);
-    let partner = |(residue, atom): (usize, usize)| {
-        // Trying the file's next residue first keeps overlaid copies apart, and the search short.
-        let follower = to.get(residue + 1).copied().flatten().filter(|&next| frame.distance(atom, next) < longest);
-        let nearest = || grid.nearest(frame.positions[atom], |other| other != residue);
-        Some([residue, follower.map(|_| residue + 1).or_else(nearest)?])
+        both_ways.filter_map(|[a, b]| Some([from[a as usize]?, to[b as usize]?])).collect()
+    } else {
+        let grid =
+            PeriodicGrid::new(to.iter().map(|atom| frame.positions[atom.record]).enumerate(), longest, frame.cell);
+        let by_residue: HashMap<_, _> = to.iter().map(|atom| (atom.joint.0, atom)).collect();
+        let bond = |atom: &Candidate| {
+            // Trying the file's next residue first keeps overlaid copies apart, and the search short.
+            let next = by_residue.get(&(atom.joint.0 + 1)).copied();
+            let next = next.filter(|next| frame.distance(atom.record, next.record) < longest);
+            let nearest = || grid.nearest(frame.positions[atom.record], |other| to[other].joint.0 != atom.joint.0);
+            Some([atom.joint, next.or_else(|| Some(&to[nearest()?]))?.joint])
+        };
+        from.iter().filter_map(bond).collect()
     };
-    present(from).into_iter().filter_map(partner).collect()
+    found.retain(|bond| bond[0].0 != bond[1].0);
+    exclusive(found)
+}
+
+/// Drops each bond to an atom that an earlier bond has.
+pub(crate) fn exclusive(mut bonds: Vec<[Joint; 2]>) -> Vec<[Joint; 2]> {
+    let mut taken = HashSet::new();
+    bonds.retain(|bond| {
+        let free = bond.iter().all(|joint| !taken.contains(joint));
+        taken.extend(bond.iter().copied().filter(|_| free));
+        free
+    });
+    bonds
 }

@@ -1,6 +1,8 @@
 //! Atoms and coordinates as a file lists them, before any chemistry.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use glam::DVec3;
 use smol_str::SmolStr;
@@ -62,6 +64,10 @@ pub struct Listing {
     pub bonds: Option<Vec<[u32; 2]>>,
     /// What the file's header says of where the coordinates came from.
     pub origin: Origin,
+    /// By chain, the names of the sample's residues as the header lists them, with or without coordinates.
+    pub sequences: BTreeMap<SmolStr, Arc<[SmolStr]>>,
+    /// How many later models or joined files were added to the first, as parts of one structure.
+    pub added_parts: usize,
 }
 
 /// Where coordinates came from, which decides what the B-factor column means.

@@ -11,8 +11,6 @@ pub(crate) enum Named {
     Standard(ResidueKind, Option<State>),
     /// A modified amino acid, by its parent.
     Modified(ResidueKind),
-    /// Water or a bulk ion.
-    Solvent,
     Other,
 }
 
@@ -53,17 +51,13 @@ const MODIFIED: &[(&[&str], ResidueKind)] = &[
     (&["CIR", "2MR", "DA2", "AGM", "DAR"], Arg),
 ];
 
-#[rustfmt::skip]
-const SOLVENT: &[&str] = &[
-    "HOH", "DOD", "D2O", "H2O", "WAT", "SOL", "TIP", "TIP3", "TIP4", "TIP5", "TP3", "TP4", "TP5", "T3P", "T4P", "T4E",
-    "HO4", "HO5", "SPC", "SPCE", "OPC", "SWM4", "TIP3P", "TIP4P", "TIP5P",
-    "NA", "NA+", "SOD", "K", "K+", "POT", "CL", "CL-", "CLA", "LI", "LI+", "LIT", "RB", "RB+", "RUB", "CS", "CS+", "CES",
-    "F", "F-", "BR", "BR-", "IOD", "I-", "ION",
-];
+/// PDB2PQR gives the atoms that a CHARMM patch changes the patch's name, in place of their residue's.
+const PATCHES: &[&str] = &["NTER", "CTER", "GLYP", "PROP", "DISU"];
 
-const METALS: &[&str] = &[
-    "MG", "CA", "MN", "FE", "CO", "NI", "CU", "ZN", "CD", "HG", "MO", "W", "V", "SR", "BA", "PT", "AU", "AG", "PB",
-    "LA", "GD", "TB", "YB", "EU", "SM",
+/// With deuterium. Every other element counts as a metal.
+#[rustfmt::skip]
+const NON_METALS: &[&str] = &[
+    "H", "D", "HE", "B", "C", "N", "O", "F", "NE", "SI", "P", "S", "CL", "AR", "AS", "SE", "BR", "KR", "TE", "I", "XE",
 ];
 
 pub(crate) fn residue(name: &str) -> Named {
@@ -74,13 +68,30 @@ pub(crate) fn residue(name: &str) -> Named {
     };
     // Amber and GROMACS put N or C before a terminal residue's name.
     let terminal = || name.strip_prefix(['N', 'C']).filter(|rest| rest.len() == 3).and_then(standard);
-    if SOLVENT.contains(&name.as_str()) {
-        Named::Solvent
-    } else if let Some((kind, state)) = standard(&name).or_else(terminal) {
-        Named::Standard(kind, state)
-    } else {
-        MODIFIED.iter().find(|row| row.0.contains(&name.as_str())).map_or(Named::Other, |row| Named::Modified(row.1))
-    }
+    // Other states have a fourth letter, such as the titratable ASPT of GROMACS.
+    let variant =
+        || name.get(..3).filter(|_| name.len() == 4).and_then(ResidueKind::from_code).map(|kind| (kind, None));
+    let modified = || MODIFIED.iter().find(|row| row.0.contains(&name.as_str())).map(|row| Named::Modified(row.1));
+    let known = standard(&name).or_else(terminal).or_else(variant);
+    known.map(|(kind, state)| Named::Standard(kind, state)).or_else(modified).unwrap_or(Named::Other)
+}
+
+fn is_patched(atom: &ListedAtom) -> bool {
+    PATCHES.contains(&atom.residue_name.as_str())
+}
+
+/// Whether successive records with one label have residue names that can be of one residue.
+pub(crate) fn may_share_residue(a: &ListedAtom, b: &ListedAtom) -> bool {
+    let kind = |atom: &ListedAtom| match residue(&atom.residue_name) {
+        Named::Standard(kind, _) => Some(kind),
+        _ => None,
+    };
+    a.residue_name == b.residue_name || is_patched(a) || is_patched(b) || (kind(a).is_some() && kind(a) == kind(b))
+}
+
+/// The first of a residue's records that has the residue's own name.
+pub(crate) fn labelling_record(atoms: &[ListedAtom], records: &[usize]) -> usize {
+    records.iter().copied().find(|&index| !is_patched(&atoms[index])).unwrap_or(records[0])
 }
 
 /// The template's name for a heavy atom. Either oxygen of a terminal carboxylate is `O`.
@@ -88,7 +99,8 @@ pub(crate) fn heavy_atom(kind: ResidueKind, name: &str) -> &str {
     match (kind, name) {
         (Ile, "CD") => "CD1",
         (Met, "SE") => "SD",
-        (Cys, "SE") => "SG",
+        (Cys, "SE" | "1SG" | "2SG") => "SG",
+        (Cys, "1CB" | "2CB") => "CB",
         (Ser, "OG1") => "OG",
         (Ace, "CH3" | "CAY" | "CT") | (Nme, "CH3" | "C" | "CAT" | "CT") => "CA",
         (Ace, "CY") => "C",
@@ -109,7 +121,7 @@ pub(crate) enum Particle {
     Heavy,
     /// Deuterium too.
     Hydrogen,
-    /// A force field's dummy mass or lone pair, or an NMR pseudo-atom.
+    /// A force field's dummy mass, lone pair or Drude particle, or an NMR pseudo-atom.
     Virtual,
 }
 
@@ -117,6 +129,8 @@ pub(crate) enum Particle {
 pub(crate) fn particle(atom: &ListedAtom) -> Particle {
     let name = atom.name.trim_start_matches(|c: char| c.is_ascii_digit());
     match name.as_bytes() {
+        // A Drude particle is named after its atom. No deuteron has such a name, but for the amide's DN.
+        [b'D', b'C' | b'N' | b'O' | b'S', ..] if name != "DN" || atom.element.is_empty() => Particle::Virtual,
         _ if matches!(atom.element.as_str(), "H" | "D") => Particle::Hydrogen,
         [b'H' | b'D' | b'h', ..] => Particle::Hydrogen,
         [b'M' | b'Q', ..] | [b'L' | b'E', b'P', ..] => Particle::Virtual,
@@ -132,9 +146,11 @@ pub(crate) fn foreign_atoms(listing: &Listing, group: &[usize]) -> impl Iterator
         let atom = &listing.atoms[index];
         let flag = match atom.element.as_str() {
             "H" | "D" => return None,
-            "" if alone || atom.name.starts_with("FE") => Flag::Metal,
-            "" if particle(atom) == Particle::Hydrogen => return None,
-            element if METALS.contains(&element) => Flag::Metal,
+            "" if alone || ["FE", "MG", "MN", "ZN", "CU"].iter().any(|metal| atom.name.starts_with(metal)) => {
+                Flag::Metal
+            }
+            "" if particle(atom) != Particle::Heavy => return None,
+            element if !element.is_empty() && !NON_METALS.contains(&element) => Flag::Metal,
             _ if has_sugar && is_nucleotide(&atom.residue_name) => Flag::NucleicAcid,
             _ => Flag::Ligand,
         };

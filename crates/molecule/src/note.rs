@@ -13,6 +13,31 @@ pub enum Note {
     Solvent(usize),
     /// This many residues had alternative conformers.
     Conformers(usize),
+    /// This many linker and dummy records were left out.
+    Placeholders(usize),
+    /// Residues that list an atom twice, and not as an alternative conformer.
+    Repeats(Vec<ResidueId>),
+    /// Atoms that were taken as missing because their bonds are impossible, by residue and name.
+    Misplaced(Vec<(ResidueId, SmolStr)>),
+    /// Residues that were given an insertion code because they repeat another's label.
+    InsertionCodes(Vec<ResidueId>),
+    /// The ends of chains that go on in the header's sequence.
+    CutEnds(Vec<ResidueId>),
+    /// The residues whose charge follows this pH, against the file's hydrogens or names.
+    ChargesOverridden(f64, Vec<ResidueId>),
+    /// Atoms that a modification replaces or is bonded to, by residue and name.
+    Substituted(Vec<(ResidueId, SmolStr)>),
+    /// This many models or joined files were read as the parts of one structure.
+    Joined(usize),
+    /// Atoms near a broken bond were left out of some frames.
+    BrokenBonds {
+        /// How many frames have such a bond.
+        frames: usize,
+        /// The first of those frames, and its bond.
+        first: String,
+        /// The residues with atoms that no frame gave a value for.
+        lost: Vec<ResidueId>,
+    },
     /// Ligands, metals and nucleotides that were left out: each name, and how often it occurs.
     Ignored(Vec<(SmolStr, usize)>),
     /// Amino acids that were left out because they lack N, CA or C.
@@ -62,6 +87,30 @@ impl fmt::Display for Note {
             Self::Conformers(residues) => {
                 write!(f, "residues with alternative conformers, each taken in its most occupied: {residues}")
             }
+            Self::Placeholders(records) => write!(f, "left out linkers and dummy atoms: {records} records"),
+            Self::Repeats(places) => write!(f, "an atom that is listed twice counts once, in {}", brief_list(places)),
+            Self::Misplaced(atoms) => {
+                write!(f, "misplaced atoms, whose bonds are impossible, count as missing: {}", atom_list(atoms))
+            }
+            Self::InsertionCodes(places) => {
+                write!(f, "some residues share a number; added the insertion codes of {}", brief_list(places))
+            }
+            Self::CutEnds(places) => write!(f, "the header's sequence goes on past {}", brief_list(places)),
+            Self::ChargesOverridden(ph, places) => {
+                write!(f, "pH {ph} overrides the file's hydrogens or names for the charge of {}", brief_list(places))
+            }
+            Self::Substituted(atoms) => {
+                write!(f, "atoms that a modification replaces or is bonded to get no rows: {}", atom_list(atoms))
+            }
+            Self::Joined(parts) => write!(f, "the file's {parts} parts lie apart, and are taken as one structure"),
+            Self::BrokenBonds { frames, first, lost } => {
+                let plural = if *frames == 1 { "" } else { "s" };
+                write!(f, "left the atoms near a broken bond out of {frames} frame{plural}, first in {first}")?;
+                match lost.is_empty() {
+                    true => Ok(()),
+                    false => write!(f, "; that leaves no frame, and no row, for atoms of {}", brief_list(lost)),
+                }
+            }
             Self::Ignored(names) => {
                 let names =
                     names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() });
@@ -77,7 +126,10 @@ impl fmt::Display for Note {
             }
             Self::Rebuilt(places) => write!(f, "rebuilt the missing atoms of {}", brief_list(places)),
             Self::Modified(residues) => {
-                let residues = residues.iter().map(|(place, name, parent)| format!("{name} {place} as {parent}"));
+                let residues = residues.iter().map(|(place, name, parent)| match name == parent {
+                    true => format!("{name} {place}"),
+                    false => format!("{name} {place} as {parent}"),
+                });
                 write!(f, "treated modified residues as their parents: {}", brief_list(residues))
             }
             Self::ChainsNamed(names) => {

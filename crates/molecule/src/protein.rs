@@ -5,28 +5,30 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::assemble::assemble;
+use crate::bonds::Fit;
 use crate::geometry::handedness;
 use crate::grid::PeriodicGrid;
 use crate::hydrogens::{Hydroxyls, place_hydrogens};
 use crate::inspect::{self, Inspection};
-use crate::rebuild::{self, Placement};
-use crate::survey::Survey;
+use crate::survey::{Surroundings, Survey};
 use crate::whole::Molecules;
-use crate::{End, Error, Flag, Flags, Frame, Listing, Note, Topology};
+use crate::{
+    Consensus, End, Error, Flag, Flags, Frame, Grid, Listing, Monomer, Note, Ph, Residue, Topology, modifications,
+    rebuild, solvent,
+};
+
+/// In Å: how far a broken bond spoils the values of other residues' atoms.
+const SPOILED_REACH: f64 = 5.0;
 
 /// The choices that a file leaves open.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Preparation {
-    /// Decides the states that neither the file's hydrogens nor its residue names give.
-    pub ph: f64,
+    /// Decides the charges.
+    pub ph: Ph,
     /// The only chains to keep, as if the others were not in the file.
     pub chains: Option<Vec<String>>,
-}
-
-impl Default for Preparation {
-    fn default() -> Self {
-        Self { ph: 7.0, chains: None }
-    }
+    /// What other frames of the protein show. Without it, one frame decides alone.
+    pub consensus: Option<Arc<Consensus>>,
 }
 
 /// The coordinates of a [`Topology`]: whole, complete, and with prochiral atoms named by handedness.
@@ -36,6 +38,23 @@ pub struct Conformation {
     pub positions: Vec<DVec3>,
     /// One set for each atom.
     pub flags: Vec<Flags>,
+    /// The atoms of each bond that has an impossible length in this frame.
+    pub broken_bonds: Vec<[usize; 2]>,
+}
+
+impl Conformation {
+    /// For each atom, whether it is in a residue with a broken bond or near such a bond, so that its values are wrong.
+    pub fn spoiled(&self, topology: &Topology) -> Vec<bool> {
+        let ends = self.broken_bonds.as_flattened();
+        if ends.is_empty() {
+            return vec![false; self.positions.len()];
+        }
+        let grid = Grid::new(ends.iter().map(|&atom| (atom, self.positions[atom])), SPOILED_REACH);
+        let mut spoiled: Vec<_> =
+            self.positions.iter().map(|&at| grid.any_near(at, SPOILED_REACH, |_, _| true)).collect();
+        ends.iter().for_each(|&atom| spoiled[topology.residue_of(atom).atoms.clone()].fill(true));
+        spoiled
+    }
 }
 
 /// A topology, and the way from a frame of its file to a conformation of it.
@@ -48,17 +67,22 @@ pub struct Protein {
     /// For each residue, the records of its hydrogens.
     pub(crate) hydrogen_records: Vec<Vec<usize>>,
     molecules: Molecules,
-    rebuilt: Vec<Placement>,
-    ignored: Vec<(usize, Flag)>,
+    /// The heavy atoms that the file lacks.
+    missing: Vec<usize>,
+    /// The records of modified residues that their parents lack.
+    extra: Vec<usize>,
+    /// For each atom, whether a modification changes it.
+    changed: Vec<bool>,
+    surroundings: Arc<Surroundings>,
     /// For each residue, the flags that hold in every frame.
     residue_flags: Vec<Flags>,
     notes: Vec<Note>,
 }
 
 impl Protein {
-    /// Finds the protein in a file. `frame` decides the bonds that the listing does not state, and rebuilt rotamers.
+    /// Finds the protein in a file. `frame` decides the bonds that the listing does not state.
     pub fn prepare(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
-        let mut survey = Survey::new(&listing, frame, preparation.ph)?;
+        let mut survey = Survey::new(&listing, frame, preparation)?;
         if let Some(chains) = &preparation.chains {
             crate::chains::require(&survey.residues, chains)?;
             let named = |&index: &usize| chains.iter().any(|chain| *chain == survey.residues[index].id.chain);
@@ -67,9 +91,9 @@ impl Protein {
         Self::new(survey, listing, frame)
     }
 
-    /// Prepares each chain as if it were alone in the file, whether or not it has a name of its own.
-    pub fn prepare_apart(listing: Arc<Listing>, frame: &Frame, ph: f64) -> Result<Vec<Self>, Error> {
-        let survey = Survey::new(&listing, frame, ph)?;
+    /// Prepares every chain as if it were alone in the file, whether or not it has a name of its own.
+    pub fn prepare_apart(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Vec<Self>, Error> {
+        let survey = Survey::new(&listing, frame, preparation)?;
         let chain = |&index: &usize| survey.residues[index].chain;
         let mut indices: Vec<_> = (0..survey.residues.len()).collect();
         indices.sort_by_key(chain);
@@ -80,14 +104,13 @@ impl Protein {
     }
 
     fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame) -> Result<Self, Error> {
-        let Survey { residues, found, low_plddt, disulfides, mut ignored, mut notes } = survey;
-        let (topology, sources) = assemble(residues, &found, &disulfides);
+        let Survey { residues, found, low_plddt, cross_links, surroundings } = survey;
+        let (topology, sources) = assemble(residues, &found, &cross_links);
         let mut residue_flags = vec![Flags::default(); found.len()];
         let (mut modified, mut caps) = (Vec::new(), Vec::new());
         for (index, (residue, found)) in topology.residues.iter().zip(&found).enumerate() {
-            if found.renamed || !found.extra.is_empty() {
+            if found.renamed || !found.extra.is_empty() || !found.substituted.is_empty() {
                 residue_flags[index] |= Flag::Modified;
-                ignored.extend(found.extra.iter().map(|&record| (record, Flag::Modified)));
                 modified.push((residue.id.clone(), found.record(&listing).residue_name.clone(), residue.kind.code()));
             }
             if residue.before == End::Gap || residue.after == End::Gap {
@@ -99,34 +122,42 @@ impl Protein {
             }
             caps.extend(residue.kind.is_cap().then(|| (residue.kind.code(), residue.id.clone())));
         }
-        let broken = topology.residues.array_windows().filter(|[a, b]| a.after == End::Gap && b.before == End::Gap);
-        let gaps: Vec<_> = broken.map(|[a, b]| [a.id.clone(), b.id.clone()]).collect();
-        notes.extend((!gaps.is_empty()).then_some(Note::Gaps(gaps)));
-        notes.extend((!modified.is_empty()).then_some(Note::Modified(modified)));
-        notes.extend((!caps.is_empty()).then_some(Note::Caps(caps)));
+        let is_gap = |[a, b]: &&[Residue; 2]| a.after == End::Gap && b.before == End::Gap && a.chain == b.chain;
+        let gaps: Vec<_> =
+            topology.residues.array_windows().filter(is_gap).map(|pair| pair.clone().map(|r| r.id)).collect();
+        let missing: Vec<_> = topology.heavy_atoms().filter(|&atom| sources[atom].is_none()).collect();
+        let mut rebuilt: Vec<_> = missing.iter().map(|&atom| topology.atoms[atom].residue).collect();
+        rebuilt.dedup();
+        rebuilt.iter().for_each(|&index| residue_flags[index] |= Flag::Rebuilt);
+        let rebuilt: Vec<_> = rebuilt.iter().map(|&index| topology.residues[index].id.clone()).collect();
+        let changed = modifications::changed_atoms(&topology, &found, &sources);
+        let substituted = topology.atoms.iter().zip(&changed).filter(|(_, changed)| **changed);
+        let substituted: Vec<_> =
+            substituted.map(|(atom, _)| (topology.residues[atom.residue].id.clone(), atom.name.clone())).collect();
 
-        let molecules = Molecules::new(&topology, &sources);
-        let hydrogen_records = found.into_iter().map(|found| found.hydrogens).collect();
         let mut protein = Self {
+            molecules: Molecules::new(&topology, &sources),
+            extra: found.iter().flat_map(|found| found.extra.iter().copied()).collect(),
+            hydrogen_records: found.into_iter().map(|found| found.hydrogens).collect(),
             topology,
             listing,
             sources,
-            hydrogen_records,
-            molecules,
-            rebuilt: Vec::new(),
-            ignored,
+            missing,
+            changed,
+            surroundings,
             residue_flags,
-            notes,
+            notes: Vec::new(),
         };
-        let mut positions = protein.listed_atoms(frame)?.positions;
-        let touching = protein.inspection(&positions).touching_chains();
-        protein.notes.extend((!touching.is_empty()).then_some(Note::ChainsTouch(touching)));
-        protein.rebuilt = rebuild::plan(&protein.topology, &protein.sources, &mut positions);
-        let mut rebuilt: Vec<_> = protein.rebuilt.iter().map(|new| protein.topology.atoms[new.atom].residue).collect();
-        rebuilt.dedup();
-        rebuilt.iter().for_each(|&index| protein.residue_flags[index] |= Flag::Rebuilt);
-        let places: Vec<_> = rebuilt.iter().map(|&index| protein.topology.residues[index].id.clone()).collect();
-        protein.notes.extend((!places.is_empty()).then_some(Note::Rebuilt(places)));
+        let touching = protein.inspection(&protein.listed_atoms(frame)?.positions).touching_chains();
+        let notes = [
+            (!gaps.is_empty()).then_some(Note::Gaps(gaps)),
+            (!modified.is_empty()).then_some(Note::Modified(modified)),
+            (!substituted.is_empty()).then_some(Note::Substituted(substituted)),
+            (!caps.is_empty()).then_some(Note::Caps(caps)),
+            (!touching.is_empty()).then_some(Note::ChainsTouch(touching)),
+            (!rebuilt.is_empty()).then_some(Note::Rebuilt(rebuilt)),
+        ];
+        protein.notes.extend(notes.into_iter().flatten());
         Ok(protein)
     }
 
@@ -135,9 +166,25 @@ impl Protein {
         &self.topology
     }
 
-    /// What was left out or decided.
-    pub fn notes(&self) -> &[Note] {
-        &self.notes
+    /// What was left out or decided: first of the whole file, and then of these chains.
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+        self.surroundings.notes.iter().chain(&self.notes)
+    }
+
+    /// Whether a modification replaces an atom or is bonded to it. It is then only a stand-in for its neighbours.
+    pub fn is_stand_in(&self, atom: usize) -> bool {
+        self.changed[atom]
+    }
+
+    /// Its residues in a frame, as they would be indexed after `earlier` others. The frame has all of the file's atoms.
+    pub fn sequence(&self, frame: &Frame, earlier: usize) -> Vec<Monomer> {
+        self.topology.sequence(&self.whole(frame), earlier)
+    }
+
+    /// Whether the whole file has the same disulfides in this frame as in the one that it was prepared with.
+    pub fn has_disulfides_of(&self, frame: &Frame) -> bool {
+        // A frame of another size is refused when its conformation is built.
+        frame.positions.len() != self.listing.atoms.len() || self.surroundings.disulfides.hold_in(&self.listing, frame)
     }
 
     /// The indices of the file's records that a residue's heavy atoms come from.
@@ -145,19 +192,7 @@ impl Protein {
         self.topology.residues[residue].atoms.clone().filter_map(|atom| self.sources[atom])
     }
 
-    /// Whether both have the same residues with the same heavy atoms listed, in whatever states.
-    pub fn has_same_atoms(&self, other: &Self) -> bool {
-        fn listed(protein: &Protein) -> impl Iterator<Item = impl PartialEq> {
-            let topology = &protein.topology;
-            topology.heavy_atoms().filter(|&atom| protein.sources[atom].is_some()).map(|atom| {
-                let residue = topology.residue_of(atom);
-                (residue.id.clone(), residue.kind, topology.atoms[atom].name.clone())
-            })
-        }
-        listed(self).eq(listed(other))
-    }
-
-    /// The conformation that a frame of the file gives.
+    /// The conformation that a frame of the file gives. Missing side chains are packed anew for it.
     pub fn conformation(&self, frame: &Frame) -> Result<Conformation, Error> {
         Ok(self.complete(frame, Hydroxyls::Mean)?.0)
     }
@@ -171,7 +206,7 @@ impl Protein {
         inspect::check_frame(&self.listing, frame)?;
         let mut conformation = self.listed_atoms(frame)?;
         let positions = &mut conformation.positions;
-        self.rebuilt.iter().for_each(|placement| placement.apply(positions));
+        rebuild::pack(&self.topology, &self.sources, positions);
         let mut traded = Vec::new();
         for (index, residue) in self.topology.residues.iter().enumerate() {
             if let Some(atoms) = residue.kind.prochiral_methyls().and_then(|names| self.topology.find_all(index, names))
@@ -181,7 +216,7 @@ impl Protein {
                 traded.push([atoms[2], atoms[3]]);
             }
         }
-        if !self.rebuilt.is_empty() {
+        if !self.missing.is_empty() {
             for atom in inspect::clashing(&self.topology, positions, &self.topology.heavy_atoms().collect::<Vec<_>>()) {
                 conformation.flags[atom] |= Flag::Clash;
             }
@@ -195,37 +230,55 @@ impl Protein {
         Inspection { topology: &self.topology, listing: &self.listing, sources: &self.sources, positions }
     }
 
-    /// The file's own heavy atoms, made whole and checked.
-    fn listed_atoms(&self, frame: &Frame) -> Result<Conformation, Error> {
-        let position = |source: &Option<usize>| source.map_or(DVec3::ZERO, |record| frame.positions[record]);
-        let mut positions: Vec<_> = self.sources.iter().map(position).collect();
+    /// The positions of the heavy atoms that the file has, with each molecule in one piece.
+    fn whole(&self, frame: &Frame) -> Vec<DVec3> {
+        let position = |source: &Option<usize>| source.and_then(|record| frame.positions.get(record)).copied();
+        let mut positions: Vec<_> = self.sources.iter().map(|source| position(source).unwrap_or_default()).collect();
         if let Some(cell) = frame.cell {
             self.molecules.unwrap(cell, &mut positions);
         }
+        positions
+    }
+
+    /// The file's own heavy atoms, made whole and checked.
+    fn listed_atoms(&self, frame: &Frame) -> Result<Conformation, Error> {
+        let positions = self.whole(frame);
         let bonds = (0..self.topology.residues.len()).filter_map(|index| self.topology.find_all(index, ["N", "CA"]));
         inspect::check_scale(bonds.map(|[n, ca]| positions[n].distance(positions[ca])))?;
         let inspection = self.inspection(&positions);
         let clashing = inspection.clashing()?;
         let mut residue_flags = self.residue_flags.clone();
-        for atom in [inspection.strained()?, inspection.inverted()?].concat() {
+        let unsound = inspection.unsound_bonds()?;
+        for atom in unsound.iter().flat_map(|bond| bond.ends).chain(inspection.inverted()?) {
             residue_flags[self.topology.atoms[atom].residue] |= Flag::Distorted;
         }
         let mut flags: Vec<_> = self.topology.atoms.iter().map(|atom| residue_flags[atom.residue]).collect();
         clashing.into_iter().for_each(|atom| flags[atom] |= Flag::Clash);
-        Ok(Conformation { positions, flags })
+        let broken_bonds = unsound.iter().filter(|bond| bond.fit == Fit::Broken).map(|bond| bond.ends).collect();
+        Ok(Conformation { positions, flags, broken_bonds })
     }
 
-    /// Flags the atoms around ignored atoms, clashes, the loose ends of gaps, and rebuilt rings.
-    fn spread_flags(&self, frame: &Frame, Conformation { positions, flags }: &mut Conformation) {
+    /// Flags the atoms around ignored atoms, bound ions, clashes, the loose ends of gaps, and rebuilt rings.
+    fn spread_flags(&self, frame: &Frame, Conformation { positions, flags, .. }: &mut Conformation) {
         let topology = &self.topology;
         let clashes = (0..flags.len()).filter(|&atom| flags[atom].contains(Flag::Clash)).map(|a| (a, Flag::Clash));
         let ends = topology.residues.iter().enumerate().flat_map(|(k, r)| [(k, r.before, "N"), (k, r.after, "C")]);
         let gaps =
             ends.filter(|end| end.1 == End::Gap).filter_map(|(k, _, name)| Some((topology.find(k, name)?, Flag::Gap)));
         let in_ring = |&atom: &usize| topology.atoms[atom].planar && !topology.residue_of(atom).kind.rings().is_empty();
-        let rings = self.rebuilt.iter().map(|placement| placement.atom).filter(in_ring).map(|a| (a, Flag::Rebuilt));
+        let rings = self.missing.iter().copied().filter(in_ring).map(|a| (a, Flag::Rebuilt));
         let own = clashes.chain(gaps).chain(rings).map(|(atom, flag)| (positions[atom], flag));
-        let causes: Vec<_> = own.chain(self.ignored.iter().map(|&(k, flag)| (frame.positions[k], flag))).collect();
+        let atoms = topology.atoms.iter().zip(&*positions).map(|(atom, &at)| (atom.residue, atom.name.as_str(), at));
+        let ions = solvent::bound(&self.surroundings.ions, frame, atoms).into_iter().map(|ion| (ion.record, ion.flag));
+        let extra = self.extra.iter().map(|&record| (record, Flag::Modified));
+        let others = self.surroundings.ignored.iter().copied().chain(ions).chain(extra);
+        // One chain of a large assembly is far from most of the ligands.
+        let [low, high] =
+            [DVec3::min, DVec3::max].map(|bound| positions.iter().copied().reduce(bound).unwrap_or_default());
+        let in_reach =
+            |&(at, flag): &(DVec3, Flag)| frame.cell.is_some() || at.distance(at.clamp(low, high)) <= flag.reach();
+        let others = others.map(|(record, flag)| (frame.positions[record], flag)).filter(in_reach);
+        let causes: Vec<_> = own.chain(others).collect();
         let Some(reach) = causes.iter().map(|cause| cause.1.reach()).reduce(f64::max) else { return };
         let grid = PeriodicGrid::new(causes.iter().map(|cause| cause.0).enumerate(), reach, frame.cell);
         for (position, flags) in positions.iter().zip(flags) {

@@ -1,10 +1,10 @@
-//! Decides protonation and tautomers: by the file's hydrogens, else by the residue's name, else by the pH.
+//! Decides protonation and tautomers, from the pH, the file's hydrogens and the residues' names.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::ResidueKind::{self, *};
-use crate::records::Found;
+use crate::found::{Found, is_backbone};
 use crate::{Frame, Listing, State};
 
 /// Model pKa values of the termini.
@@ -15,6 +15,34 @@ const BOND: Range<f64> = 0.75..1.4;
 /// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
 pub(crate) const STRETCHED_BOND: Range<f64> = 0.5..1.7;
 
+/// The sample's pH, and how it ranks against what a file says of its protons.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ph {
+    /// It decides only the charges that neither the file's hydrogens nor its residue names give.
+    Assumed(f64),
+    /// It decides every charge. A neutral histidine still has the file's tautomer.
+    Given(f64),
+}
+
+impl Default for Ph {
+    fn default() -> Self {
+        Self::Assumed(7.0)
+    }
+}
+
+impl Ph {
+    /// The number.
+    pub fn value(self) -> f64 {
+        let (Self::Assumed(value) | Self::Given(value)) = self;
+        value
+    }
+
+    /// What the file states, unless the pH outranks it.
+    fn unless_given<T>(self, stated: Option<T>) -> Option<T> {
+        stated.filter(|_| matches!(self, Self::Assumed(_)))
+    }
+}
+
 /// The hydrogens of a file, reduced to the heavy atoms that carry them.
 pub(crate) struct Protons {
     /// For each residue, the carrier of each of its hydrogens.
@@ -23,11 +51,10 @@ pub(crate) struct Protons {
     lists_polar: bool,
     /// Whether hydroxyl hydrogens are listed. Crystal structures with riding hydrogens often leave them out.
     lists_hydroxyl: bool,
-    ph: f64,
 }
 
 impl Protons {
-    pub(crate) fn new(residues: &[Found], listing: &Listing, frame: &Frame, ph: f64) -> Self {
+    pub(crate) fn new(residues: &[Found], listing: &Listing, frame: &Frame) -> Self {
         let mut partners: HashMap<usize, Vec<usize>> =
             residues.iter().flat_map(|residue| &residue.hydrogens).map(|&hydrogen| (hydrogen, Vec::new())).collect();
         for [a, b] in listing.bonds.iter().flatten().flat_map(|&[a, b]| [[a, b], [b, a]]) {
@@ -48,7 +75,7 @@ impl Protons {
         let any = |test: fn(&str) -> bool| carriers.iter().flatten().any(|name| test(name));
         let lists_polar = any(|name| name != "N" && name != "CA");
         let lists_hydroxyl = any(|name| matches!(name, "OG" | "OG1" | "OH" | "SG"));
-        Self { carriers, lists_polar, lists_hydroxyl, ph }
+        Self { carriers, lists_polar, lists_hydroxyl }
     }
 
     /// How many hydrogens the file puts on these atoms of a residue.
@@ -56,10 +83,18 @@ impl Protons {
         self.carriers[residue].iter().filter(|name| atoms.contains(name)).count()
     }
 
-    pub(crate) fn side_chain(&self, index: usize, residue: &Found) -> State {
+    pub(crate) fn side_chain(&self, index: usize, residue: &Found, ph: Ph) -> State {
         let stated = self.by_hydrogens(index, residue).or(residue.named_state);
-        // A modification takes the place of the proton that would say otherwise.
-        if !residue.extra.is_empty() { State::Standard } else { stated.unwrap_or_else(|| at_ph(residue.kind, self.ph)) }
+        let is_linked = residue.linked.iter().any(|name| !is_backbone(name));
+        match (residue.kind, stated, at_ph(residue.kind, ph.value())) {
+            // An amide or an ester has no charge.
+            (Lys, ..) if is_linked => State::Deprotonated,
+            (Asp | Glu, ..) if is_linked => State::Protonated,
+            // A modification takes the place of the proton that would say otherwise.
+            _ if is_linked || !residue.extra.is_empty() => State::Standard,
+            (_, Some(state @ State::Disulfide), _) | (_, Some(state @ State::DeltaTautomer), State::Standard) => state,
+            (_, _, majority) => ph.unless_given(stated).unwrap_or(majority),
+        }
     }
 
     fn by_hydrogens(&self, index: usize, residue: &Found) -> Option<State> {
@@ -95,18 +130,17 @@ impl Protons {
     }
 
     /// Whether a free N terminus is an ammonium.
-    pub(crate) fn amine_is_charged(&self, index: usize, residue: &Found) -> bool {
-        match self.on(index, &["N"]) + usize::from(residue.kind == Pro) {
-            3 => true,
-            2 => false,
-            _ => self.ph <= AMINE_PKA,
-        }
+    pub(crate) fn amine_is_charged(&self, index: usize, residue: &Found, ph: Ph) -> bool {
+        let protons = self.on(index, &["N"]) + usize::from(residue.kind == Pro);
+        let stated = matches!(protons, 2 | 3).then_some(protons == 3);
+        !residue.linked.contains(&"N") && ph.unless_given(stated).unwrap_or(ph.value() <= AMINE_PKA)
     }
 
     /// Whether a free C terminus is a carboxylate.
-    pub(crate) fn carboxyl_is_charged(&self, index: usize) -> bool {
-        let stated = self.lists_polar && !self.carriers[index].is_empty();
-        self.on(index, &["O", "OXT"]) == 0 && (stated || self.ph >= CARBOXYL_PKA)
+    pub(crate) fn carboxyl_is_charged(&self, index: usize, ph: Ph) -> bool {
+        let bare = self.on(index, &["O", "OXT"]) == 0;
+        let stated = (!bare || (self.lists_polar && !self.carriers[index].is_empty())).then_some(bare);
+        ph.unless_given(stated).unwrap_or(ph.value() >= CARBOXYL_PKA)
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::geometry::place;
-use crate::template::{HeavyAtom, Torsion};
+use crate::template::{HeavyAtom, TERMINAL_OXYGEN, Torsion};
 use crate::{Grid, Topology};
 
 /// In Å: heavy atoms of different residues that are closer than this push each other away.
@@ -15,10 +15,9 @@ const REACH: f64 = 18.0;
 /// Departures from a rotamer's χ1 and χ2, in degrees.
 const NUDGES: [f64; 3] = [0.0, -15.0, 15.0];
 
-/// One missing atom in internal coordinates, so that it follows its residue through a trajectory.
-#[derive(Clone, Debug)]
-pub(crate) struct Placement {
-    pub atom: usize,
+/// One missing atom in internal coordinates.
+struct Placement {
+    atom: usize,
     path: [usize; 3],
     template: &'static HeavyAtom,
     /// In degrees.
@@ -26,17 +25,17 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    pub(crate) fn apply(&self, positions: &mut [DVec3]) {
+    fn apply(&self, positions: &mut [DVec3]) {
         let (path, template) = (self.path.map(|atom| positions[atom]), self.template);
         positions[self.atom] = place(path, template.length, template.angle.to_radians(), self.torsion.to_radians());
     }
 }
 
 /// Chooses a place for each heavy atom that has no source, and writes it to `positions`.
-pub(crate) fn plan(topology: &Topology, sources: &[Option<usize>], positions: &mut [DVec3]) -> Vec<Placement> {
+pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], positions: &mut [DVec3]) {
     let (present, missing): (Vec<_>, Vec<_>) = topology.heavy_atoms().partition(|&atom| sources[atom].is_some());
     if missing.is_empty() {
-        return Vec::new();
+        return;
     }
     let groups: Vec<_> = missing.chunk_by(|&a, &b| topology.atoms[a].residue == topology.atoms[b].residue).collect();
     let residue = |group: usize| topology.atoms[groups[group][0]].residue;
@@ -44,20 +43,19 @@ pub(crate) fn plan(topology: &Topology, sources: &[Option<usize>], positions: &m
         (0..groups.len()).map(|group| positions[topology.residues[residue(group)].atoms.start]).collect();
     let nearby = Grid::new(anchors.iter().copied().enumerate(), REACH);
     let fixed = Grid::new(present.iter().map(|&atom| (atom, positions[atom])), CONTACT);
-    let mut chosen = vec![Vec::new(); groups.len()];
+    let mut is_placed = vec![false; groups.len()];
     // Each residue in turn avoids the file's atoms and the others' latest places. Later rounds undo early mistakes.
     for group in (0..3).flat_map(|_| 0..groups.len()) {
         let mut placed = Vec::new();
         nearby.for_each_near(anchors[group], REACH, |other, _| {
-            if other != group && !chosen[other].is_empty() {
+            if other != group && is_placed[other] {
                 placed.extend(groups[other].iter().map(|&atom| (atom, positions[atom])));
             }
         });
-        chosen[group] =
-            best_rotamer(topology, sources, residue(group), positions, [&fixed, &Grid::new(placed, CONTACT)]);
-        chosen[group].iter().for_each(|placement| placement.apply(positions));
+        let best = best_rotamer(topology, sources, residue(group), positions, [&fixed, &Grid::new(placed, CONTACT)]);
+        best.iter().for_each(|placement| placement.apply(positions));
+        is_placed[group] = true;
     }
-    chosen.concat()
 }
 
 fn best_rotamer(
@@ -125,17 +123,21 @@ fn placements(
                 _ => None,
             })
         };
-        let next_nitrogen = topology.heavy_neighbours(near).find(|&other| topology.atoms[other].residue != residue);
-        let (reference, torsion) = match (template.name, template.torsion, next_nitrogen) {
-            ("O", _, Some(nitrogen)) => (nitrogen, 180.0),
-            ("CB", Torsion::Fixed(torsion), _) => (find("C")?, torsion),
-            (_, Torsion::Fixed(torsion), _) => (parent(far)?, torsion),
-            (_, Torsion::Chi(number, offset), _) => match twin(number) {
-                Some((twin, its_offset)) => (twin, offset - its_offset),
-                None => (parent(far)?, chi(number) + offset),
-            },
+        // A carbonyl oxygen lies opposite its carbon's third neighbour.
+        let is_third = |&other: &usize| {
+            ![atom, far].contains(&other) && (sources[other].is_some() || topology.atoms[other].name == "O")
         };
+        let (reference, torsion) =
+            match (template.name, template.torsion, topology.heavy_neighbours(near).find(is_third)) {
+                ("O" | "OXT", _, Some(third)) => (third, 180.0),
+                ("CB", Torsion::Fixed(torsion), _) => (find("C")?, torsion),
+                (_, Torsion::Fixed(torsion), _) => (parent(far)?, torsion),
+                (_, Torsion::Chi(number, offset), _) => match twin(number) {
+                    Some((twin, its_offset)) => (twin, offset - its_offset),
+                    None => (parent(far)?, chi(number) + offset),
+                },
+            };
         Some(Placement { atom, path: [reference, far, near], template, torsion })
     };
-    kind.heavy_atoms().filter_map(placement).collect()
+    kind.heavy_atoms().chain([&TERMINAL_OXYGEN]).filter_map(placement).collect()
 }

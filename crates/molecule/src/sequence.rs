@@ -1,5 +1,9 @@
 //! A protein's residues, without their atoms.
 
+use glam::DVec3;
+use smol_str::SmolStr;
+
+use crate::geometry::torsion;
 use crate::{End, ResidueId, ResidueKind, State, Topology};
 
 /// A residue of a sequence.
@@ -9,23 +13,73 @@ pub struct Monomer {
     pub id: ResidueId,
     /// What it is.
     pub kind: ResidueKind,
-    /// Whether it is a cysteine in a disulfide.
-    pub disulfide: bool,
+    /// The state of its side chain.
+    pub state: State,
     /// A number that the residues of one chain share.
     pub chain: usize,
+    /// What lies at its N and at its C.
+    pub ends: [End; 2],
+    /// Whether the peptide bond before it is cis.
+    pub cis: bool,
+    /// Its bonds to other residues, other than peptide bonds.
+    pub cross_links: Vec<CrossLink>,
+}
+
+/// A disulfide, isopeptide or ester bond, as one of its two residues has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossLink {
+    /// The name of the residue's own atom.
+    pub atom: SmolStr,
+    /// The index of the other residue.
+    pub partner: usize,
+    /// The name of the other residue's atom.
+    pub partner_atom: SmolStr,
+}
+
+impl Monomer {
+    /// Whether it is a cysteine in a disulfide.
+    pub fn is_oxidised(&self) -> bool {
+        self.state == State::Disulfide
+    }
+
     /// The indices of the residues that are bonded to its N and its C.
-    pub neighbours: [Option<usize>; 2],
+    pub fn neighbours(&self) -> [Option<usize>; 2] {
+        self.ends.map(End::residue)
+    }
 }
 
 impl Topology {
-    /// Its residues, as they would be indexed after `earlier` others.
-    pub fn sequence(&self, earlier: usize) -> impl Iterator<Item = Monomer> {
-        self.residues.iter().map(move |residue| Monomer {
-            id: residue.id.clone(),
-            kind: residue.kind,
-            disulfide: residue.state == State::Disulfide,
-            chain: earlier + residue.chain,
-            neighbours: [residue.before, residue.after].map(|end| End::residue(end).map(|index| earlier + index)),
-        })
+    /// Its residues in one conformation, as they would be indexed after `earlier` others.
+    pub fn sequence(&self, positions: &[DVec3], earlier: usize) -> Vec<Monomer> {
+        let monomer = |index: usize| {
+            let residue = &self.residues[index];
+            let omega = || {
+                let [alpha, carbon] = self.find_all(residue.before.residue()?, ["CA", "C"])?;
+                let [nitrogen, next_alpha] = self.find_all(index, ["N", "CA"])?;
+                Some(torsion([alpha, carbon, nitrogen, next_alpha].map(|atom| positions[atom])))
+            };
+            let bonds =
+                residue.atoms.clone().flat_map(|atom| self.heavy_neighbours(atom).map(move |other| [atom, other]));
+            let cross_link = |[own, other]: [usize; 2]| {
+                let [own, other] = [&self.atoms[own], &self.atoms[other]];
+                let is_peptide = matches!((own.name.as_str(), other.name.as_str()), ("C", "N") | ("N", "C"));
+                (other.residue != index && !is_peptide).then(|| CrossLink {
+                    atom: own.name.clone(),
+                    partner: earlier + other.residue,
+                    partner_atom: other.name.clone(),
+                })
+            };
+            Monomer {
+                id: residue.id.clone(),
+                kind: residue.kind,
+                state: residue.state,
+                chain: earlier + residue.chain,
+                ends: [residue.before, residue.after]
+                    .map(|end| end.residue().map_or(end, |k| End::Bonded(earlier + k))),
+                cis: omega().is_some_and(|[cosine, _]| cosine > 0.0),
+                cross_links: bonds.filter_map(cross_link).collect(),
+            }
+        };
+        (0..self.residues.len()).map(monomer).collect()
     }
 }

@@ -114,9 +114,14 @@ impl ResidueKind {
         }
         // X-PLOR numbers a methylene's protons 1 and 2, where IUPAC has 3 and 2.
         let (first, second) = (['X', 'A'], ['Y', 'B', '1']);
-        let member = |endings: &[char], member: usize| match starting(stem.strip_suffix(endings)?, false)? {
-            Named::Pair(pair) => Some(Named::Site(pair[member])),
-            site => (!stem.ends_with('1')).then_some(site),
+        let member = |endings: &[char], member: usize| {
+            let group = stem.strip_suffix(endings)?;
+            match starting(group, false)
+                .or_else(|| self.site_of(group).filter(|site| site.ends_with('%')).map(Named::Site))?
+            {
+                Named::Pair(pair) => Some(Named::Site(pair[member])),
+                site => (!stem.ends_with('1')).then_some(site),
+            }
         };
         let exact = self.site_of(stem).map(Named::Site);
         exact.or_else(|| starting(stem, false)).or_else(|| member(&first, 0)).or_else(|| member(&second, 1))
@@ -158,7 +163,8 @@ mod tests {
             (Gly, "HA3", "HA3 HA1 HAy 1HA"),
             (Asn, "HD21", "HD21 HD2x 1HD2"),
             (Phe, "HD%", "HD1 HD2 HD% QD HDx"),
-            (Arg, "HH%", "HH11 HH22 HH1% QH1"),
+            (Arg, "HH%", "HH11 HH22 HH1% QH1 HH1x HH2y HHx% HHy%"),
+            (Arg, "NH%", "NH1 NH2 NHx NH%"),
         ] {
             names.split(' ').for_each(|name| assert_eq!(kind.resolve(name), Some(Named::Site(site)), "{name}"));
         }

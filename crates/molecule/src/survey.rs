@@ -1,85 +1,93 @@
 //! Decides what in a file is protein, and accounts for everything else.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::links::{self, Links};
+use crate::bonds::Joint;
+use crate::found::Found;
+use crate::links::{self, Disulfides};
 use crate::protonation::Protons;
-use crate::records::{self, Found};
-use crate::{End, Error, Flag, Frame, Listing, Note, Residue, chains, confidence, inspect, names};
-
-/// With their hydrogens, this many would take about 17 GB to predict.
-const MOST_HEAVY_ATOMS: usize = 1_250_000;
+use crate::records::{self, Sorted};
+use crate::solvent::{self, Ion};
+use crate::{
+    Consensus, End, Error, Flag, Frame, Listing, Note, Ph, Preparation, Residue, ResidueId, SmolStr, chains,
+    confidence, labels, modifications, names,
+};
 
 /// The protein residues of a file, before they are given atoms. The first three fields run in parallel.
 pub(crate) struct Survey {
     pub residues: Vec<Residue>,
     pub found: Vec<Found>,
     pub low_plddt: Vec<bool>,
-    pub disulfides: Vec<[usize; 2]>,
+    /// The bonds between residues that are no peptide bonds.
+    pub cross_links: Vec<[Joint; 2]>,
+    pub surroundings: Arc<Surroundings>,
+}
+
+/// What is known of the whole file. Chains that are prepared apart share it.
+#[derive(Debug)]
+pub(crate) struct Surroundings {
     /// The heavy records that are left out, and the flag that each gives to atoms near it.
     pub ignored: Vec<(usize, Flag)>,
+    pub ions: Vec<Ion>,
+    pub disulfides: Disulfides,
     pub notes: Vec<Note>,
 }
 
 impl Survey {
-    pub(crate) fn new(listing: &Listing, frame: &Frame, ph: f64) -> Result<Self, Error> {
-        if !(0.0..=14.0).contains(&ph) {
-            return Err(Error::Ph(ph));
+    pub(crate) fn new(listing: &Listing, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
+        let ph = preparation.ph;
+        if !(0.0..=14.0).contains(&ph.value()) {
+            return Err(Error::Ph(ph.value()));
         }
-        inspect::check_frame(listing, frame)?;
-        let atoms = listing.atoms.len();
-        if listing.bonds.iter().flatten().flatten().any(|&atom| atom as usize >= atoms) {
-            return Err(Error::BondIndex { atoms });
-        }
-        let mut sorted = records::sort(listing)?;
-        if sorted.incomplete.len() > 10 * sorted.residues.len() {
-            return Err(Error::NoBackbone { residues: sorted.incomplete.len() });
-        }
-        let heavy = sorted.residues.iter().map(|residue| residue.kind.heavy_atoms().count()).sum();
-        if heavy > MOST_HEAVY_ATOMS {
-            return Err(Error::TooLarge { atoms: heavy, most: MOST_HEAVY_ATOMS });
-        }
-        let bond = |residue: &Found| Some(frame.distance(residue.atom("N")?, residue.atom("CA")?));
-        inspect::check_scale(sorted.residues.iter().filter(|residue| !residue.renamed).filter_map(bond))?;
-
-        sorted
-            .residues
-            .iter_mut()
-            .filter(|residue| residue.renamed)
-            .for_each(|residue| residue.unmatch_unbonded(frame));
-        let (mut found, links) = keep_chains(sorted.residues, &mut sorted.foreign, listing, frame);
+        let mut sorted = records::sort(listing, frame)?;
+        let consensus = match preparation.consensus.as_ref().filter(|given| given.fits(sorted.residues.len())) {
+            Some(given) => given.clone(),
+            None => Consensus::of_residues(&sorted.residues, listing, frame)?.into(),
+        };
+        let misplaced = follow(&consensus, &mut sorted.residues, listing);
+        let (mut found, bonds) = keep_chains(&mut sorted, consensus.bonds());
         if found.iter().all(|residue| residue.kind.is_cap()) {
-            return Err(Error::NoProtein { atoms });
+            return Err(Error::NoProtein { atoms: listing.atoms.len() });
         }
-        let mut residues = chains::residues(&found, &links, &Protons::new(&found, listing, frame, ph), listing);
-        let chain_names = chains::make_labels_unique(&mut residues);
+        let (peptides, mut cross_links): (Vec<_>, Vec<_>) = bonds.into_iter().partition(links::is_peptide);
+        cross_links.iter().flatten().for_each(|&(residue, name)| found[residue].linked.push(name));
+        let disulfides = Disulfides::new(&found, listing, frame);
+        cross_links.extend(&disulfides.bonds);
+
+        let protons = Protons::new(&found, listing, frame);
+        let at_ph = |ph| chains::residues(&found, &peptides, &disulfides.bonds, (&protons, ph), listing);
+        let mut residues = at_ph(ph);
+        let as_stated = matches!(ph, Ph::Given(_)).then(|| at_ph(Ph::Assumed(ph.value())));
+        let changed = as_stated.iter().flatten().zip(&residues).map(|(stated, own)| stated != own);
+        let changed: Vec<_> = changed.collect();
+        let chain_names = labels::name_chains(&mut residues);
+        let codes = labels::add_insertion_codes(&mut residues);
+        let overridden: Vec<_> = residues.iter().zip(changed).filter(|own| own.1).map(|own| own.0.id.clone()).collect();
+        let cut_ends = chains::mark_cut_ends(&mut residues, &found, &protons, listing);
         for (found, _) in found.iter_mut().zip(&residues).filter(|pair| !matches!(pair.1.after, End::Terminus { .. })) {
             found.extra.extend(found.heavy.extract_if(.., |atom| atom.0 == "OXT").map(|atom| atom.1));
         }
         let mut low_plddt = vec![false; found.len()];
         confidence::doubtful(&found, listing).into_iter().for_each(|index| low_plddt[index] = true);
-        let pairs = links.iter().enumerate().filter_map(|(index, links)| Some([index, links.disulfide?]));
-        let disulfides = pairs.filter(|pair| pair[0] < pair[1]).collect();
 
         let mut ignored: Vec<_> = sorted.incomplete.iter().flatten().map(|&record| (record, Flag::Gap)).collect();
-        let mut counts = BTreeMap::new();
-        for group in &sorted.foreign {
-            ignored.extend(names::foreign_atoms(listing, group));
-            *counts.entry(listing.atoms[group[0]].residue_name.clone()).or_default() += 1;
-        }
-        let incomplete: Vec<_> =
-            sorted.incomplete.iter().map(|group| listing.atoms[group[0]].residue.clone()).collect();
-        let notes = [
-            (sorted.solvent_atoms > 0).then_some(Note::Solvent(sorted.solvent_atoms)),
-            (sorted.with_conformers > 0).then_some(Note::Conformers(sorted.with_conformers)),
-            (!counts.is_empty()).then(|| Note::Ignored(counts.into_iter().collect())),
-            (!incomplete.is_empty()).then_some(Note::Incomplete(incomplete)),
+        ignored.extend(sorted.foreign.iter().flat_map(|group| names::foreign_atoms(listing, group)));
+        modifications::find_substituted(&mut found, &ignored, frame);
+        let mut notes = left_out(&sorted, &found, listing, frame);
+        let decided = [
+            (!misplaced.is_empty()).then_some(Note::Misplaced(misplaced)),
             (!chain_names.is_empty()).then_some(Note::ChainsNamed(chain_names)),
+            (!codes.is_empty()).then_some(Note::InsertionCodes(codes)),
+            (!cut_ends.is_empty()).then_some(Note::CutEnds(cut_ends)),
+            (!overridden.is_empty()).then_some(Note::ChargesOverridden(ph.value(), overridden)),
         ];
-        Ok(Self { residues, found, low_plddt, disulfides, ignored, notes: notes.into_iter().flatten().collect() })
+        notes.extend(decided.into_iter().flatten());
+        let surroundings = Arc::new(Surroundings { ignored, ions: sorted.ions, disulfides, notes });
+        Ok(Self { residues, found, low_plddt, cross_links, surroundings })
     }
 
-    /// The residues of these ascending indices alone. A cysteine whose partner goes stays oxidised.
+    /// The residues of these ascending indices alone. A residue whose cross-linked partner goes keeps its state.
     pub(crate) fn only(&self, kept: &[usize]) -> Self {
         let new = |old: usize| kept.binary_search(&old).ok();
         let end = |end: End| end.residue().map_or(end, |old| new(old).map_or(End::Gap, End::Bonded));
@@ -88,31 +96,72 @@ impl Survey {
             residues: kept.iter().map(|&index| residue(&self.residues[index])).collect(),
             found: kept.iter().map(|&index| self.found[index].clone()).collect(),
             low_plddt: kept.iter().map(|&index| self.low_plddt[index]).collect(),
-            disulfides: self.disulfides.iter().filter_map(|&[a, b]| Some([new(a)?, new(b)?])).collect(),
-            ignored: self.ignored.clone(),
-            notes: self.notes.clone(),
+            cross_links: renumbered(&self.cross_links, kept),
+            surroundings: self.surroundings.clone(),
         }
     }
 }
 
-/// Moves to `foreign` what only looks like a residue: free amino acids, and ligands with atoms named N, CA and C.
-fn keep_chains(
-    mut found: Vec<Found>,
-    foreign: &mut Vec<Vec<usize>>,
-    listing: &Listing,
-    frame: &Frame,
-) -> (Vec<Found>, Vec<Links>) {
-    let links = links::find(&found, listing, frame);
-    let in_chain = |(residue, links): (&Found, &Links)| {
-        let fragment = !residue.renamed && !residue.kind.is_cap() && residue.atom("OXT").is_none();
-        links.previous.is_some() || links.next.is_some() || fragment
+/// The bonds among the residues of these ascending indices, numbered as those alone.
+fn renumbered(bonds: &[[Joint; 2]], kept: &[usize]) -> Vec<[Joint; 2]> {
+    let new = |(residue, name): Joint| Some((kept.binary_search(&residue).ok()?, name));
+    bonds.iter().filter_map(|&[a, b]| Some([new(a)?, new(b)?])).collect()
+}
+
+/// Ends chains where any frame does, and takes away the atoms that every frame misplaces. Returns their names.
+fn follow(consensus: &Consensus, found: &mut [Found], listing: &Listing) -> Vec<(ResidueId, SmolStr)> {
+    consensus.carboxyls.iter().for_each(|&residue| found[residue].carboxyl = true);
+    let take = |&(residue, name): &Joint| {
+        let heavy = &mut found[residue].heavy;
+        let atom = &listing.atoms[heavy.remove(heavy.iter().position(|atom| atom.0 == name)?).1];
+        Some((atom.residue.clone(), atom.name.clone()))
     };
-    let kept: Vec<_> = found.iter().zip(&links).map(in_chain).collect();
-    if kept.iter().all(|&kept| kept) {
-        return (found, links);
+    consensus.misplaced.iter().filter_map(take).collect()
+}
+
+/// The residues of chains, and the bonds among them. Free amino acids, ligands with atoms named N, CA and C, and
+/// residues that lost one of those go to the other lists of `sorted`.
+fn keep_chains(sorted: &mut Sorted, mut bonds: Vec<[Joint; 2]>) -> (Vec<Found>, Vec<[Joint; 2]>) {
+    let all = std::mem::take(&mut sorted.residues);
+    bonds.retain(|bond| bond.iter().all(|&(index, name)| all[index].has_anchors() && all[index].atom(name).is_some()));
+    let mut in_chain = vec![false; all.len()];
+    bonds.iter().filter(|bond| links::is_peptide(bond)).flatten().for_each(|joint| in_chain[joint.0] = true);
+    let (mut found, mut kept) = (Vec::new(), Vec::new());
+    for (index, residue) in all.into_iter().enumerate() {
+        let plain = !residue.renamed && !residue.kind.is_cap();
+        if !residue.has_anchors() && plain {
+            sorted.incomplete.push(residue.heavy_records());
+        } else if in_chain[index] || (plain && !residue.carboxyl) {
+            found.push(residue);
+            kept.push(index);
+        } else {
+            sorted.foreign.push(residue.heavy_records());
+        }
     }
-    let mut kept = kept.into_iter();
-    foreign.extend(found.extract_if(.., |_| kept.next() == Some(false)).map(|residue| residue.heavy_records()));
-    let links = links::find(&found, listing, frame);
-    (found, links)
+    (found, renumbered(&bonds, &kept))
+}
+
+/// The notes on all that gets no rows.
+fn left_out(sorted: &Sorted, found: &[Found], listing: &Listing, frame: &Frame) -> Vec<Note> {
+    let atoms = found.iter().enumerate().flat_map(|(index, residue)| {
+        residue.heavy.iter().map(move |&(name, record)| (index, name, frame.positions[record]))
+    });
+    let bound = solvent::bound(&sorted.ions, frame, atoms);
+    let mut counts = BTreeMap::new();
+    for &record in sorted.foreign.iter().filter_map(|group| group.first()).chain(bound.iter().map(|ion| &ion.record)) {
+        *counts.entry(listing.atoms[record].residue_name.clone()).or_default() += 1;
+    }
+    let place = |group: &Vec<usize>| Some(listing.atoms[*group.first()?].residue.clone());
+    let incomplete: Vec<_> = sorted.incomplete.iter().filter_map(place).collect();
+    let solvent_atoms = sorted.solvent_atoms - bound.len();
+    let notes = [
+        (listing.added_parts > 0).then_some(Note::Joined(1 + listing.added_parts)),
+        (solvent_atoms > 0).then_some(Note::Solvent(solvent_atoms)),
+        (sorted.placeholders > 0).then_some(Note::Placeholders(sorted.placeholders)),
+        (sorted.with_conformers > 0).then_some(Note::Conformers(sorted.with_conformers)),
+        (!sorted.with_repeats.is_empty()).then(|| Note::Repeats(sorted.with_repeats.clone())),
+        (!counts.is_empty()).then(|| Note::Ignored(counts.into_iter().collect())),
+        (!incomplete.is_empty()).then_some(Note::Incomplete(incomplete)),
+    ];
+    notes.into_iter().flatten().collect()
 }

@@ -39,14 +39,14 @@ pub enum Error {
     NotFinite(String),
     #[error("{0}: the model predicts none of these atoms")]
     NothingToPredict(String),
+    #[error("{0}: every atom is near a broken bond")]
+    AllSpoiled(String),
     #[error("{0} is a topology with no coordinates: give a trajectory for it")]
     NoCoordinates(String),
     #[error("{trajectory} has {found} atoms in a frame, but {topology} has {expected}")]
     AtomCount { trajectory: String, found: usize, topology: String, expected: usize },
-    #[error("{0} does not have the residues and heavy atoms of the first model: predict the models separately")]
+    #[error("{0} does not have the residues of the first model: select the models one at a time")]
     DifferentModel(String),
-    #[error("{0} has other hydrogens than the first model, so the frames do not share one table of atoms")]
-    DifferentSites(String),
     #[error("{file}: frames {range} select none of its {available} frames, which count from 0")]
     NoFrames { file: String, range: FrameRange, available: usize },
     #[error("{file} has {weights} weights, but {frames} frames are used: give one weight for each")]

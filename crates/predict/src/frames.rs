@@ -1,10 +1,11 @@
 //! The selected frames, from a file's models, from trajectories or from memory.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use nmr_formats::{Cut, Model, Models, Trajectory};
-use nmr_molecule::Frame;
+use nmr_formats::{Bookmark, Cut, Models, Trajectory};
+use nmr_molecule::{Frame, Listing};
 
 use crate::{Error, FrameRange};
 
@@ -12,20 +13,64 @@ use crate::{Error, FrameRange};
 pub(crate) struct Selected {
     /// Its number in the whole stream, from 0.
     pub index: usize,
-    /// Its file and number there, for messages.
+    /// Its file and number, for messages.
     pub place: String,
-    pub model: Model,
+    /// Its atoms, where they are not those of the stream.
+    pub listing: Option<Arc<Listing>>,
+    pub frame: Frame,
+}
+
+/// A place in some binary trajectories that reading can start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The index of the file.
+    pub file: usize,
+    /// The number of frames in the files before it.
+    pub earlier_frames: usize,
+    /// The place in that file.
+    pub bookmark: Bookmark,
 }
 
 enum Reader {
-    Models { first: Option<Frame>, later: Box<Models> },
-    Trajectories { waiting: VecDeque<PathBuf>, open: Option<(String, Trajectory)>, first_index: usize },
+    /// `listing` is that of the first model, once the stream has taken another's.
+    Models {
+        first: Option<Frame>,
+        later: Box<Models>,
+        listing: Option<Arc<Listing>>,
+    },
+    Trajectories(Trajectories),
     Memory(Box<dyn Iterator<Item = (usize, Frame)> + Send>),
+}
+
+/// Files that are read one after another.
+struct Trajectories {
+    paths: Vec<PathBuf>,
+    topology: (String, Arc<Listing>),
+    /// The index of the open file, and the number of frames before it.
+    file: usize,
+    earlier_frames: usize,
+    open: Trajectory,
+}
+
+/// Opens a trajectory that has the atoms of a topology, which comes with its name.
+pub(crate) fn open_trajectory(path: &Path, (name, listing): (&str, &Listing)) -> Result<Trajectory, Error> {
+    let (mut trajectory, expected) = (Trajectory::open(path)?, listing.atoms.len());
+    let found = trajectory.atoms();
+    if found != expected {
+        return Err(Error::AtomCount {
+            trajectory: path.display().to_string(),
+            found,
+            topology: name.into(),
+            expected,
+        });
+    }
+    trajectory.follow(&listing.atoms)?;
+    Ok(trajectory)
 }
 
 /// What became of the next frame.
 enum Passed {
-    Read(Box<Selected>),
+    Read(Selected),
     Skipped,
 }
 
@@ -33,49 +78,62 @@ pub(crate) struct Frames {
     /// What messages call them.
     name: String,
     reader: Reader,
-    range: FrameRange,
+    pub range: FrameRange,
     /// How many frames have been read or skipped.
     passed: usize,
+    /// Selected frames that were read before their turn.
+    ahead: VecDeque<Selected>,
     /// How many frames are selected, where that can be known beforehand.
     pub total: Option<usize>,
     pub cuts: Vec<Cut>,
 }
 
 impl Frames {
-    fn new(name: String, reader: Reader, range: FrameRange, total: Option<usize>) -> Self {
-        Self { name, reader, range, passed: 0, total, cuts: Vec::new() }
+    fn new(name: String, reader: Reader, range: FrameRange) -> Self {
+        Self { name, reader, range, passed: 0, ahead: VecDeque::new(), total: None, cuts: Vec::new() }
     }
 
     pub(crate) fn of_models(file: String, first: Frame, later: Models, range: FrameRange) -> Self {
-        Self::new(file, Reader::Models { first: Some(first), later: Box::new(later) }, range, None)
+        Self::new(file, Reader::Models { first: Some(first), later: Box::new(later), listing: None }, range)
     }
 
     pub(crate) fn of_memory(name: String, frames: impl Iterator<Item = (usize, Frame)> + Send + 'static) -> Self {
-        Self::new(name, Reader::Memory(Box::new(frames)), FrameRange::default(), None)
+        Self::new(name, Reader::Memory(Box::new(frames)), FrameRange::default())
     }
 
-    /// Skims every file now, so that a mismatch or damage in the last does not surface hours later.
+    /// From the start of the files, or from a position in them. `topology` comes with its name.
     pub(crate) fn of_trajectories(
         paths: &[PathBuf],
-        topology: &str,
-        atoms: usize,
+        topology: (String, Arc<Listing>),
         range: FrameRange,
+        start: Option<Position>,
     ) -> Result<Self, Error> {
-        let mut frames = 0;
-        for path in paths {
-            let mut trajectory = Trajectory::open(path)?;
-            let found = trajectory.atoms();
-            if found != atoms {
-                let trajectory = path.display().to_string();
-                return Err(Error::AtomCount { trajectory, found, topology: topology.into(), expected: atoms });
+        let (file, earlier_frames) = start.map_or((0, 0), |start| (start.file, start.earlier_frames));
+        let path = paths.get(file).ok_or_else(|| Error::NoCoordinates(topology.0.clone()))?;
+        let mut open = open_trajectory(path, (&topology.0, &topology.1))?;
+        start.map(|start| open.resume(start.bookmark)).transpose()?;
+        let reader = Reader::Trajectories(Trajectories { paths: paths.into(), topology, file, earlier_frames, open });
+        let passed = earlier_frames + start.map_or(0, |start| start.bookmark.frame);
+        Ok(Self { passed, ..Self::new(paths[0].display().to_string(), reader, range) })
+    }
+
+    /// Passes over all frames, and shows `visit` the number of each selected one and, in binary trajectories, its
+    /// position.
+    pub(crate) fn skim(&mut self, mut visit: impl FnMut(usize, Option<Position>)) -> Result<(), Error> {
+        while !self.range.is_past(self.passed) {
+            let position = match &self.reader {
+                &Reader::Trajectories(Trajectories { file, earlier_frames, ref open, .. }) => {
+                    open.bookmark().map(|bookmark| Position { file, earlier_frames, bookmark })
+                }
+                _ => None,
+            };
+            let Some(_) = self.advance(false)? else { break };
+            if self.range.contains(self.passed) {
+                visit(self.passed, position);
             }
-            while !range.is_past(frames) && trajectory.skip_frame()? {
-                frames += 1;
-            }
+            self.passed += 1;
         }
-        let reader = Reader::Trajectories { waiting: paths.to_vec().into(), open: None, first_index: 0 };
-        let total = Some((0..frames).filter(|&frame| range.contains(frame)).count());
-        Ok(Self::new(paths.first().map(|path| path.display().to_string()).unwrap_or_default(), reader, range, total))
+        Ok(())
     }
 
     /// The error for a selection that turned out to be empty.
@@ -84,12 +142,33 @@ impl Frames {
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Selected>, Error> {
+        self.ahead.pop_front().map_or_else(|| self.read(), |selected| Ok(Some(selected)))
+    }
+
+    /// The selected frame that is `later` places after the next one.
+    pub(crate) fn peek(&mut self, later: usize) -> Result<Option<&mut Selected>, Error> {
+        while self.ahead.len() <= later
+            && let Some(selected) = self.read()?
+        {
+            self.ahead.push_back(selected);
+        }
+        Ok(self.ahead.get_mut(later))
+    }
+
+    /// Makes the models that are yet to be read bring the first model's listing, which the stream no longer has.
+    pub(crate) fn relist(&mut self, first: Arc<Listing>) {
+        if let Reader::Models { listing, .. } = &mut self.reader {
+            *listing = Some(first);
+        }
+    }
+
+    fn read(&mut self) -> Result<Option<Selected>, Error> {
         while !self.range.is_past(self.passed) {
             let wanted = self.range.contains(self.passed);
             let Some(passed) = self.advance(wanted)? else { break };
             self.passed += 1;
             if wanted && let Passed::Read(selected) = passed {
-                return Ok(Some(*selected));
+                return Ok(Some(selected));
             }
         }
         Ok(None)
@@ -97,36 +176,38 @@ impl Frames {
 
     /// Moves past one frame, unless there is none. A frame that is not `wanted` need not be read.
     fn advance(&mut self, wanted: bool) -> Result<Option<Passed>, Error> {
-        let read = |index, place, model| Passed::Read(Selected { index, place, model }.into());
-        let (name, index, plain) = (&self.name, self.passed, |frame| Model { listing: None, frame });
+        let read = |index, place, listing, frame| Passed::Read(Selected { index, place, listing, frame });
+        let (name, index) = (&self.name, self.passed);
         match &mut self.reader {
-            Reader::Memory(frames) => Ok(frames
-                .next()
-                .map(|(index, frame)| read(index, format!("{name}, frame {}", index + 1), plain(frame)))),
-            Reader::Models { first, later } => {
+            Reader::Memory(frames) => {
+                Ok(frames.next().map(|(index, frame)| read(index, format!("{name}, frame {index}"), None, frame)))
+            }
+            Reader::Models { first, later, listing } => {
+                let place = format!("{name}, frame {index}");
                 if let Some(frame) = first.take() {
-                    return Ok(Some(read(index, name.clone(), plain(frame))));
+                    return Ok(Some(read(index, place, None, frame)));
                 }
                 let model = later.next().transpose()?;
                 self.cuts = later.cut().cloned().into_iter().collect();
-                Ok(model.map(|model| read(index, format!("{name}, model {}", index + 1), model)))
+                Ok(model.map(|model| read(index, place, model.listing.map(Arc::new).or(listing.clone()), model.frame)))
             }
-            Reader::Trajectories { waiting, open, first_index } => loop {
-                if let Some((file, trajectory)) = open {
-                    let passed = if wanted {
-                        let place = format!("{file}, frame {}", self.passed - *first_index + 1);
-                        trajectory.next_frame()?.map(|frame| read(index, place, plain(frame)))
-                    } else {
-                        trajectory.skip_frame()?.then_some(Passed::Skipped)
-                    };
-                    if passed.is_some() {
-                        return Ok(passed);
-                    }
-                    self.cuts.extend(trajectory.cut().cloned());
-                    *open = None;
+            Reader::Trajectories(Trajectories { paths, topology, file, earlier_frames, open }) => loop {
+                let Some(path) = paths.get(*file) else { return Ok(None) };
+                let passed = if wanted {
+                    let mut place = format!("{}, frame {}", path.display(), index - *earlier_frames);
+                    place.extend((*earlier_frames > 0).then(|| format!(" ({index} through all files)")));
+                    open.next_frame()?.map(|frame| read(index, place, None, frame))
+                } else {
+                    open.skip_frame()?.then_some(Passed::Skipped)
+                };
+                if passed.is_some() {
+                    return Ok(passed);
                 }
-                let Some(path) = waiting.pop_front() else { return Ok(None) };
-                (*open, *first_index) = (Some((path.display().to_string(), Trajectory::open(&path)?)), self.passed);
+                self.cuts.extend(open.cut().cloned());
+                (*file, *earlier_frames) = (*file + 1, index);
+                if let Some(path) = paths.get(*file) {
+                    *open = open_trajectory(path, (&topology.0, &topology.1))?;
+                }
             },
         }
     }

@@ -1,13 +1,14 @@
 //! What a prediction is asked for.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_formats::{Source, Structure, Trajectory, read_structure};
-use nmr_molecule::{Conformation, Frame, Protein};
+use nmr_formats::{Cut, Source, Structure, read_structure};
+use nmr_molecule::{Listing, Ph};
 
-use crate::frames::Frames;
-use crate::system::prepare;
+use crate::frames::{Frames, Position, open_trajectory};
 use crate::{AtomSelection, Error, FrameRange, Stream, Weights};
 
 /// The files to predict from.
@@ -19,6 +20,8 @@ pub struct Input {
     pub trajectories: Vec<PathBuf>,
     /// The frames to use, counted through all of the files.
     pub frames: FrameRange,
+    /// A place at or before the first of those frames, from [`Input::divide`]. The frames before it are never read.
+    pub start: Option<Position>,
     /// Without them, all frames count the same.
     pub weights: Option<Weights>,
     /// What other programs computed, for a model that reads it.
@@ -32,51 +35,87 @@ impl Input {
             structure,
             trajectories: Vec::new(),
             frames: FrameRange::default(),
+            start: None,
             weights: None,
             extras: InputFiles::default(),
         }
     }
 
-    /// The proteins that a prediction sees, in the order of its sequence, and their first conformations.
-    pub fn prepared(&self, options: &Options) -> Result<Vec<(Protein, Conformation)>, Error> {
-        let Structure { listing, frame, .. } = read_structure(&self.structure)?;
-        let (frame, place) = self.first_frame(frame)?;
-        let complete = |protein: Protein| protein.conformation(&frame).map(|conformation| (protein, conformation));
-        let proteins = prepare(listing.into(), &frame, options);
-        proteins.and_then(|proteins| proteins.into_iter().map(complete).collect()).map_err(Error::molecule(&place))
-    }
-
     /// Reads the structure, and checks that the trajectories fit it.
     pub fn open(&self) -> Result<Stream, Error> {
-        let (Structure { listing, frame, later_models }, name) =
-            (read_structure(&self.structure)?, self.structure.to_string());
+        let mut stream = self.open_unchecked()?;
+        if self.trajectories.is_empty() {
+            stream.start_with_selected_model()?;
+        } else if self.start.is_none() {
+            // Every file is skimmed now, so that a mismatch or damage in the last does not surface hours later.
+            let mut total = 0;
+            self.frames_of_trajectories(&stream.listing)?.skim(|_, _| total += 1)?;
+            stream.frames.total = Some(total);
+        }
+        Ok(stream)
+    }
+
+    /// Divides the selected frames into stretches of at most `size`, in one pass.
+    ///
+    /// Each comes with the position that it can be read from, unless that lies in a text format. The cuts are those
+    /// of all the files.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Self::open`] does, and if no frame is selected.
+    pub fn divide(&self, size: NonZeroUsize) -> Result<(Vec<Stretch>, Vec<Cut>), Error> {
+        let (mut frames, mut stretches, mut count) = (self.open_unchecked()?.frames, Vec::new(), 0);
+        frames.skim(|index, start| {
+            if count % size == 0 {
+                stretches.push(Stretch { frames: FrameRange { start: index, ..self.frames }, start });
+            }
+            stretches.last_mut().into_iter().for_each(|stretch| stretch.frames.stop = Some(index + 1));
+            count += 1;
+        })?;
+        if stretches.is_empty() { Err(frames.none_selected()) } else { Ok((stretches, frames.cuts)) }
+    }
+
+    fn open_unchecked(&self) -> Result<Stream, Error> {
+        let Structure { listing, frame, later_models } = read_structure(&self.structure)?;
+        let (listing, name) = (Arc::new(listing), self.structure.to_string());
         let mut arguments = vec![name.clone()];
         arguments.extend((self.frames != FrameRange::default()).then(|| format!("--frames={}", self.frames)));
         arguments.extend(self.trajectories.iter().map(|path| format!("--trajectory={}", path.display())));
-        let skim = || Frames::of_trajectories(&self.trajectories, &name, listing.atoms.len(), self.frames);
-        let simulated = (!self.trajectories.is_empty()).then(skim).transpose()?;
-        let (reference, place) = self.first_frame(frame)?;
-        let frames = simulated.unwrap_or_else(|| Frames::of_models(name, reference.clone(), later_models, self.frames));
+        let (reference, place) = match (frame, self.trajectories.first()) {
+            (None, Some(path)) => {
+                (open_trajectory(path, (&name, &listing))?.next_frame()?, format!("{name} with {}", path.display()))
+            }
+            (own, _) => (own, name.clone()),
+        };
+        let reference = reference.ok_or_else(|| Error::NoCoordinates(name.clone()))?;
+        let frames = match self.trajectories.is_empty() {
+            true => Frames::of_models(name, reference.clone(), later_models, self.frames),
+            false => self.frames_of_trajectories(&listing)?,
+        };
         let (weights, extras) = (self.weights.clone(), self.extras.clone());
         Ok(Stream { listing, reference, place, frames, arguments, weights, extras })
     }
 
-    /// The structure's own frame, or else the trajectory's first, and what messages call it.
-    fn first_frame(&self, own: Option<Frame>) -> Result<(Frame, String), Error> {
-        let name = self.structure.to_string();
-        let (frame, place) = match (own, self.trajectories.first()) {
-            (None, Some(file)) => (Trajectory::open(file)?.next_frame()?, format!("{name} with {}", file.display())),
-            (own, _) => (own, name.clone()),
-        };
-        Ok((frame.ok_or(Error::NoCoordinates(name))?, place))
+    fn frames_of_trajectories(&self, listing: &Arc<Listing>) -> Result<Frames, Error> {
+        let topology = (self.structure.to_string(), listing.clone());
+        Frames::of_trajectories(&self.trajectories, topology, self.frames, self.start)
     }
 }
 
+/// Some successive selected frames, as the fields of an [`Input`] take them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stretch {
+    /// Their numbers.
+    pub frames: FrameRange,
+    /// Where the first is.
+    pub start: Option<Position>,
+}
+
 /// The choices that the files leave open.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Decides the protonation that neither the file's hydrogens nor its residue names give.
-    pub ph: f64,
+    /// Decides the charges.
+    pub ph: Ph,
     /// The chains that get rows. All do if it is empty.
     pub chains: Vec<String>,
     /// Whether to drop every chain but `chains`. If that is empty, each chain is predicted alone.
@@ -85,16 +124,4 @@ pub struct Options {
     pub atoms: AtomSelection,
     /// For each atom of the file, whether it is chosen. Only residues with a chosen heavy atom get rows.
     pub chosen: Option<Vec<bool>>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            ph: nmr_molecule::Preparation::default().ph,
-            chains: Vec::new(),
-            isolate: false,
-            atoms: AtomSelection::default(),
-            chosen: None,
-        }
-    }
 }

@@ -80,14 +80,19 @@ impl Model {
         Self::from_bytes("the md model", MD)
     }
 
-    /// The shipped model called `default`, `fast` or `md`, or else a checkpoint.
-    pub fn named(name: &Path) -> Result<Self, Error> {
-        match weights::shipped_name(name).as_deref() {
-            Some("default") => Self::shipped(),
-            Some("md") => Self::md(),
-            Some("fast") => Self::fast(),
-            _ => Self::open(name),
+    /// The shipped model called `default`, `fast` or `md`, in any letter case.
+    pub fn shipped_as(name: &str) -> Option<Result<Self, Error>> {
+        match name.to_lowercase().as_str() {
+            "default" => Some(Self::shipped()),
+            "md" => Some(Self::md()),
+            "fast" => Some(Self::fast()),
+            _ => None,
         }
+    }
+
+    /// A checkpoint or, where there is no such file, the shipped model of that name.
+    pub fn named(name: &Path) -> Result<Self, Error> {
+        weights::shipped_name(name).and_then(Self::shipped_as).unwrap_or_else(|| Self::open(name))
     }
 
     /// Loads a checkpoint.

@@ -2,7 +2,7 @@
 
 use nmr_extras::Supplied;
 use nmr_graph::{Featuriser, ModelBatch, Producer};
-use nmr_molecule::{Flags, Frame, Note, Protein, SmolStr, Topology};
+use nmr_molecule::{Conformation, Flags, Frame, Note, Protein, SmolStr, Topology};
 
 use crate::{Device, Error};
 
@@ -72,7 +72,48 @@ pub(crate) fn join<'a>(
 /// The results of one frame.
 #[derive(Clone, Default)]
 pub(crate) struct Values {
-    /// [`Network::WIDTH`] for each atom.
+    /// [`Network::WIDTH`] for each atom. They are NaN for one that is left out of the frame.
     pub numbers: Vec<f64>,
     pub flags: Vec<Flags>,
+    /// How many of the numbers are NaN for that reason.
+    left_out: usize,
+    /// A bond that is broken in the frame, in words.
+    pub broken_bond: Option<String>,
+}
+
+impl Values {
+    /// With no atoms yet.
+    pub(crate) fn of(topology: &Topology, conformation: &Conformation) -> Self {
+        let describe = |&[a, b]: &[usize; 2]| {
+            let name = |atom: usize| format!("{} {}", topology.residue_of(atom).id, topology.atoms()[atom].name);
+            let length = conformation.positions[a].distance(conformation.positions[b]);
+            format!("{} and {} are {length:.2} Å apart", name(a), name(b))
+        };
+        Self { broken_bond: conformation.broken_bonds.first().map(describe), ..Self::default() }
+    }
+
+    /// Adds an atom, which is left out of the frame if it is `spoiled`.
+    pub(crate) fn push<const WIDTH: usize>(&mut self, numbers: [f64; WIDTH], flags: Flags, spoiled: bool) {
+        self.numbers.extend(if spoiled { [f64::NAN; WIDTH] } else { numbers });
+        self.flags.push(flags);
+        self.left_out += if spoiled { WIDTH } else { 0 };
+    }
+
+    /// A frame that every one of `atoms` is left out of.
+    pub(crate) fn none(atoms: usize, width: usize) -> Self {
+        let numbers = vec![f64::NAN; atoms * width];
+        Self { left_out: numbers.len(), numbers, flags: vec![Flags::default(); atoms], broken_bond: None }
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.numbers.extend(other.numbers);
+        self.flags.extend(other.flags);
+        self.left_out += other.left_out;
+        self.broken_bond = self.broken_bond.take().or(other.broken_bond);
+    }
+
+    /// Whether every atom that is not left out has finite numbers.
+    pub(crate) fn is_finite(&self) -> bool {
+        self.numbers.iter().filter(|number| !number.is_finite()).count() == self.left_out
+    }
 }

@@ -16,8 +16,13 @@ pub const DESCRIPTION_COLUMNS: [&str; 16] = [
     "axis11_x", "axis11_y", "axis11_z", "axis22_x", "axis22_y", "axis22_z", "axis33_x", "axis33_y", "axis33_z",
 ];
 
-pub(crate) fn write_table(prediction: &Prediction, secondary: bool, output: impl Write) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(output);
+pub(crate) fn write_table(
+    prediction: &Prediction,
+    secondary: bool,
+    delimiter: u8,
+    output: impl Write,
+) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
     let columns = ["shift", "sigma", "spread", "frames", "flags"].into_iter().chain(secondary.then_some("secondary"));
     writer.write_record(SITE_COLUMNS.into_iter().chain(columns)).map_err(io_error)?;
     for row @ Row { site, shift, sigma, spread, frames, flags, .. } in &prediction.rows {
@@ -28,9 +33,8 @@ pub(crate) fn write_table(prediction: &Prediction, secondary: bool, output: impl
     writer.flush()
 }
 
-/// Writes tensors as CSV.
-pub fn write_tensor_csv(prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(output);
+pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, output: impl Write) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
     let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags"];
     writer
         .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest].concat())

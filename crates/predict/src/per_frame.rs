@@ -1,12 +1,13 @@
 //! Writes every frame's values.
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nmr_checkpoint::Replacement;
 
 use crate::output::{SITE_COLUMNS, TENSOR_COLUMNS, io_error, ppm, site_cells, tensor_numbers};
-use crate::{Error, FrameShifts, FrameTensors, Site};
+use crate::{Error, FrameArray, FrameShifts, FrameTensors, Site};
 
 /// The length of a NumPy header with room for any shape.
 const NPY_HEADER: usize = 128;
@@ -15,7 +16,7 @@ const NPY_HEADER: usize = 128;
 ///
 /// A `.csv` file has a row for each frame and atom. A `.npy` file holds 32-bit floats, with a row for each frame and
 /// a column for each row of the averaged table. For tensors, a third axis has the table's seven values from
-/// `isotropic` to `zz`.
+/// `isotropic` to `zz`. An atom that is left out of a frame has empty cells, or NaN.
 #[derive(Debug)]
 pub struct PerFrameFile {
     path: PathBuf,
@@ -27,7 +28,7 @@ pub struct PerFrameFile {
 #[derive(Debug)]
 enum Layout {
     Csv(Box<csv::Writer<Replacement>>),
-    Npy { file: Replacement, sites: Vec<Site>, frames: usize },
+    Npy(FrameArray<File>),
 }
 
 impl PerFrameFile {
@@ -44,12 +45,12 @@ impl PerFrameFile {
     fn with_columns(path: &Path, columns: &[&str]) -> Result<Self, Error> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let start = || -> io::Result<_> {
-            let mut file = Replacement::new(path)?;
             if extension == "npy" {
-                file.write_all(&npy_header(0, 0, 1))?;
-                return Ok(Layout::Npy { file, sites: Vec::new(), frames: 0 });
+                // The output's own folder has room for it, which the system's temporary one may not.
+                let store = tempfile::tempfile_in(std::path::absolute(path)?.with_file_name(""))?;
+                return Ok(Layout::Npy(FrameArray::new(store, columns.len())));
             }
-            let mut writer = csv::Writer::from_writer(file);
+            let mut writer = csv::Writer::from_writer(Replacement::new(path)?);
             writer.write_record(SITE_COLUMNS.iter().chain(columns).chain(&["frame"]))?;
             Ok(Layout::Csv(Box::new(writer)))
         };
@@ -64,55 +65,47 @@ impl PerFrameFile {
     }
 
     /// Appends a frame to a file of shifts.
-    pub fn write(&mut self, FrameShifts { index, place, sites, shifts, .. }: FrameShifts) -> Result<(), Error> {
-        self.append(index, place, sites, shifts.iter().map(|shift| [shift.0]))
+    pub fn write(&mut self, FrameShifts { index, sites, shifts, .. }: FrameShifts) -> Result<(), Error> {
+        self.append(index, sites, shifts.iter().map(|shift| [shift.0]))
     }
 
     /// Appends a frame to a file of tensors.
-    pub fn write_tensors(
-        &mut self,
-        FrameTensors { index, place, sites, tensors, .. }: FrameTensors,
-    ) -> Result<(), Error> {
-        self.append(index, place, sites, tensors.iter().copied().map(tensor_numbers))
+    pub fn write_tensors(&mut self, FrameTensors { index, sites, tensors, .. }: FrameTensors) -> Result<(), Error> {
+        self.append(index, sites, tensors.iter().copied().map(tensor_numbers))
     }
 
     fn append<const N: usize>(
         &mut self,
         index: usize,
-        place: &str,
-        own_sites: &[Site],
+        sites: &[Site],
         values: impl Iterator<Item = [f64; N]>,
     ) -> Result<(), Error> {
         let written = match &mut self.layout {
             _ if N != self.width => Err(io::Error::other("shifts and tensors cannot share a file")),
-            Layout::Csv(writer) => own_sites.iter().zip(values).try_for_each(|(site, values)| {
-                let cells = site_cells(site).into_iter().chain(values.map(ppm)).chain([index.to_string()]);
+            Layout::Csv(writer) => sites.iter().zip(values).try_for_each(|(site, values)| {
+                let values = values.map(|value| if value.is_nan() { String::new() } else { ppm(value) });
+                let cells = site_cells(site).into_iter().chain(values).chain([index.to_string()]);
                 writer.write_record(cells).map_err(io_error)
             }),
-            Layout::Npy { file, sites, frames } => {
-                if *frames == 0 {
-                    *sites = own_sites.to_vec();
-                } else if sites != own_sites {
-                    return Err(Error::DifferentSites(place.into()));
-                }
-                *frames += 1;
-                values.flatten().try_for_each(|value| file.write_all(&(value as f32).to_le_bytes()))
-            }
+            Layout::Npy(array) => array.push(sites, values.flatten()),
         };
         written.map_err(|cause| Error::Io { path: self.path.clone(), cause })
     }
 
-    /// Puts the file in place.
-    pub fn finish(self) -> Result<(), Error> {
+    /// Puts the file in place. `sites` are those of the averaged table.
+    pub fn finish(self, sites: &[&Site]) -> Result<(), Error> {
         let finish = || match self.layout {
             Layout::Csv(writer) => writer.into_inner().map_err(csv::IntoInnerError::into_error)?.commit(),
-            Layout::Npy { mut file, sites, frames } => {
-                file.seek(SeekFrom::Start(0))?;
-                file.write_all(&npy_header(frames, sites.len(), self.width))?;
+            Layout::Npy(array) => {
+                let mut file = Replacement::new(&self.path)?;
+                file.write_all(&npy_header(array.frames(), sites.len(), self.width))?;
+                array.replay(sites, |row| {
+                    row.iter().try_for_each(|&value| file.write_all(&(value as f32).to_le_bytes()))
+                })?;
                 file.commit()
             }
         };
-        finish().map_err(|cause| Error::Io { path: self.path, cause })
+        finish().map_err(|cause| Error::Io { path: self.path.clone(), cause })
     }
 }
 

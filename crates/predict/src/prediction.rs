@@ -33,6 +33,8 @@ pub struct Prediction {
     pub rows: Vec<Row>,
     /// Every residue of the structure, with or without rows.
     pub sequence: Vec<Monomer>,
+    /// The pH that it is for.
+    pub ph: f64,
     /// How many frames were predicted.
     pub frames: usize,
     /// What preparation left out or decided.
@@ -80,7 +82,7 @@ impl Prediction {
         })
     }
 
-    fn rows_of(&self, residue: usize) -> &[Row] {
+    pub(crate) fn rows_of(&self, residue: usize) -> &[Row] {
         let [start, end] = [residue, residue + 1].map(|limit| self.rows.partition_point(|row| row.residue < limit));
         &self.rows[start..end.max(start)]
     }

@@ -31,7 +31,7 @@ fn entry(kind: ResidueKind, disulfide: bool) -> Option<Entry> {
             &[("HB", 2.06), ("HG", 2.36), ("HE21", 7.52), ("HE22", 6.85), ("CG", 33.7), ("CD", 180.5), ("NE2", 112.1)]),
         Glu => ([[8.42, 4.35, 120.2, 56.6, 29.9, 176.6], [8.34, 4.64, 121.7, 54.2, 29.2, 174.9]],
             &[("HB", 2.01), ("HG", 2.31), ("CG", 35.6), ("CD", 183.4)]),
-        Gly => ([[8.33, 3.96, 108.8, 45.1, NONE, 174.9], [8.21, 4.13, 109.1, 44.5, NONE, 174.5]], &[]),
+        Gly => ([[8.33, 3.96, 108.8, 45.1, NONE, 174.9], [8.21, 4.13, 109.1, 44.5, NONE, 171.4]], &[]),
         His => ([[8.42, 4.73, 118.2, 55.0, 29.0, 174.1], [8.37, 5.00, 118.2, 53.3, 29.0, 172.6]], &[("HB", 3.23)]),
         Ile => ([[8.00, 4.17, 119.9, 61.1, 38.8, 176.4], [8.06, 4.47, 121.7, 58.7, 38.7, 175.0]],
             &[("HB", 1.87), ("HG1", 1.31), ("HG2", 0.91), ("HD", 0.86), ("CG1", 27.2), ("CG2", 17.4), ("CD", 12.9)]),
@@ -43,7 +43,7 @@ fn entry(kind: ResidueKind, disulfide: bool) -> Option<Entry> {
             &[("HB", 2.06), ("HG", 2.57), ("HE", 2.10), ("CG", 32.0), ("CE", 16.9)]),
         Phe => ([[8.30, 4.62, 120.3, 57.7, 39.6, 175.8], [8.13, 4.90, 120.9, 55.6, 39.1, 174.4]],
             &[("HB", 3.09), ("HD", 7.28), ("HE", 7.38), ("HZ", 7.32), ("CD", 131.9), ("CE", 131.5), ("CZ", 129.9)]),
-        Pro => ([[NONE, 4.42, NONE, 63.3, 32.1, 177.3], [NONE, 4.73, NONE, 61.5, 30.9, 171.4]],
+        Pro => ([[NONE, 4.42, NONE, 63.3, 32.1, 177.3], [NONE, 4.73, NONE, 61.5, 30.9, 174.5]],
             &[("HB", 2.12), ("HG", 2.02), ("HD", 3.63), ("CG", 27.2), ("CD", 49.8)]),
         Ser => ([[8.31, 4.47, 115.7, 58.3, 63.8, 174.6], [8.26, 4.78, 116.6, 56.4, 63.3, 173.1]], &[("HB", 3.88)]),
         Thr => ([[8.15, 4.35, 113.6, 61.8, 69.8, 174.7], [8.15, 4.61, 116.0, 59.8, 69.8, 173.2]],
@@ -61,8 +61,8 @@ fn entry(kind: ResidueKind, disulfide: bool) -> Option<Entry> {
 /// The random-coil shift of an atom or site of `sequence[residue]`, in ppm, where the table has one.
 pub fn random_coil(sequence: &[Monomer], residue: usize, atom: &str) -> Option<f64> {
     let own = sequence.get(residue)?;
-    let (backbone, side_chain) = entry(own.kind, own.disulfide)?;
-    let before_proline = own.neighbours[1].and_then(|next| sequence.get(next)).is_some_and(|next| next.kind == Pro);
+    let (backbone, side_chain) = entry(own.kind, own.is_oxidised())?;
+    let before_proline = own.neighbours()[1].and_then(|next| sequence.get(next)).is_some_and(|next| next.kind == Pro);
     let name = if atom.starts_with("HA") { "HA" } else { atom };
     match BACKBONE.iter().position(|&own| own == name) {
         Some(column) => Some(backbone[usize::from(before_proline)][column]).filter(|value| value.is_finite()),

@@ -1,14 +1,16 @@
 //! Predicts every selected frame, across threads, and averages the values.
 
-use nmr_extras::InputFiles;
+use std::mem::discriminant;
+use std::sync::Arc;
+
 use nmr_formats::Cut;
-use nmr_molecule::{Monomer, Note};
+use nmr_molecule::{Listing, Monomer, Note};
 use rayon::prelude::*;
 
 use crate::average::{Average, Mean};
 use crate::frames::Selected;
 use crate::network::{Network, Shot, Values};
-use crate::system::System;
+use crate::system::{Setup, System};
 use crate::{Error, Options, Site, Stream, Weights};
 
 /// Frames are predicted side by side, or as one graph, only while they hold fewer atoms than this in all, which bounds
@@ -21,7 +23,6 @@ const FRAMES_PER_THREAD: usize = 8;
 pub(crate) struct Observed<'a> {
     pub index: usize,
     pub total: Option<usize>,
-    pub place: &'a str,
     pub sites: &'a [Site],
     pub numbers: &'a [f64],
 }
@@ -47,35 +48,51 @@ pub(crate) fn run<N: Network>(
 
 fn average<N: Network>(
     network: &N,
-    Stream { listing, reference, place, mut frames, weights, extras, .. }: Stream,
+    mut stream: Stream,
     options: &Options,
     mut observe: impl FnMut(Observed) -> Result<(), Error>,
 ) -> Result<Outcome, Error> {
-    let system = System::new(network, listing, Shot { frame: &reference, place: &place }, &extras, options)?;
+    let consensus = stream.consensus()?;
+    let Stream { listing, reference, place, mut frames, weights, extras, .. } = stream;
+    let setup = Setup { network, extras: &extras, options, consensus };
+    let system = System::new(&setup, listing.clone(), Shot { frame: &reference, place: &place })?;
     let most =
         if network.device().joins_frames() { usize::MAX } else { FRAMES_PER_THREAD * rayon::current_num_threads() };
     let at_once = (ATOMS_AT_ONCE / system.atoms()).clamp(1, most);
-    let (mut average, mut used) = (Average::new(&system), 0);
+    let (mut average, mut notes, mut used) = (Average::new(&system), system.notes.clone(), 0);
+    let (mut broken_frames, mut first_broken) = (0, None);
     frames.total.filter(|&total| total > 0).map_or(Ok(()), |total| check_weights(weights.as_ref(), total))?;
     let total = frames.total;
     let mut read = || std::iter::from_fn(|| frames.next().transpose()).take(at_once).collect::<Result<Vec<_>, _>>();
     let mut group = read()?;
     while !group.is_empty() {
         // The next frames are read while these are predicted.
-        let (next, results) = rayon::join(&mut read, || predict_group(network, &system, group, &extras, options));
-        for Predicted { index, place, system: own, values } in results? {
+        let (next, results) = rayon::join(&mut read, || predict_group(&setup, (&system, &listing), &group));
+        for (Selected { index, place, .. }, result) in group.iter().zip(results) {
             let weight = match &weights {
                 Some(weights) => *weights.values().get(used).ok_or_else(|| miscount(weights, "more".into()))?,
                 None => 1.0,
             };
+            let Predicted { system: own, values } = match result {
+                // A weight of 0 is how a user sets an unusable frame aside.
+                Err(Error::Molecule { .. } | Error::DifferentModel(_) | Error::NotFinite(_)) if weight == 0.0 => {
+                    Predicted { system: None, values: Values::none(system.sites.len(), N::WIDTH) }
+                }
+                result => result?,
+            };
             average.add(own.as_ref(), &values, weight);
-            observe(Observed {
-                total,
-                index,
-                place: &place,
-                sites: &own.as_ref().unwrap_or(&system).sites,
-                numbers: &values.numbers,
-            })?;
+            if let Some(bond) = values.broken_bond.as_ref().filter(|_| weight > 0.0) {
+                broken_frames += 1;
+                first_broken.get_or_insert_with(|| format!("{place}, where {bond}"));
+            }
+            // One note of each kind is enough to show that later models need something that the first did not.
+            for note in own.iter().flat_map(|own| &own.notes) {
+                if notes.iter().all(|known| discriminant(known) != discriminant(note)) {
+                    notes.push(note.clone());
+                }
+            }
+            let sites = &own.as_ref().unwrap_or(&system).sites;
+            observe(Observed { total, index: *index, sites, numbers: &values.numbers })?;
             used += 1;
         }
         group = next?;
@@ -84,40 +101,45 @@ fn average<N: Network>(
         return Err(frames.none_selected());
     }
     check_weights(weights.as_ref(), used)?;
-    Ok(Outcome {
-        means: average.into_means(),
-        sequence: system.sequence,
-        frames: used,
-        notes: system.notes,
-        cuts: frames.cuts,
-    })
+    notes.extend(first_broken.map(|first| Note::BrokenBonds {
+        frames: broken_frames,
+        first,
+        lost: average.without_values(),
+    }));
+    let (means, sequence) = average.finish();
+    if means.is_empty() {
+        return Err(Error::AllSpoiled(place));
+    }
+    Ok(Outcome { means, sequence, frames: used, notes, cuts: frames.cuts })
 }
 
+/// `first` is the system of the reference, with its listing.
 fn predict_group<N: Network>(
-    network: &N,
-    first: &System<N>,
-    group: Vec<Selected>,
-    extras: &InputFiles,
-    options: &Options,
-) -> Result<Vec<Predicted<N>>, Error> {
-    if network.device().joins_frames() && group.iter().all(|frame| frame.model.listing.is_none()) {
-        let shots: Vec<_> =
-            group.iter().map(|Selected { place, model, .. }| Shot { frame: &model.frame, place }).collect();
-        let values = first.predict(network, first, &shots)?;
-        let predicted = |(Selected { index, place, .. }, values)| Predicted { index, place, system: None, values };
-        return Ok(group.into_iter().zip(values).map(predicted).collect());
+    setup: &Setup<N>,
+    (first, listing): (&System<N>, &Arc<Listing>),
+    group: &[Selected],
+) -> Vec<Result<Predicted<N>, Error>> {
+    fn shot(Selected { place, frame, .. }: &Selected) -> Shot<'_> {
+        Shot { frame, place }
     }
-    let predict = |Selected { index, place, model }| {
-        let shot = Shot { frame: &model.frame, place: &place };
-        let system = model.listing.map(|listing| System::new(network, listing, shot, extras, options)).transpose()?;
-        if system.as_ref().is_some_and(|system| !system.has_same_atoms(first)) {
-            return Err(Error::DifferentModel(place));
+    let fits = |selected: &Selected| selected.listing.is_none() && first.has_disulfides_of(&selected.frame);
+    // After an error, the frames go one by one, which shows whose it is.
+    if setup.network.device().joins_frames()
+        && group.iter().all(fits)
+        && let Ok(values) = first.predict(setup.network, first, &group.iter().map(shot).collect::<Vec<_>>())
+    {
+        return values.into_iter().map(|values| Ok(Predicted { system: None, values })).collect();
+    }
+    let predict = |selected: &Selected| {
+        let own = || System::new(setup, selected.listing.as_ref().unwrap_or(listing).clone(), shot(selected));
+        let system = (!fits(selected)).then(own).transpose()?;
+        if system.as_ref().is_some_and(|system| !system.has_same_residues(first)) {
+            return Err(Error::DifferentModel(selected.place.clone()));
         }
-        let values = system.as_ref().unwrap_or(first).predict(network, first, &[shot])?.remove(0);
-        Ok(Predicted { index, place, system, values })
+        let values = system.as_ref().unwrap_or(first).predict(setup.network, first, &[shot(selected)])?.remove(0);
+        Ok(Predicted { system, values })
     };
-    // In two steps, so that the error is that of the earliest frame on any number of threads.
-    group.into_par_iter().with_max_len(1).map(predict).collect::<Vec<_>>().into_iter().collect()
+    group.par_iter().with_max_len(1).map(predict).collect()
 }
 
 fn check_weights(weights: Option<&Weights>, frames: usize) -> Result<(), Error> {
@@ -130,9 +152,7 @@ fn miscount(weights: &Weights, frames: String) -> Error {
 }
 
 struct Predicted<N: Network> {
-    index: usize,
-    place: String,
-    /// Its own system, for a model whose waters, ligands or hydrogens differ from the first's.
+    /// Its own system, for a frame whose listed atoms or disulfides differ from the reference's.
     system: Option<System<N>>,
     values: Values,
 }

@@ -19,11 +19,9 @@ pub struct FrameShifts<'a> {
     pub index: usize,
     /// How many frames will be predicted, where that is known.
     pub total: Option<usize>,
-    /// Its file and number there, for messages.
-    pub place: &'a str,
     /// The atoms.
     pub sites: &'a [Site],
-    /// One for each site.
+    /// One for each site. It is NaN for an atom that is left out of this frame.
     pub shifts: &'a [Shift],
 }
 
@@ -40,11 +38,10 @@ impl Model {
         options: &Options,
         mut observe: impl FnMut(FrameShifts) -> Result<(), Error>,
     ) -> Result<Prediction, Error> {
-        let outcome = run(self.network(), stream, options, |Observed { index, total, place, sites, numbers }| {
+        let outcome = run(self.network(), stream, options, |Observed { index, total, sites, numbers }| {
             observe(FrameShifts {
                 index,
                 total,
-                place,
                 sites,
                 shifts: &numbers.iter().step_by(ShiftModel::WIDTH).copied().map(Shift).collect::<Vec<_>>(),
             })
@@ -62,6 +59,7 @@ impl Model {
         Ok(Prediction {
             rows,
             sequence: outcome.sequence,
+            ph: options.ph.value(),
             frames: outcome.frames,
             notes: outcome.notes,
             cuts: outcome.cuts,
@@ -113,12 +111,12 @@ impl Network for ShiftModel {
     fn predict(&self, part: &Part<Plan>, _: &Plan, frames: &[Shot]) -> Result<Vec<Values>, Error> {
         let Plan { labels, computed, prepared, .. } = &part.plan;
         let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
-            let Conformation { positions, flags } = part.protein.conformation(frame).map_err(Error::molecule(place))?;
-            let extras = part.supplied.at(part.protein.topology(), &positions, false)?;
-            Ok((part.featuriser.batch_with(&positions, self.config().graph(), extras), flags))
+            let conformation = part.protein.conformation(frame).map_err(Error::molecule(place))?;
+            let extras = part.supplied.at(part.protein.topology(), &conformation.positions, false)?;
+            Ok((part.featuriser.batch_with(&conformation.positions, self.config().graph(), extras), conformation))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
-        let (batches, flags): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
+        let (batches, conformations): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
         let Some((batch, atoms)) = join(batches.into_iter().map(|batch| (batch, &computed[..]))) else {
             return Ok(Vec::new());
         };
@@ -126,24 +124,30 @@ impl Network for ShiftModel {
             Some(prepared) => self.predict_prepared(labels, prepared, batch)?,
             None => self.predict(&labels.repeated(frames.len())?, batch, &atoms)?,
         };
-        Ok(shifts.chunks(computed.len()).zip(flags).map(|(shifts, flags)| peaks(part, shifts, &flags)).collect())
+        Ok(shifts.chunks(computed.len()).zip(&conformations).map(|(shifts, own)| peaks(part, shifts, own)).collect())
     }
 }
 
 /// Each row is the mean of the atoms that share its peak, and has all of their flags.
-fn peaks(Part { protein, plan, atoms, .. }: &Part<Plan>, estimates: &[Estimate], flags: &[Flags]) -> Values {
-    let mut values = Values::default();
+fn peaks(
+    Part { protein, plan, atoms, .. }: &Part<Plan>,
+    estimates: &[Estimate],
+    conformation: &Conformation,
+) -> Values {
+    let (mut values, spoiled) =
+        (Values::of(protein.topology(), conformation), conformation.spoiled(protein.topology()));
     for (&atom, peak) in atoms.iter().zip(&plan.peaks) {
         let mut shared = Flags::default();
-        peak.iter().for_each(|&place| shared |= flags[plan.computed[place as usize]]);
+        let mut members = peak.iter().map(|&place| plan.computed[place as usize]);
+        members.clone().for_each(|member| shared |= conformation.flags[member]);
         if plan.labels.untrained[protein.topology().atoms()[atom].residue] {
             shared |= Flag::UntrainedState;
         }
         let mean = |value: fn(Estimate) -> f64| {
             peak.iter().map(|&place| value(estimates[place as usize])).sum::<f64>() / peak.len() as f64
         };
-        values.numbers.extend([mean(|own| own.shift.0), mean(|own| own.sigma) * widening(shared)]);
-        values.flags.push(shared);
+        let numbers = [mean(|own| own.shift.0), mean(|own| own.sigma) * widening(shared)];
+        values.push(numbers, shared, members.any(|member| spoiled[member]));
     }
     values
 }

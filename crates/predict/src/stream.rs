@@ -1,17 +1,22 @@
 //! Atoms and their frames, wherever they come from.
 
+use std::sync::Arc;
+
 use nmr_extras::{Conformer, InputFiles};
-use nmr_formats::Cut;
-use nmr_molecule::{AsListed, Frame, Listing, Note, Placing};
+use nmr_molecule::{AsListed, Conformation, Consensus, Frame, Listing, Note, Ph, Placing, Protein};
 
 use crate::frames::{Frames, Selected};
 use crate::system::prepare;
 use crate::{Error, Options, Weights};
 
+/// The most frames, and the most atoms in them, that are read ahead to tell a gap from a fault in the first frame.
+const CONSULTED_FRAMES: usize = 100;
+const CONSULTED_ATOMS: usize = 1_000_000;
+
 /// An [`Input`](crate::Input) that has been opened, or a simulation in memory. Each frame is read once.
 pub struct Stream {
-    pub(crate) listing: Listing,
-    /// The frame that decides bonds, protonation and rebuilt rotamers, and that tensors are superposed on.
+    pub(crate) listing: Arc<Listing>,
+    /// The frame that decides protonation, and that tensors are superposed on.
     pub reference: Frame,
     /// What messages call that frame.
     pub(crate) place: String,
@@ -33,41 +38,77 @@ impl Stream {
         frames: impl Iterator<Item = (usize, Frame)> + Send + 'static,
     ) -> Self {
         let (frames, arguments) = (Frames::of_memory(name.into(), frames), vec!["STRUCTURE".into()]);
-        Self { listing, reference, place: name.into(), frames, arguments, weights: None, extras: InputFiles::default() }
+        let (listing, place) = (listing.into(), name.into());
+        Self { listing, reference, place, frames, arguments, weights: None, extras: InputFiles::default() }
     }
 
     /// The next selected frame, with its number.
     pub fn next_frame(&mut self) -> Result<Option<(usize, Frame)>, Error> {
-        Ok(self.frames.next()?.map(|selected| (selected.index, selected.model.frame)))
+        Ok(self.frames.next()?.map(|selected| (selected.index, selected.frame)))
     }
 
-    /// How many frames are selected, where that is known beforehand: for trajectory files.
-    pub fn total(&self) -> Option<usize> {
-        self.frames.total
+    /// What the reference and the first selected frames show together. They are read only while it is in doubt.
+    pub(crate) fn consensus(&mut self) -> Result<Arc<Consensus>, Error> {
+        let mut consensus = Consensus::new(&self.listing, &self.reference).map_err(Error::molecule(&self.place))?;
+        for later in 0..(CONSULTED_ATOMS / self.listing.atoms.len().max(1)).clamp(2, CONSULTED_FRAMES) {
+            if consensus.is_settled() {
+                break;
+            }
+            let Some(Selected { listing, frame, .. }) = self.frames.peek(later)? else { break };
+            if *frame != self.reference {
+                consensus.add(listing.as_ref().unwrap_or(&self.listing), frame);
+            }
+        }
+        Ok(consensus.into())
     }
 
-    /// The files whose last frame was found to be incomplete, so far.
-    pub fn cuts(&self) -> &[Cut] {
-        &self.frames.cuts
+    /// Makes the first selected model the reference, if the file's first has other residues.
+    pub(crate) fn start_with_selected_model(&mut self) -> Result<(), Error> {
+        fn residues(listing: &Listing) -> impl Iterator<Item = impl PartialEq> {
+            listing.atoms.iter().filter(|atom| atom.name == "CA").map(|atom| (&atom.residue, &atom.residue_name))
+        }
+        let Some(first) = self.frames.peek(0)? else { return Ok(()) };
+        if let Some(own) = first.listing.take_if(|own| !residues(own).eq(residues(&self.listing))) {
+            (self.reference, self.place) = (first.frame.clone(), first.place.clone());
+            self.frames.relist(std::mem::replace(&mut self.listing, own));
+        }
+        Ok(())
+    }
+
+    /// The proteins that a prediction sees, in the order of its sequence, and their conformations in the reference.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the frames cannot be read, or the reference holds no usable protein.
+    pub fn prepared(mut self, options: &Options) -> Result<Vec<(Protein, Conformation)>, Error> {
+        let consensus = self.consensus()?;
+        let proteins = prepare(self.listing, &self.reference, options, consensus);
+        let complete =
+            |protein: Protein| protein.conformation(&self.reference).map(|conformation| (protein, conformation));
+        proteins.and_then(|proteins| proteins.into_iter().map(complete).collect()).map_err(Error::molecule(&self.place))
     }
 
     /// The first selected frame as another program needs it, with the hydrogens that tensors are predicted for. Also
     /// gives what preparation decided, and whether more frames are selected.
     pub fn conformer(mut self, options: &Options) -> Result<(Conformer, Vec<Note>, bool), Error> {
-        let Selected { place, model, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;
-        let (listing, first) = model.listing.map_or((self.listing, &self.reference), |own| (own, &model.frame));
-        let proteins = prepare(listing.into(), first, options).map_err(Error::molecule(&place))?;
+        let consensus = self.consensus()?;
+        let Selected { place, listing, frame, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;
+        let prepare =
+            |listing, frame| prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(&place));
+        let (mut proteins, mut first) = (prepare(self.listing.clone(), &self.reference)?, &self.reference);
+        if listing.is_some() || !proteins.iter().all(|protein| protein.has_disulfides_of(&frame)) {
+            (proteins, first) = (prepare(listing.unwrap_or(self.listing), &frame)?, &frame);
+        }
         let [protein] = &proteins[..] else { return Err(Error::SeveralProteins(place)) };
-        let listed =
-            AsListed::new(protein, first).and_then(|own| own.conformation(protein, &model.frame, Placing::Rotation));
+        let listed = AsListed::new(protein, first).and_then(|own| own.conformation(protein, &frame, Placing::Rotation));
         let positions = listed.map_err(Error::molecule(&place))?.conformation.positions;
         let conformer = Conformer::new(place, protein.topology().clone(), positions);
-        Ok((conformer, protein.notes().into(), self.frames.next()?.is_some()))
+        Ok((conformer, protein.notes().cloned().collect(), self.frames.next()?.is_some()))
     }
 
     /// The arguments that make `nmr features` prepare the same protein.
     pub(crate) fn feature_arguments(&self, options: &Options) -> Vec<String> {
-        let ph = (options.ph != Options::default().ph).then(|| format!("--ph={}", options.ph));
+        let ph = (options.ph != Ph::default()).then(|| format!("--ph={}", options.ph.value()));
         let isolated = options.isolate.then(|| [format!("--chain={}", options.chains.join(",")), "--isolate".into()]);
         self.arguments.iter().cloned().chain(ph).chain(isolated.into_iter().flatten()).collect()
     }

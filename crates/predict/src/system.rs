@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_molecule::{Frame, Listing, Monomer, Note, Preparation, Protein, ResidueId, SmolStr};
+use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, ResidueId, SmolStr};
 
 use crate::network::{Network, Part, Shot, Values};
 use crate::{Error, Options};
@@ -19,12 +19,24 @@ pub struct Site {
     pub atom: SmolStr,
 }
 
+/// What all the frames of one run are prepared with.
+pub(crate) struct Setup<'a, N> {
+    pub network: &'a N,
+    pub extras: &'a InputFiles,
+    pub options: &'a Options,
+    pub consensus: Arc<Consensus>,
+}
+
+/// Orders the atoms of a residue as its topology does, whichever protons it has: the heavy atoms by their place, and
+/// then the hydrogens by their carrier's. Hydrogens on one carrier go by name.
+pub(crate) type Rank = (bool, usize);
+
 pub(crate) struct System<N: Network> {
     parts: Vec<Part<N::Plan>>,
     pub sites: Vec<Site>,
     pub sequence: Vec<Monomer>,
-    /// For each site, the index of its residue in the sequence.
-    pub residues: Vec<usize>,
+    /// For each site, the index of its residue in the sequence, and its rank there.
+    pub places: Vec<(usize, Rank)>,
     /// For each site, the name of its record in the file.
     pub listed_names: Vec<Option<SmolStr>>,
     pub notes: Vec<Note>,
@@ -32,19 +44,17 @@ pub(crate) struct System<N: Network> {
 
 impl<N: Network> System<N> {
     pub(crate) fn new(
-        network: &N,
-        listing: Listing,
+        &Setup { network, extras, options, ref consensus }: &Setup<N>,
+        listing: Arc<Listing>,
         Shot { frame, place }: Shot,
-        extras: &InputFiles,
-        options: &Options,
     ) -> Result<Self, Error> {
-        let proteins = prepare(listing.into(), frame, options).map_err(Error::molecule(place))?;
+        let proteins = prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(place))?;
         let mut system = Self {
             parts: Vec::new(),
             sites: Vec::new(),
             sequence: Vec::new(),
             listed_names: Vec::new(),
-            residues: Vec::new(),
+            places: Vec::new(),
             notes: Vec::new(),
         };
         for protein in proteins {
@@ -56,27 +66,25 @@ impl<N: Network> System<N> {
             let wanted = |atom: usize| {
                 let own = &topology.atoms()[atom];
                 printed(&topology.residue_of(atom).id.chain)
+                    && !protein.is_stand_in(atom)
                     && options.atoms.contains(&own.name)
                     && options.chosen.as_ref().is_none_or(|chosen| is_chosen(own.residue, chosen))
             };
             let (plan, atoms) = network.plan(&protein, Shot { frame, place }, wanted)?;
-            for atom in atoms.iter().map(|&atom| &topology.atoms()[atom]) {
+            for (index, atom) in atoms.iter().map(|&atom| (atom, &topology.atoms()[atom])) {
                 let residue = &topology.residues()[atom.residue];
                 system.sites.push(Site {
                     residue: residue.id.clone(),
                     residue_name: residue.kind.code(),
                     atom: atom.name.clone(),
                 });
-                system.residues.push(system.sequence.len() + atom.residue);
+                let carrier = atom.parent.filter(|_| atom.element == Element::H);
+                let rank = (carrier.is_some(), carrier.unwrap_or(index) - residue.atoms.start);
+                system.places.push((system.sequence.len() + atom.residue, rank));
             }
-            system.sequence.extend(topology.sequence(system.sequence.len()));
-            let new: Vec<_> = protein
-                .notes()
-                .iter()
-                .chain(N::notes(&plan))
-                .filter(|note| !system.notes.contains(note))
-                .cloned()
-                .collect();
+            system.sequence.extend(protein.sequence(frame, system.sequence.len()));
+            let new: Vec<_> =
+                protein.notes().chain(N::notes(&plan)).filter(|note| !system.notes.contains(note)).cloned().collect();
             system.notes.extend(new);
             if !atoms.is_empty() {
                 let supplied = extras.supply(network.producers(), topology)?;
@@ -90,10 +98,16 @@ impl<N: Network> System<N> {
         if system.sites.is_empty() { Err(Error::NothingToPredict(place.into())) } else { Ok(system) }
     }
 
-    /// Whether both come from the same protein atoms.
-    pub(crate) fn has_same_atoms(&self, other: &Self) -> bool {
-        let mut pairs = self.parts.iter().zip(&other.parts);
-        self.parts.len() == other.parts.len() && pairs.all(|(own, other)| own.protein.has_same_atoms(&other.protein))
+    /// Whether both have the same residues, in the same parts.
+    pub(crate) fn has_same_residues(&self, other: &Self) -> bool {
+        let same = |(own, other): (&Monomer, &Monomer)| (&own.id, own.kind) == (&other.id, other.kind);
+        (self.parts.len(), self.sequence.len()) == (other.parts.len(), other.sequence.len())
+            && self.sequence.iter().zip(&other.sequence).all(same)
+    }
+
+    /// Whether another frame of its listing has the same disulfides.
+    pub(crate) fn has_disulfides_of(&self, frame: &Frame) -> bool {
+        self.parts.first().is_some_and(|part| part.protein.has_disulfides_of(frame))
     }
 
     /// The atoms that a frame's graph has, whether or not they get rows.
@@ -105,12 +119,11 @@ impl<N: Network> System<N> {
     pub(crate) fn predict(&self, network: &N, first: &Self, frames: &[Shot]) -> Result<Vec<Values>, Error> {
         let mut all = vec![Values::default(); frames.len()];
         for (part, first) in self.parts.iter().zip(&first.parts) {
-            for (all, Values { numbers, flags }) in all.iter_mut().zip(network.predict(part, &first.plan, frames)?) {
-                all.numbers.extend(numbers);
-                all.flags.extend(flags);
+            for (all, values) in all.iter_mut().zip(network.predict(part, &first.plan, frames)?) {
+                all.append(values);
             }
         }
-        match all.iter().position(|values| !values.numbers.iter().all(|number| number.is_finite())) {
+        match all.iter().position(|values| !values.is_finite()) {
             Some(frame) => Err(Error::NotFinite(frames[frame].place.into())),
             None => Ok(all),
         }
@@ -121,16 +134,14 @@ pub(crate) fn prepare(
     listing: Arc<Listing>,
     frame: &Frame,
     options: &Options,
+    consensus: Arc<Consensus>,
 ) -> Result<Vec<Protein>, nmr_molecule::Error> {
-    let only =
-        |chains: Option<Vec<String>>| Protein::prepare(listing.clone(), frame, &Preparation { ph: options.ph, chains });
-    if !options.isolate {
-        let protein = only(None)?;
-        protein.topology().require_chains(&options.chains)?;
-        Ok(vec![protein])
-    } else if options.chains.is_empty() {
-        Protein::prepare_apart(listing, frame, options.ph)
-    } else {
-        Ok(vec![only(Some(options.chains.clone()))?])
+    let chains = Some(options.chains.clone()).filter(|chains| options.isolate && !chains.is_empty());
+    let preparation = Preparation { ph: options.ph, chains, consensus: Some(consensus) };
+    if options.isolate && options.chains.is_empty() {
+        return Protein::prepare_apart(listing, frame, &preparation);
     }
+    let protein = Protein::prepare(listing, frame, &preparation)?;
+    protein.topology().require_chains(&options.chains)?;
+    Ok(vec![protein])
 }

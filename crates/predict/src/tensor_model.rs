@@ -85,12 +85,14 @@ impl TensorModel {
         Self::from_bytes("the default shielding model", SHIPPED)
     }
 
-    /// The shipped model for the name `default` or `shielding`, or else a checkpoint.
+    /// The shipped model, if the name is `default` or `shielding` in any letter case.
+    pub fn shipped_as(name: &str) -> Option<Result<Self, Error>> {
+        matches!(name.to_lowercase().as_str(), "default" | "shielding").then(Self::shipped)
+    }
+
+    /// A checkpoint or, where there is no such file, the shipped model of that name.
     pub fn named(name: &Path) -> Result<Self, Error> {
-        match weights::shipped_name(name).as_deref() {
-            Some("default" | "shielding") => Self::shipped(),
-            _ => Self::open(name),
-        }
+        weights::shipped_name(name).and_then(Self::shipped_as).unwrap_or_else(|| Self::open(name))
     }
 
     /// Loads a checkpoint.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use nmr_formats::Cut;
 use nmr_graph::{Featuriser, Producer};
-use nmr_molecule::{AsListed, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology};
+use nmr_molecule::{
+    AsListed, Conformation, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology,
+};
 use nmr_shielding::{Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
 use rayon::prelude::*;
@@ -53,11 +55,9 @@ pub struct FrameTensors<'a> {
     pub index: usize,
     /// How many frames will be predicted, where that is known.
     pub total: Option<usize>,
-    /// Its file and number there, for messages.
-    pub place: &'a str,
     /// The atoms.
     pub sites: &'a [Site],
-    /// One for each site.
+    /// One for each site. It is NaN for an atom that is left out of this frame.
     pub tensors: &'a [Shielding],
 }
 
@@ -81,9 +81,9 @@ impl TensorModel {
         options: &Options,
         mut observe: impl FnMut(FrameTensors) -> Result<(), Error>,
     ) -> Result<TensorPrediction, Error> {
-        let outcome = run(self.network(), stream, options, |Observed { index, total, place, sites, numbers }| {
+        let outcome = run(self.network(), stream, options, |Observed { index, total, sites, numbers }| {
             let tensors: Vec<_> = numbers.chunks(ShieldingModel::WIDTH).map(|numbers| unpack(numbers).0).collect();
-            observe(FrameTensors { index, total, place, sites, tensors: &tensors })
+            observe(FrameTensors { index, total, sites, tensors: &tensors })
         })?;
         let row = |Mean { site, listed_name, numbers, spread, frames, flags, .. }| {
             let (tensor, position) = unpack(&numbers);
@@ -94,8 +94,9 @@ impl TensorModel {
     }
 }
 
-fn pack(tensor: Shielding, position: [f64; 3]) -> impl Iterator<Item = f64> {
-    [tensor.isotropic()].into_iter().chain(tensor.traceless()).chain(position)
+fn pack(tensor: Shielding, [x, y, z]: [f64; 3]) -> [f64; ShieldingModel::WIDTH] {
+    let [a, b, c, d, e] = tensor.traceless();
+    [tensor.isotropic(), a, b, c, d, e, x, y, z]
 }
 
 fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
@@ -113,16 +114,17 @@ pub(crate) struct Plan {
     notes: Vec<Note>,
 }
 
-/// For each chain, the positions of N, CA and C.
-type Backbones = BTreeMap<usize, Vec<[f64; 3]>>;
+/// For each residue, the positions of N, CA and C, unless it lacks one or is near a broken bond.
+type Backbones = Vec<Option<[[f64; 3]; 3]>>;
 
-fn backbones(topology: &Topology, positions: &[DVec3]) -> Backbones {
-    let mut chains = Backbones::new();
-    for (index, residue) in topology.residues().iter().enumerate() {
-        let atoms = topology.find_all(index, ["N", "CA", "C"]).into_iter().flatten();
-        chains.entry(residue.chain).or_default().extend(atoms.map(|atom| positions[atom].to_array()));
-    }
-    chains
+fn backbones(topology: &Topology, conformation: &Conformation) -> Backbones {
+    let spoiled = conformation.spoiled(topology);
+    let backbone = |residue| {
+        let atoms =
+            topology.find_all(residue, ["N", "CA", "C"]).filter(|atoms| atoms.iter().all(|&atom| !spoiled[atom]));
+        Some(atoms?.map(|atom| conformation.positions[atom].to_array()))
+    };
+    (0..topology.residues().len()).map(backbone).collect()
 }
 
 impl Network for ShieldingModel {
@@ -150,7 +152,7 @@ impl Network for ShieldingModel {
         let topology = protein.topology();
         let labels = self.fitted().labels(topology)?;
         let as_listed = AsListed::new(protein, frame).map_err(Error::molecule(place))?;
-        let backbones = backbones(topology, &protein.conformation(frame).map_err(Error::molecule(place))?.positions);
+        let backbones = backbones(topology, &protein.conformation(frame).map_err(Error::molecule(place))?);
         let unlabelled =
             topology.atoms().iter().zip(&labels.targets).enumerate().filter_map(|(index, (atom, target))| {
                 let residue = &topology.residues()[atom.residue];
@@ -193,11 +195,12 @@ impl Network for ShieldingModel {
         };
         let repeated = (frames.len() > 1).then(|| part.plan.labels.repeated(frames.len())).transpose()?;
         let tensors = self.predict(repeated.as_ref().unwrap_or(&part.plan.labels), batch, &atoms)?;
-        let of_frame = |(((listed, computed), tensors), shot): ((&(_, Vec<usize>), &[Shielding]), &Shot)| {
-            let tensor = |atom| tensors[computed.partition_point(|&earlier| earlier < atom)];
-            superposed(part, &first.backbones, listed, tensor).ok_or_else(|| Error::DifferentModel(shot.place.into()))
+        let of_frame = |((listed, computed), tensors): (&(_, Vec<usize>), &[Shielding])| {
+            superposed(part, &first.backbones, listed, |atom| {
+                tensors[computed.partition_point(|&earlier| earlier < atom)]
+            })
         };
-        listed.iter().zip(tensors.chunks(part.atoms.len())).zip(frames).map(of_frame).collect()
+        Ok(listed.iter().zip(tensors.chunks(part.atoms.len())).map(of_frame).collect())
     }
 }
 
@@ -207,21 +210,28 @@ fn superposed(
     references: &Backbones,
     ListedConformation { conformation, namesakes }: &ListedConformation,
     tensor: impl Fn(usize) -> Shielding,
-) -> Option<Values> {
-    let (topology, positions) = (protein.topology(), &conformation.positions);
-    let fit = |((chain, own), reference): ((usize, Vec<_>), &Vec<_>)| {
-        (chain, Superposition::fit(&own.into_iter().zip(reference).map(|(from, &to)| [from, to]).collect::<Vec<_>>()))
-    };
-    let fits: BTreeMap<_, _> = backbones(topology, positions).into_iter().zip(references.values()).map(fit).collect();
-    let mut values = Values::default();
+) -> Values {
+    let topology = protein.topology();
+    let mut pairs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((residue, own), &reference) in
+        topology.residues().iter().zip(backbones(topology, conformation)).zip(references)
+    {
+        let atoms = own.zip(reference).into_iter().flat_map(|(own, reference)| own.into_iter().zip(reference));
+        pairs.entry(residue.chain).or_default().extend(atoms.map(<[_; 2]>::from));
+    }
+    let fits: BTreeMap<_, _> = pairs.into_iter().map(|(chain, pairs)| (chain, Superposition::fit(&pairs))).collect();
+    let (mut values, spoiled) = (Values::of(topology, conformation), conformation.spoiled(topology));
     for atom in atoms.iter().map(|&atom| namesakes[atom]) {
-        let fit = fits.get(&topology.residue_of(atom).chain)?;
-        values.numbers.extend(pack(fit.tensor(tensor(atom)), fit.position(positions[atom].into())));
+        let fit = fits.get(&topology.residue_of(atom).chain).copied().unwrap_or_default();
         let mut flags = conformation.flags[atom];
         if plan.labels.rows.untrained[topology.atoms()[atom].residue] {
             flags |= Flag::UntrainedState;
         }
-        values.flags.push(flags);
+        values.push(
+            pack(fit.tensor(tensor(atom)), fit.position(conformation.positions[atom].into())),
+            flags,
+            spoiled[atom],
+        );
     }
-    Some(values)
+    values
 }

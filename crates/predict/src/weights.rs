@@ -16,9 +16,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })
 }
 
-/// A shipped model's name in lower case, unless there is a file of that name.
-pub(crate) fn shipped_name(path: &Path) -> Option<String> {
-    path.to_str().filter(|_| !path.is_file()).map(str::to_lowercase)
+/// A path as a shipped model's name, unless there is a file of that name.
+pub(crate) fn shipped_name(path: &Path) -> Option<&str> {
+    path.to_str().filter(|_| !path.is_file())
 }
 
 pub(crate) fn unpack<M: Serialize + DeserializeOwned>(

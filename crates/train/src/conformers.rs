@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nmr_predict::{Conformer, Input, Options, Source};
+use nmr_predict::{Conformer, Input, Options, Ph, Source};
 use rayon::prelude::*;
 
 use crate::corpus::Entry;
@@ -20,9 +20,8 @@ impl Corpus {
             if self.has_tensors() {
                 return labelled_conformer(entry);
             }
-            let defaults = Options::default();
-            let options =
-                Options { ph: entry.ph.filter(|_| entry.split == "train").unwrap_or(defaults.ph), ..defaults };
+            let ph = entry.ph.filter(|_| entry.split == "train").map(Ph::Assumed).unwrap_or_default();
+            let options = Options { ph, ..Options::default() };
             Ok(Input::structure(Source::Path(entry.structure.clone())).open()?.conformer(&options)?.0)
         };
         self.entries.par_iter().with_max_len(1).map(move |entry| Ok((entry.file_in(folder)?, conformer(entry)?)))

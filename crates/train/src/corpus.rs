@@ -7,7 +7,7 @@ use nmr_extras::InputFiles;
 use nmr_formats::table::{Cells, Table};
 use nmr_formats::{Source, read_structure};
 use nmr_graph::{Extras, Producer, Slot};
-use nmr_molecule::{DVec3, Frame, Preparation, Protein, Topology};
+use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Topology};
 
 use crate::Error;
 
@@ -33,7 +33,7 @@ impl Entry {
         let place = self.structure.display().to_string();
         let structure = read_structure(&Source::Path(self.structure.clone()))?;
         let frame = structure.frame.ok_or_else(|| nmr_predict::Error::NoCoordinates(place.clone()))?;
-        let preparation = ph.map_or_else(Preparation::default, |ph| Preparation { ph, ..Preparation::default() });
+        let preparation = Preparation { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Preparation::default() };
         let protein = Protein::prepare(structure.listing.into(), &frame, &preparation);
         Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame))
     }

@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from .._extras import needs
 from .._files import replace
-from . import fragments, label_file, variety
-from .free_atom import Array
-from .ground_state import Unreliable
-from .protein import Protein
-from .recipe import Recipe
+
+with needs("dft"):
+    from . import fragments, label_file, variety
+    from .free_atom import Array
+    from .ground_state import Unreliable
+    from .protein import Protein
+    from .recipe import Recipe
 
 
 def tensors_of(protein: Protein, name: str, finished: Path) -> Array:

@@ -13,8 +13,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from .._extras import needs
 from .._files import replace
-from . import molecule, simulation
+
+with needs("md"):
+    from . import molecule, simulation
 
 Entry = dict[str, str]
 

@@ -9,12 +9,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use nmr_compare::{Comparison, Rank, Ranking, Report, ShiftList, annotated_pdb, to_json};
-use nmr_predict::{Device, FrameShifts, Input, Model, Prediction, Source};
+use nmr_predict::{Device, FrameShifts, Input, Model, Options, Ph, Prediction};
 
 use crate::destinations::{Destinations, replace};
+use crate::job::REPORT_ENDINGS;
 use crate::models::chosen_model;
-use crate::sources::{Sources, trial};
-use crate::terminal::Progress;
+use crate::sources::{Sources, is_rereadable, trial};
+use crate::terminal::{Progress, tell};
 
 pub const EXAMPLES: &str = "Examples:
   nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html
@@ -45,6 +46,7 @@ pub struct Arguments {
 /// What every structure of one call shares.
 struct Contest<'a> {
     sources: &'a Sources,
+    options: Options,
     model: Model,
     list: ShiftList,
     ranking: Ranking,
@@ -54,20 +56,37 @@ struct Contest<'a> {
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let Arguments { sources, report, annotate, .. } = arguments;
     let inputs = sources.inputs()?;
-    ensure!(inputs.len() == 1 || sources.trajectory.is_empty(), "--trajectory takes one structure, as its topology");
-    let rereadable = inputs.iter().all(|input| input.structure != Source::Stdin);
-    ensure!(rereadable || annotate.is_none(), "--annotate needs the structure as a file, not on standard input");
-    let mut destinations = Destinations::new(sources.paths().chain([&arguments.shifts]));
-    report.iter().chain(annotate).try_for_each(|path| destinations.claim(path, &inputs[0].structure))?;
+    ensure!(
+        inputs.len() == 1 || inputs[0].trajectories.is_empty(),
+        "--trajectory takes one structure, as its topology"
+    );
+    let rereadable = inputs.iter().all(is_rereadable);
+    ensure!(
+        rereadable || annotate.is_none(),
+        "--annotate needs the structure as a file, not on standard input or a pipe"
+    );
+    let mut destinations = Destinations::new(sources.paths().iter().chain([&arguments.shifts]));
+    for (path, endings) in [(report, REPORT_ENDINGS), (annotate, &[".pdb", ".ent"])] {
+        path.iter().try_for_each(|path| destinations.claim(path, endings, &inputs[0].structure))?;
+    }
 
-    let (list, model) = (read_list(arguments)?, chosen_model(sources, device)?);
-    let mut contest = Contest { sources, model, list, ranking: Ranking::default(), progress: Progress::new("frames") };
-    let entries = inputs.iter().map(|input| contest.enter(input)).collect::<Result<Vec<_>>>()?;
+    let (list, model) = (read_list(arguments)?, chosen_model(sources.model.as_deref(), device)?);
+    let (options, progress) = (options(sources, &list), Progress::new("frames"));
+    let mut contest = Contest { sources, options, model, list, ranking: Ranking::default(), progress };
+    let mut entries = Vec::new();
+    for input in &inputs {
+        match contest.enter(input) {
+            Ok(entry) => entries.push(entry),
+            Err(error) if inputs.len() == 1 => return Err(error),
+            Err(error) => contest.progress.tell(format_args!("error: {error:#}")),
+        }
+    }
     contest.progress.clear();
     let ranking = if contest.ranking.entries() > 1 { contest.ranking.finish()? } else { Vec::new() };
-    let entry_of = |rank: &Rank| entries.iter().position(|entry| entry.index == rank.index);
-    let best = ranking.iter().find_map(entry_of).unwrap_or_default();
-    let (Entry { prediction, comparison, .. }, structure) = (&entries[best], inputs[best].structure.to_string());
+    let entry_of = |rank: &Rank| entries.iter().find(|entry| entry.index == rank.index);
+    let failures = format!("{} of {} files could not be compared", inputs.len() - entries.len(), inputs.len());
+    let best = ranking.iter().find_map(entry_of).or(entries.first()).context(failures.clone())?;
+    let (Entry { input, prediction, comparison, .. }, structure) = (best, best.input.structure.to_string());
 
     if let Some(path) = report {
         let page = Report {
@@ -79,28 +98,48 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
         replace(path, |file| file.write_all(page.to_html().as_bytes()))?;
     }
     if let Some(path) = annotate {
-        let text = annotated_pdb(&inputs[best].prepared(&sources.options())?, prediction, comparison)?;
+        let text = annotated_pdb(&input.open()?.prepared(&contest.options)?, prediction, comparison)?;
         replace(path, |file| file.write_all(text.as_bytes()))?;
     }
     let text = match arguments.json {
         true => serde_json::to_string_pretty(&to_json(&structure, prediction, comparison, &ranking))?,
         false => summary::summary(&structure, &contest.list.name, prediction, comparison, &ranking),
     };
-    Ok(writeln!(io::stdout(), "{text}")?)
+    writeln!(io::stdout(), "{text}")?;
+    ensure!(entries.len() == inputs.len(), failures);
+    Ok(())
+}
+
+/// With the list's pH, unless `--ph` is given or another program's inputs were computed without it.
+fn options(sources: &Sources, list: &ShiftList) -> Options {
+    let mut options = sources.options();
+    let stated = list.shifts.iter().map(|shift| shift.list).min().and_then(|first| *list.ph.get(first)?);
+    if let Some(ph) = stated.filter(|_| options.ph == Ph::default() && sources.inputs.is_empty()) {
+        tell(format_args!("{}: its pH of {ph} decides the charges that the structure leaves open", list.name));
+        options.ph = Ph::Assumed(ph);
+    }
+    options
 }
 
 fn read_list(arguments: &Arguments) -> Result<ShiftList> {
     let mut list = ShiftList::read(&arguments.shifts)?;
     if let Some(number) = arguments.list {
-        let lists = list.shifts.last().map_or(0, |shift| shift.list + 1);
+        let lists = list.shifts.iter().map(|shift| shift.list + 1).max().unwrap_or_default();
         list.shifts.retain(|shift| shift.list + 1 == number.get());
         ensure!(!list.shifts.is_empty(), "{} has no shifts in a list {number}; its last list is {lists}", list.name);
+    }
+    if list.axes_reordered {
+        tell(format_args!(
+            "{}: its axes are not in the order of its atoms' names, and were told by their values",
+            list.name
+        ));
     }
     Ok(list)
 }
 
 /// One file, as the mean of its frames.
-struct Entry {
+struct Entry<'a> {
+    input: &'a Input,
     /// Its place in the ranking.
     index: usize,
     prediction: Prediction,
@@ -109,15 +148,15 @@ struct Entry {
 
 impl Contest<'_> {
     /// Ranks a file, and each of its models if it has several.
-    fn enter(&mut self, input: &Input) -> Result<Entry> {
-        let (name, options) = (input.structure.to_string(), self.sources.options());
+    fn enter<'a>(&mut self, input: &'a Input) -> Result<Entry<'a>> {
+        let (name, options) = (input.structure.to_string(), &self.options);
         if let Some(trial) = trial(input) {
-            Comparison::new(&self.model.predict(&trial, &options)?, &self.list).with_context(|| name.clone())?;
+            Comparison::new(&self.model.predict(&trial, options)?, &self.list).with_context(|| name.clone())?;
         }
         let (mut models, mut frames) = (Vec::new(), 0);
         let prediction = self.model.predict_frames(
             input.open()?,
-            &options,
+            options,
             |FrameShifts { index, total, sites, shifts, .. }| {
                 frames += 1;
                 if frames > 1 {
@@ -135,8 +174,8 @@ impl Contest<'_> {
         for warning in prediction.warnings().into_iter().chain(self.sources.remarks(&prediction.notes, frames)) {
             self.progress.tell(format_args!("{name}: {warning}"));
         }
-        let (comparison, index) =
-            (Comparison::new(&prediction, &self.list).with_context(|| name.clone())?, self.ranking.entries());
+        let comparison = Comparison::new(&prediction, &self.list).with_context(|| name.clone())?;
+        let index = self.ranking.entries();
         self.ranking.add(if models.len() > 1 { format!("{name}, mean") } else { name.clone() }, &comparison);
         let mut places = HashMap::new();
         for (number, sites, shifts) in models.into_iter().filter(|_| frames > 1) {
@@ -144,11 +183,15 @@ impl Contest<'_> {
                 places = sites.into_iter().zip(0..).collect();
             }
             let mut model = prediction.clone();
-            model
-                .rows
-                .retain_mut(|row| places.get(&row.site).map(|&place: &usize| row.shift = shifts[place]).is_some());
-            self.ranking.add(format!("{name}, model {}", number + 1), &Comparison::new(&model, &self.list)?);
+            model.rows.retain_mut(|row| {
+                let own = places.get(&row.site).map(|&place: &usize| shifts[place]).filter(|shift| !shift.0.is_nan());
+                own.map(|shift| row.shift = shift).is_some()
+            });
+            // A model that was set aside by its weight has no shifts.
+            if let Ok(own) = Comparison::new(&model, &self.list) {
+                self.ranking.add(format!("{name}, model {}", number + 1), &own);
+            }
         }
-        Ok(Entry { index, prediction, comparison })
+        Ok(Entry { input, index, prediction, comparison })
     }
 }

@@ -14,6 +14,31 @@ pub fn residues(range: std::ops::RangeInclusive<i32>) -> String {
     UBIQUITIN.lines().filter(wanted).map(|line| format!("{line}\n")).collect()
 }
 
+/// The records, with each atom that `which` accepts moved by `step`.
+pub fn moved(records: &str, step: [f64; 3], which: impl Fn(&str) -> bool) -> String {
+    let change = |line: &str| {
+        let axis = |k: usize| format!("{:8.3}", line[30 + 8 * k..38 + 8 * k].trim().parse::<f64>().unwrap() + step[k]);
+        let [x, y, z] = [0, 1, 2].map(axis);
+        if which(line) { format!("{}{x}{y}{z}{}\n", &line[..30], &line[54..]) } else { format!("{line}\n") }
+    };
+    records.lines().map(change).collect()
+}
+
+/// The records that `keep` accepts.
+pub fn only(records: &str, keep: impl Fn(&str) -> bool) -> String {
+    records.lines().filter(|line| keep(line)).map(|line| format!("{line}\n")).collect()
+}
+
+pub fn models(parts: &[&str]) -> String {
+    parts.iter().zip(1..).map(|(records, number)| format!("MODEL     {number:4}\n{records}ENDMDL\n")).collect()
+}
+
+/// One cell of the row that starts with `site`.
+#[track_caller]
+pub fn cell<'a>(table: &'a str, site: &str, column: usize) -> &'a str {
+    table.lines().find(|row| row.starts_with(site)).unwrap().split(',').nth(column).unwrap()
+}
+
 impl Desk {
     pub fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
@@ -62,9 +87,23 @@ impl Desk {
     /// Standard output of a command that succeeds.
     #[track_caller]
     pub fn run(&self, arguments: &str) -> String {
+        self.run_with_warnings(arguments).0
+    }
+
+    /// Standard output and standard error of a command that succeeds.
+    #[track_caller]
+    pub fn run_with_warnings(&self, arguments: &str) -> (String, String) {
         let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
-        String::from_utf8(stdout).unwrap()
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(status.success(), "{stderr}");
+        (stdout, stderr)
+    }
+
+    /// The table of shifts for a structure with these contents.
+    #[track_caller]
+    pub fn shifts(&self, structure: impl AsRef<[u8]>) -> String {
+        self.write("given.pdb", structure);
+        self.run("shift given.pdb")
     }
 
     /// Standard error of a command that fails.

@@ -2,6 +2,10 @@
 
 mod compare;
 mod desk;
+mod ensembles;
+mod lists;
+mod outputs;
 mod shielding;
 mod shift;
 mod stored;
+mod structures;

@@ -33,10 +33,7 @@ impl Report<'_> {
     fn data(&self) -> Value {
         let Self { structure, prediction, measured, ranking } = *self;
         let mut residuals: Vec<Option<&Residual>> = vec![None; prediction.rows.len()];
-        let (observations, estimates) =
-            (measured.iter().flat_map(|own| &own.1.matching.observations), prediction.estimates());
-        let compared: Vec<_> = observations.flat_map(|own| own.by_peak(&estimates)).collect();
-        for residual in &compared {
+        for residual in measured.iter().flat_map(|own| &own.1.by_peak) {
             residual.outputs.iter().for_each(|&row| residuals[row] = Some(residual));
         }
         let is_peak = |row: &&Row| prediction.peak_name(row).is_some();

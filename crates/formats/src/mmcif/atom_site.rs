@@ -1,6 +1,6 @@
 //! The rows of the `_atom_site` loop.
 
-use nmr_molecule::{DVec3, ListedAtom, ResidueId};
+use nmr_molecule::{DVec3, ListedAtom, ResidueId, SmolStr};
 
 use crate::lines::Lines;
 use crate::star::{Token, Tokenizer};
@@ -26,9 +26,10 @@ enum Item {
     Occupancy,
     BFactor,
     Model,
+    Entity,
 }
 
-const ITEMS: [(Item, &str); 17] = [
+const ITEMS: [(Item, &str); 18] = [
     (Item::X, "cartn_x"),
     (Item::Y, "cartn_y"),
     (Item::Z, "cartn_z"),
@@ -46,6 +47,7 @@ const ITEMS: [(Item, &str); 17] = [
     (Item::Occupancy, "occupancy"),
     (Item::BFactor, "b_iso_or_equiv"),
     (Item::Model, "pdbx_pdb_model_num"),
+    (Item::Entity, "label_entity_id"),
 ];
 
 /// A loop needs one item of each set.
@@ -139,6 +141,10 @@ impl AtomSite {
     pub fn model(&self) -> Result<Option<i64>, Cause> {
         let text = self.value(Item::Model);
         (!text.is_empty()).then(|| field::number(text, "the model number")).transpose()
+    }
+
+    pub fn entity(&self) -> SmolStr {
+        field::name(self.value(Item::Entity))
     }
 
     pub fn position(&self) -> Result<DVec3, Cause> {

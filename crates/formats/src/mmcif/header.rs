@@ -1,6 +1,9 @@
-//! The categories around `_atom_site`, which give an mmCIF file's origin and cell.
+//! The categories around `_atom_site`, which give an mmCIF file's origin, cell and sequences.
 
-use nmr_molecule::{Cell, Origin};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use nmr_molecule::{Cell, SmolStr};
 
 use crate::lines::Lines;
 use crate::origin::Evidence;
@@ -8,12 +11,15 @@ use crate::star::{Token, Tokenizer};
 use crate::{Cause, field, limits};
 
 const CELL_ITEMS: [&str; 6] = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
+const SEQUENCE_ITEMS: [&str; 3] = ["entity_id", "num", "mon_id"];
 
 #[derive(Default)]
 pub(super) struct Header {
-    evidence: Evidence,
+    pub evidence: Evidence,
     cell: [Option<f64>; 6],
     cites_dictionary: bool,
+    /// By entity, the names of its residues.
+    pub sequences: HashMap<SmolStr, Arc<[SmolStr]>>,
 }
 
 impl Header {
@@ -53,11 +59,23 @@ impl Header {
 
     fn read_loop(&mut self, tags: &[String], tokens: &mut Tokenizer, lines: &mut Lines) -> Result<(), Cause> {
         let meanings: Vec<_> = tags.iter().map(|tag| Meaning::of(tag)).collect();
-        let mut column = 0;
+        let (mut column, mut row, mut residues) = (0, <[SmolStr; 3]>::default(), Vec::new());
         while tokens.token().is_some_and(Token::is_value) {
             self.note(meanings[column], tokens.text(lines))?;
+            if let Some(Meaning::Sequence(item)) = meanings[column] {
+                row[item] = field::name(field::within_limit(tokens.text(lines))?);
+            }
             column = if column + 1 == tags.len() { 0 } else { column + 1 };
+            if column == 0 && !row[0].is_empty() {
+                residues.push(std::mem::take(&mut row));
+                limits::at_most(residues.len(), limits::ATOMS, "residues in the sequences")?;
+            }
             tokens.advance(lines)?;
+        }
+        // A place with several kinds of residue has a row for each.
+        residues.dedup_by(|a, b| a[..2] == b[..2]);
+        for entity in residues.chunk_by(|a, b| a[0] == b[0]) {
+            self.sequences.insert(entity[0][0].clone(), entity.iter().map(|row| row[2].clone()).collect());
         }
         match tokens.token() {
             _ if column == 0 => Ok(()),
@@ -71,18 +89,14 @@ impl Header {
             Some(Meaning::Method) => self.evidence.note_method(value),
             Some(Meaning::Prose) => self.evidence.note_prose(value),
             Some(Meaning::SpaceGroup) => self.evidence.note_space_group(value),
-            Some(Meaning::Resolution) => self.evidence.experiment = true,
+            Some(Meaning::Resolution) => self.evidence.density = true,
             Some(Meaning::ModelArchive) => self.evidence.prediction = true,
-            Some(Meaning::FractionalFrame) => self.evidence.lattice = true,
+            Some(Meaning::FractionalFrame) => self.evidence.fractional_frame = true,
             Some(Meaning::Dictionary) => self.cites_dictionary = true,
             Some(Meaning::Cell(index)) => self.cell[index] = Some(field::number(value, "a field of _cell")?),
-            None => {}
+            Some(Meaning::Sequence(_)) | None => {}
         }
         Ok(())
-    }
-
-    pub fn origin(&self) -> Origin {
-        self.evidence.origin()
     }
 
     pub fn simulation_box(&self) -> Option<Cell> {
@@ -107,6 +121,7 @@ enum Meaning {
     FractionalFrame,
     Dictionary,
     Cell(usize),
+    Sequence(usize),
 }
 
 impl Meaning {
@@ -119,6 +134,7 @@ impl Meaning {
             ("_atom_sites", "fract_transf_matrix[1][1]") => Some(Self::FractionalFrame),
             ("_audit_conform", _) => Some(Self::Dictionary),
             ("_cell", item) => CELL_ITEMS.iter().position(|&name| name == item).map(Self::Cell),
+            ("_entity_poly_seq", item) => SEQUENCE_ITEMS.iter().position(|&name| name == item).map(Self::Sequence),
             (category, _) => category.starts_with("_ma_").then_some(Self::ModelArchive),
         }
     }

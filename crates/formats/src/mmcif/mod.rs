@@ -42,7 +42,8 @@ impl ModelReader for Reader {
         let Some(site) = site else { return Ok(None) };
         let mut records = self.read_rows(site, lines)?;
         self.first_count.get_or_insert(records.len());
-        records.listing.origin = self.header.origin();
+        records.listing.origin = self.header.evidence.origin();
+        records.may_have_copies = self.header.evidence.may_have_copies();
         records.frame.cell = self.header.simulation_box();
         Ok(Some(records))
     }
@@ -65,7 +66,12 @@ impl Reader {
         let mut records = Records::default();
         let model = site.model()?;
         loop {
-            records.push(site.atom()?, site.position()?)?;
+            let atom = site.atom()?;
+            let starts_chain = records.listing.atoms.last().is_none_or(|last| last.residue.chain != atom.residue.chain);
+            if starts_chain && let Some(sequence) = self.header.sequences.get(&site.entity()) {
+                records.listing.sequences.entry(atom.residue.chain.clone()).or_insert_with(|| sequence.clone());
+            }
+            records.push(atom, site.position()?)?;
             let complete = self.first_count == Some(records.len());
             self.state = match site.next_row(&mut self.tokens, lines)? {
                 Step::Row if site.model()? == model => continue,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use nmr_molecule::{DVec3, ListedAtom, ResidueId, SmolStr};
 
+use super::layout::{self, Layout};
 use super::numbering::residue_number;
 use crate::field::{self, columns};
 use crate::lines::Lines;
@@ -27,7 +28,8 @@ const FORCE_FIELD_RESIDUES: [&[u8]; 20] = [
 /// Reads the atoms of one model. Some columns can only be understood from the records before them.
 #[derive(Default)]
 pub(super) struct AtomParser {
-    /// Columns 18 to 27 of the previous record, and what they were read as.
+    layout: Option<Layout>,
+    /// The columns of the previous record that name its residue, and what they were read as.
     residue_columns: Vec<u8>,
     residue: Residue,
     first_atom_of_residue: Vec<u8>,
@@ -43,35 +45,77 @@ struct Residue {
 
 impl AtomParser {
     pub fn parse(&mut self, lines: &Lines) -> Result<(ListedAtom, DVec3), Cause> {
-        self.check_length(lines)?;
-        let line = lines.text();
-        let position = field::position([30, 38, 46].map(|start| columns(line, start..start + 8)))?;
-        self.follow_residue(line)?;
-        let tail = if ends_with_card_number(line) { &line[..72] } else { line };
-        let atom = ListedAtom {
-            name: field::name(columns(line, 12..16)),
-            residue_name: self.residue.name.clone(),
-            residue: ResidueId { segment: field::name(columns(tail, 72..76)), ..self.residue.id.clone() },
-            element: element::from_symbol(columns(tail, 76..ELEMENT_END)),
-            conformer: field::letter(columns(line, 16..17)),
-            occupancy: field::optional_number(columns(line, 54..60)),
-            b_factor: field::optional_number(columns(line, 60..66)),
-            follows_ter: false,
-            line: lines.number(),
+        let (line, layout) = (lines.text(), *self.layout.get_or_insert_with(|| Layout::of(lines.text())));
+        self.check_length(lines, layout)?;
+        let (mut atom, position) = match (layout, layout::pushed_by(line)) {
+            (Layout::Words, _) => layout::from_words(line)?,
+            (_, None) => self.read_columns(line, layout)?,
+            (_, Some(push)) => {
+                let (mut atom, position) = self.read_columns(&[&line[..22], &line[22 + push..]].concat(), layout)?;
+                atom.residue.chain = field::name(&line[21..22 + push]);
+                (atom, position)
+            }
         };
+        atom.line = lines.number();
         Ok((atom, position))
     }
 
-    /// A line may end after its coordinates, but a last one with no ending must reach as far as the one before.
-    fn check_length(&mut self, lines: &Lines) -> Result<(), Cause> {
-        let line = lines.text();
-        if !lines.is_terminated() && line.len() < self.previous_length.clamp(COORDINATES_END, ELEMENT_END) {
-            return Err(Cause::CutShort("an ATOM record"));
-        }
+    fn read_columns(&mut self, line: &[u8], layout: Layout) -> Result<(ListedAtom, DVec3), Cause> {
         if line.len() < COORDINATES_END {
             return Err(Cause::damaged("the ATOM record ends before its coordinates do"));
         }
-        let rest = &line[COORDINATES_END..];
+        let position = field::position([30, 38, 46].map(|start| columns(line, start..start + 8)))?;
+        self.follow_residue(line, layout)?;
+        let Residue { name: residue_name, id: residue } = self.residue.clone();
+        let mut atom =
+            ListedAtom { name: field::name(columns(line, 12..16)), residue_name, residue, ..Default::default() };
+        if layout != Layout::Charges {
+            atom.conformer = field::letter(columns(line, 16..17));
+            atom.occupancy = field::optional_number(columns(line, 54..60));
+            atom.b_factor = field::optional_number(columns(line, 60..66));
+        }
+        if layout == Layout::AutoDock {
+            atom.element = layout::autodock_element(columns(line, 77..79));
+        } else if layout == Layout::Standard && !ends_with_card_number(line) {
+            atom.residue.segment = field::name(columns(line, 72..76));
+            atom.element = element::from_symbol(columns(line, 76..ELEMENT_END));
+        }
+        Ok((atom, position))
+    }
+
+    /// Gives back the fourth letter of residue names that were taken for a chain's first, as in `ASPTA  21`. Such a
+    /// chain continues the numbers of a neighbour that has its second letter alone.
+    pub fn finish(self, atoms: &mut [ListedAtom]) {
+        if self.long_chains.is_empty() {
+            return;
+        }
+        let mut residues: Vec<_> = atoms.chunk_by_mut(|a, b| a.residue == b.residue && !b.follows_ter).collect();
+        let forwards = (1..residues.len()).map(|index| (index, index - 1));
+        for (index, neighbour) in forwards.clone().chain(forwards.rev().map(|(later, earlier)| (earlier, later))) {
+            let (own, other) = (&residues[index][0], &residues[neighbour][0]);
+            let (earlier, later) = if index < neighbour { (own, other) } else { (other, own) };
+            let continues = !later.follows_ter && later.residue.number.checked_sub(earlier.residue.number) == Some(1);
+            let Some((letter, chain)) = own.residue.chain.split_at_checked(1) else { continue };
+            if continues && chain.len() == 1 && chain == other.residue.chain && own.residue_name.len() == 3 {
+                let (name, chain) = (SmolStr::from_iter([&own.residue_name, letter]), SmolStr::new(chain));
+                residues[index]
+                    .iter_mut()
+                    .for_each(|atom| (atom.residue_name, atom.residue.chain) = (name.clone(), chain.clone()));
+            }
+        }
+    }
+
+    /// A line may end after its coordinates, but a last one with no ending must reach as far as the one before.
+    fn check_length(&mut self, lines: &Lines, layout: Layout) -> Result<(), Cause> {
+        let line = lines.text();
+        let is_short = || match layout {
+            Layout::Words => layout::from_words(line).is_err(),
+            _ => line.len() < self.previous_length.clamp(COORDINATES_END, ELEMENT_END),
+        };
+        if !lines.is_terminated() && is_short() {
+            return Err(Cause::CutShort("an ATOM record"));
+        }
+        let rest = line.get(COORDINATES_END..).unwrap_or_default();
         if rest.len() >= COORDINATES_END && (field::mentions(rest, "ATOM ") || field::mentions(rest, "HETATM")) {
             return Err(Cause::damaged("two ATOM records share a line: a line ending is missing"));
         }
@@ -79,12 +123,15 @@ impl AtomParser {
         Ok(())
     }
 
-    fn follow_residue(&mut self, line: &[u8]) -> Result<(), Cause> {
-        let (residue_columns, name) = (&line[17..27], &line[12..17]);
+    fn follow_residue(&mut self, line: &[u8], layout: Layout) -> Result<(), Cause> {
+        let (residue_columns, name) = (&line[if layout == Layout::Charges { 16 } else { 17 }..27], &line[12..17]);
         // Where stars stand for the number, only the return of the first atom's name shows a new residue.
         let starts_again = line[22] == b'*' && name == self.first_atom_of_residue;
         if residue_columns != self.residue_columns || starts_again {
             self.residue = self.read_residue(line)?;
+            if layout == Layout::Charges && line[16] != b' ' {
+                self.residue.name = field::name(columns(line, 16..20));
+            }
             residue_columns.clone_into(&mut self.residue_columns);
             name.clone_into(&mut self.first_atom_of_residue);
         }

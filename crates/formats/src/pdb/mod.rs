@@ -2,12 +2,13 @@
 
 mod atom;
 mod header;
+mod layout;
 mod numbering;
 mod record;
 
-use crate::Cause;
 use crate::lines::Lines;
 use crate::models::{ModelReader, Records};
+use crate::{Cause, field};
 use atom::AtomParser;
 use header::Header;
 use record::Record;
@@ -17,6 +18,7 @@ pub(crate) use record::is_record;
 #[derive(Default)]
 pub(crate) struct Reader {
     header: Header,
+    model: Partial,
     first_count: Option<usize>,
     /// Whether a CRYST1 between two models is the earlier one's. It is, if the first model had none above it.
     cells_trail: bool,
@@ -30,39 +32,54 @@ struct Partial {
     /// Whether a MODEL record began it.
     opened: bool,
     follows_ter: bool,
+    ends_with_hetero_atom: bool,
     /// A line that is no record. Rosetta appends a table of such lines, so only a later atom makes it damage.
     stray_line: Option<u32>,
 }
 
 impl ModelReader for Reader {
     fn next_model(&mut self, lines: &mut Lines) -> Result<Option<Records>, Cause> {
-        let mut model = Partial::default();
-        let closed = self.read_to_end_of_model(&mut model, lines)?;
-        let short = self.first_count.is_some_and(|count| (1..count).contains(&model.records.len()));
-        if !closed && (model.opened || short) {
+        let closed = self.read_to_end_of_model(lines)?;
+        if !closed && self.model.opened {
             return Err(Cause::CutShort("a model, which has no ENDMDL"));
         }
-        let mut records = model.records;
+        let residues = || self.model.records.listing.atoms.chunk_by(|a, b| a.residue == b.residue).count();
+        let stops_in_chain = !closed && !self.model.follows_ter && !self.model.ends_with_hetero_atom;
+        if stops_in_chain && !self.model.records.is_empty() && self.header.promises_more_than(residues()) {
+            return Err(Cause::CutShort("the atoms: a wwPDB entry ends with TER or END, or has all of its residues"));
+        }
+        let Partial { mut records, parser, .. } = std::mem::take(&mut self.model);
         if records.is_empty() {
             return Ok(None);
-        }
-        if !closed && !model.follows_ter && self.header.is_from_archive() {
-            return Err(Cause::CutShort("the atoms: a wwPDB entry ends with TER or END"));
         }
         if self.first_count.is_none() {
             self.first_count = Some(records.len());
             self.cells_trail = !self.header.has_cell_record();
         }
-        self.read_trailer(lines)?;
-        records.listing.origin = self.header.origin();
+        parser.finish(&mut records.listing.atoms);
+        records.listing.sequences = self.header.sequences().clone();
+        records.unclosed = !closed;
+        records.ends_a_file = (closed && ends_a_file(lines)) | self.read_trailer(lines)?;
+        records.may_have_copies = self.header.evidence.may_have_copies();
+        records.listing.origin = self.header.evidence.origin();
         records.frame.cell = self.header.simulation_box();
         Ok(Some(records))
     }
+
+    fn unfinished(&mut self) -> Records {
+        std::mem::take(&mut self.model).records
+    }
+}
+
+/// Whether the line is END, and not ENDMDL.
+fn ends_a_file(lines: &Lines) -> bool {
+    field::columns(lines.text(), 0..6) == b"END"
 }
 
 impl Reader {
     /// True if a record closed the model, false if the file ended.
-    fn read_to_end_of_model(&mut self, model: &mut Partial, lines: &mut Lines) -> Result<bool, Cause> {
+    fn read_to_end_of_model(&mut self, lines: &mut Lines) -> Result<bool, Cause> {
+        let model = &mut self.model;
         while lines.advance()? {
             let empty = model.records.is_empty();
             match Record::of(lines) {
@@ -89,10 +106,13 @@ impl Reader {
     }
 
     /// Reads on to the next model or the end, so that the gzip checksum of a file with one model is tested at once.
-    fn read_trailer(&mut self, lines: &mut Lines) -> Result<(), Cause> {
+    /// True if it passed an END.
+    fn read_trailer(&mut self, lines: &mut Lines) -> Result<bool, Cause> {
+        let mut passed_end = false;
         while lines.advance()? {
             match Record::of(lines) {
-                Record::End | Record::Trailer | Record::Unknown => {}
+                Record::End => passed_end |= ends_a_file(lines),
+                Record::Trailer | Record::Unknown => {}
                 Record::Header if self.cells_trail || !lines.text().starts_with(b"CRYST1") => {
                     self.header.note(lines)?
                 }
@@ -102,7 +122,7 @@ impl Reader {
                 }
             }
         }
-        Ok(())
+        Ok(passed_end)
     }
 }
 
@@ -113,6 +133,7 @@ impl Partial {
         }
         let (mut atom, position) = self.parser.parse(lines)?;
         atom.follows_ter = std::mem::take(&mut self.follows_ter);
+        self.ends_with_hetero_atom = lines.text().starts_with(b"HETATM");
         self.records.push(atom, position)
     }
 }

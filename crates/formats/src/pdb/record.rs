@@ -4,11 +4,10 @@ use crate::field;
 use crate::lines::Lines;
 
 /// The format's other records, by their letters.
-const UNUSED: [&str; 36] = [
+const UNUSED: [&str; 35] = [
     "ANISOU", "CONECT", "SIGATM", "SIGUIJ", "MASTER", "OBSLTE", "SPLIT", "CAVEAT", "COMPND", "SOURCE", "KEYWDS",
-    "NUMMDL", "MDLTYP", "AUTHOR", "REVDAT", "SPRSDE", "JRNL", "DBREF", "SEQADV", "SEQRES", "MODRES", "HET", "HETNAM",
-    "HETSYN", "FORMUL", "HELIX", "SHEET", "TURN", "SSBOND", "LINK", "CISPEP", "SITE", "ORIGX", "MTRIX", "TVECT",
-    "FTNOTE",
+    "NUMMDL", "MDLTYP", "AUTHOR", "REVDAT", "SPRSDE", "JRNL", "DBREF", "SEQADV", "MODRES", "HET", "HETNAM", "HETSYN",
+    "FORMUL", "HELIX", "SHEET", "TURN", "SSBOND", "LINK", "CISPEP", "SITE", "ORIGX", "MTRIX", "TVECT", "FTNOTE",
 ];
 
 /// Reduce writes USER among the atoms, Phenix writes BREAK, and AutoDock writes the rest.
@@ -21,7 +20,7 @@ pub(super) enum Record {
     Model,
     /// END or ENDMDL.
     End,
-    /// A record that may say where the coordinates came from, or give the cell.
+    /// A record that may say where the coordinates came from, or give the cell or the sequence.
     Header,
     /// A blank line, a comment, or a record that says nothing we need.
     Trailer,
@@ -51,7 +50,7 @@ impl Record {
             b"TER" => Self::Ter,
             b"MODEL" => Self::Model,
             b"END" | b"ENDMDL" => Self::End,
-            b"HEADER" | b"TITLE" | b"EXPDTA" | b"REMARK" | b"CRYST" | b"SCALE" | b"PARENT" => Self::Header,
+            b"HEADER" | b"TITLE" | b"EXPDTA" | b"REMARK" | b"CRYST" | b"SCALE" | b"PARENT" | b"SEQRES" => Self::Header,
             name if UNUSED.iter().chain(&FOREIGN).any(|unused| unused.as_bytes() == name) => Self::Trailer,
             _ if line.trim_ascii().is_empty() || line.starts_with(b"#") => Self::Trailer,
             _ => Self::Unknown,

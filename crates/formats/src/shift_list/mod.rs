@@ -1,5 +1,7 @@
 //! Lists of measured shifts: NMR-STAR 2.1 and 3, NEF, TALOS, Sparky and CSV, told apart by their content.
 
+mod axes;
+mod header;
 mod label;
 mod sparky;
 mod spreadsheet;
@@ -18,7 +20,7 @@ use crate::{Cause, Error, Place, limits, table};
 /// One assigned shift, with the file's own names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ListedShift {
-    /// Which of the file's lists it is in, from 0. Only NMR-STAR and NEF hold several.
+    /// Which of the file's lists it is in, from 0.
     pub list: usize,
     /// Empty where the file has none.
     pub chain: SmolStr,
@@ -43,13 +45,19 @@ pub struct ShiftList {
     pub shifts: Vec<ListedShift>,
     /// The lines of shifts that are assigned to no residue.
     pub unassigned: Vec<u64>,
+    /// For each of the first lists, what a table's headers call it, such as `apo`.
+    pub states: Vec<String>,
+    /// For each of the first lists, the pH that the file states for it.
+    pub ph: Vec<Option<f64>>,
+    /// Whether the values showed that some axes or columns were not in the order of their names.
+    pub axes_reordered: bool,
 }
 
 /// A fault, and the line that it is on.
 type Fault = (Option<u64>, Cause);
 
 impl ShiftList {
-    /// Reads a file, plain or gzipped.
+    /// Reads a file, plain or compressed.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         Self::from_reader(&name, File::open(path).map_err(|cause| Error::new(&name, None, cause))?)
@@ -94,6 +102,14 @@ impl ShiftList {
         } else if shift.value.abs() > 1000.0 {
             return Err((Some(shift.line), Cause::damaged(format!("{value} is too large for a shift in ppm"))));
         }
+        // NH names either atom of an amide, and the nitrogens of arginine that lie between them.
+        if shift.atom.eq_ignore_ascii_case("NH") && !(20.0..95.0).contains(&shift.value) {
+            shift.atom = if shift.value < 20.0 { "H" } else { "N" }.into();
+        }
+        // SHIFTX2 writes B for an oxidised cysteine.
+        if shift.residue_name == "B" {
+            shift.residue_name = "C".into();
+        }
         limits::at_most(self.shifts.len() + 1, limits::SHIFTS, "shifts").map_err(|cause| (Some(shift.line), cause))?;
         self.shifts.push(shift);
         Ok(())
@@ -119,7 +135,7 @@ fn text_of(reader: impl Read + Send + 'static) -> Result<String, Fault> {
     let (mut text, (_, mut lines)) = (String::new(), unpack(Box::new(reader)).map_err(|cause| (None, cause))?);
     while lines.advance().map_err(|cause| (lines.number().map(u64::from), cause))? {
         text.push_str(&String::from_utf8_lossy(lines.text()).replace('\r', "\n"));
-        text.push('\n');
+        text.extend(lines.is_terminated().then_some('\n'));
         limits::at_most(text.len(), limits::LIST_BYTES, "bytes in a shift list").map_err(|cause| (None, cause))?;
     }
     Ok(text)

@@ -1,7 +1,7 @@
 //! The resonance lists and peak lists of Sparky and POKY.
 
-use super::{Fault, ListedShift, ShiftList, label, words};
-use crate::Cause;
+use super::{Fault, ListedShift, ShiftList, axes, label, words};
+use crate::{Cause, limits, table};
 
 /// What the rows under a header hold.
 #[derive(Clone, Copy)]
@@ -33,33 +33,67 @@ pub(super) fn is_header(line: &str) -> bool {
 }
 
 pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
-    let mut current = None;
+    let (mut current, mut peaks) = (None, Vec::new());
     for (line, words) in words(text).filter(|row| !row.1[0].starts_with('#')) {
         match (layout(&words), current, &words[..]) {
-            (Some(new), ..) => current = Some(new),
+            (Some(new), ..) => {
+                add_peaks(&std::mem::take(&mut peaks), list)?;
+                current = Some(new);
+            }
             (_, None, _) => {}
             (_, Some(Layout::Resonances), &[group, atom, _, value, ..]) => match label::name_and_number(group) {
                 Some((name, number)) => list.add(ListedShift::new(line, (number, None), name, atom), value)?,
                 None => list.unassigned.push(line),
             },
             (_, Some(Layout::Peaks { dimensions }), [assignment, values @ ..]) if values.len() >= dimensions => {
-                peak(line, assignment, &values[..dimensions], list)?
+                limits::at_most(peaks.len() + 1, limits::SHIFTS, "peaks").map_err(|cause| (Some(line), cause))?;
+                peaks.push(Peak {
+                    line,
+                    atoms: atoms(line, assignment, dimensions),
+                    values: values[..dimensions].into(),
+                })
             }
             _ => return Err((Some(line), Cause::damaged("the row has fewer values than the header"))),
         }
+    }
+    add_peaks(&peaks, list)
+}
+
+struct Peak<'a> {
+    line: u64,
+    /// One for each axis, with no value yet, unless it is unassigned.
+    atoms: Vec<Option<ListedShift>>,
+    values: Vec<&'a str>,
+}
+
+/// Adds the peaks under one header.
+fn add_peaks(peaks: &[Peak], list: &mut ShiftList) -> Result<(), Fault> {
+    let Some(dimensions) = peaks.first().map(|peak| peak.values.len()) else { return Ok(()) };
+    let described = peaks.iter().map(|Peak { atoms, values, .. }| {
+        let names = atoms.iter().map(|atom| atom.as_ref().map_or("", |atom| atom.atom.as_str()));
+        (names.collect(), values.iter().copied().map(table::number).collect())
+    });
+    let order = axes::reordering(&described.collect::<Vec<_>>(), dimensions);
+    list.axes_reordered |= order.is_some();
+    let order = order.unwrap_or_else(|| (0..dimensions).collect());
+    for Peak { line, atoms, values } in peaks {
+        for (atom, &column) in atoms.iter().zip(&order) {
+            atom.iter().try_for_each(|atom| list.add(atom.clone(), values[column]))?;
+        }
+        list.unassigned.extend(atoms.contains(&None).then_some(line));
     }
     Ok(())
 }
 
 /// In `Q2N-H`, a part with no residue of its own has that of the part before it.
-fn peak(line: u64, assignment: &str, values: &[&str], list: &mut ShiftList) -> Result<(), Fault> {
+fn atoms(line: u64, assignment: &str, dimensions: usize) -> Vec<Option<ListedShift>> {
     // A hyphen before a digit is a minus sign.
     let mut ends = assignment
         .match_indices('-')
         .map(|found| found.0)
         .filter(|&k| !assignment[k + 1..].starts_with(|c: char| c.is_ascii_digit()));
-    let (mut residue, mut start, mut assigned) = (None, 0, true);
-    for value in values {
+    let (mut residue, mut start) = (None, 0);
+    let next = |_| {
         let end = ends.next().unwrap_or(assignment.len());
         let mut atom = assignment.get(start..end).unwrap_or_default();
         // An atom's own name, such as HD21 or H5', has no letter after its digits but a stereo mark.
@@ -70,12 +104,9 @@ fn peak(line: u64, assignment: &str, values: &[&str], list: &mut ShiftList) -> R
         } else if atom.starts_with('?') {
             residue = None;
         }
-        match residue.filter(|_| !atom.is_empty()) {
-            Some((name, number)) => list.add(ListedShift::new(line, (number, None), name, atom), value)?,
-            None => assigned = false,
-        }
         start = end + 1;
-    }
-    list.unassigned.extend((!assigned).then_some(line));
-    Ok(())
+        let (name, number) = residue.filter(|_| !atom.is_empty())?;
+        Some(ListedShift::new(line, (number, None), name, atom))
+    };
+    (0..dimensions).map(next).collect()
 }

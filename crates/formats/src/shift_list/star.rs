@@ -1,4 +1,4 @@
-//! The loops of shifts in NMR-STAR 2.1, NMR-STAR 3 and NEF.
+//! The shifts of NMR-STAR 2.1, NMR-STAR 3 and NEF, in loops or in a table with their tags as headers.
 
 use std::collections::BTreeMap;
 use std::io::{BufReader, Cursor};
@@ -6,14 +6,20 @@ use std::io::{BufReader, Cursor};
 use super::{Fault, ListedShift, ShiftList, label};
 use crate::lines::Lines;
 use crate::star::{Token, Tokenizer};
-use crate::{Cause, limits};
+use crate::table::{self, Table};
+use crate::{Cause, field, limits};
 
-/// For the value, the atom, the residue's name, its number, the author's number, the chain and the author's chain:
-/// the tags that hold it, in lower case and best first.
-const TAGS: [&[&str]; 7] = [
+/// For the value, the atom, the residue's name, its number, the author's number, the chain, the author's chain and
+/// the list: the tags that hold it, in lower case and best first.
+const TAGS: [&[&str]; 8] = [
     &["_atom_chem_shift.val", "_chem_shift_value", "_nef_chemical_shift.value"],
     &["_atom_chem_shift.atom_id", "_atom_name", "_nef_chemical_shift.atom_name"],
-    &["_atom_chem_shift.comp_id", "_residue_label", "_nef_chemical_shift.residue_name"],
+    &[
+        "_atom_chem_shift.comp_id",
+        "_residue_label",
+        "_nef_chemical_shift.residue_name",
+        "_nef_chemical_shift.residue_type",
+    ],
     &[
         "_atom_chem_shift.seq_id",
         "_atom_chem_shift.comp_index_id",
@@ -23,15 +29,49 @@ const TAGS: [&[&str]; 7] = [
     &["_atom_chem_shift.auth_seq_id", "_residue_author_seq_code"],
     &["_atom_chem_shift.entity_assembly_id", "_atom_chem_shift.entity_id", "_nef_chemical_shift.chain_code"],
     &["_atom_chem_shift.auth_asym_id"],
+    &["_atom_chem_shift.assigned_chem_shift_list_id"],
 ];
+/// The same for a condition's name and its value.
+const CONDITION_TAGS: [&[&str]; 2] =
+    [&["_sample_condition_variable.type", "_variable_type"], &["_sample_condition_variable.val", "_variable_value"]];
+/// The items by which a list of shifts points to the save frame of its conditions.
+const CONDITION_LINKS: [&str; 2] =
+    ["_assigned_chem_shift_list.sample_condition_list_label", "_sample_conditions_label"];
 
 /// A row's line, and its cells in the order of [`TAGS`].
-type Row = (u64, [String; 7]);
+type Row<const N: usize = 8> = (u64, [String; N]);
 
 pub(super) fn read(text: String, list: &mut ShiftList) -> Result<(), Fault> {
     let (mut lines, mut tokens) = (Lines::new(BufReader::new(Box::new(Cursor::new(text)))), Tokenizer::default());
-    let loops = loops(&mut tokens, &mut lines).map_err(|cause| (lines.number().map(u64::from), cause))?;
-    for (index, rows) in loops.iter().enumerate() {
+    let entry = Entry::read(&mut tokens, &mut lines).map_err(|cause| (lines.number().map(u64::from), cause))?;
+    list.ph = entry.lists.iter().map(|(_, conditions)| entry.ph_of(conditions)).collect();
+    add_lists(entry.lists.iter().map(|(rows, _)| &rows[..]), list)
+}
+
+/// Where a table has each of [`TAGS`], in full or less its category. NEF's short names are those of any table.
+fn places(columns: &[String]) -> [Option<usize>; 8] {
+    let is_named = |tag: &str, column: &str| {
+        let short = tag.strip_prefix("_atom_chem_shift.").unwrap_or(tag);
+        [tag, &tag[1..], short].contains(&column)
+    };
+    TAGS.map(|tags| tags.iter().find_map(|tag| columns.iter().position(|column| is_named(tag, column))))
+}
+
+pub(super) fn is_header(columns: &[String]) -> bool {
+    matches!(places(columns), [Some(_), Some(_), Some(_), Some(_), ..])
+}
+
+/// Reads a table for which [`is_header`] holds.
+pub(super) fn read_table(table: &Table, list: &mut ShiftList) -> Result<(), Fault> {
+    let places = places(table.columns());
+    let cell = |text: &str| if matches!(text, "." | "?") { String::new() } else { text.into() };
+    let mut rows: Vec<Row> = table.rows().map(|row| (row.line(), places.map(|place| cell(row.at(place))))).collect();
+    rows.sort_by_key(|row| label::number(&row.1[7]));
+    add_lists(rows.chunk_by(|a, b| a.1[7] == b.1[7]), list)
+}
+
+fn add_lists<'a>(lists: impl Iterator<Item = &'a [Row]>, list: &mut ShiftList) -> Result<(), Fault> {
+    for (index, rows) in lists.enumerate() {
         let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
         rows.iter().for_each(|row| chains.entry(&row.1[5]).or_default().push(row));
         let mut named: BTreeMap<_, usize> = BTreeMap::new();
@@ -41,7 +81,7 @@ pub(super) fn read(text: String, list: &mut ShiftList) -> Result<(), Fault> {
             |rows: &Vec<&Row>| (has_authors_numbers(rows), !rows[0].1[6].is_empty() && named[&rows[0].1[6]] == 1);
         let authored: BTreeMap<_, _> =
             chains.iter().map(|(chain, rows)| (*chain, (authored(rows), &rows[0].1[6]))).collect();
-        for (line, [value, atom, name, number, authors_number, chain, _]) in rows {
+        for (line, [value, atom, name, number, authors_number, chain, ..]) in rows {
             let ((by_number, by_chain), authors_chain) = authored[chain];
             // NEF marks a chain that is not yet assigned with @ or #.
             let number = label::number(if by_number { authors_number } else { number })
@@ -67,51 +107,86 @@ fn has_authors_numbers(rows: &[&Row]) -> bool {
     })
 }
 
-fn loops(tokens: &mut Tokenizer, lines: &mut Lines) -> Result<Vec<Vec<Row>>, Cause> {
-    let mut found = Vec::new();
-    tokens.advance(lines)?;
-    while let Some(token) = tokens.token() {
-        tokens.advance(lines)?;
-        if token != Token::Loop {
-            continue;
-        }
-        let mut tags = Vec::new();
-        while tokens.token() == Some(Token::Tag) {
-            tags.push(String::from_utf8_lossy(tokens.text(lines)).to_lowercase());
-            limits::at_most(tags.len(), limits::COLUMNS, "columns")?;
-            tokens.advance(lines)?;
-        }
-        let places = TAGS.map(|names| names.iter().find_map(|name| tags.iter().position(|tag| tag == name)));
-        if places[0].is_some() && places[1].is_some() {
-            found.push(rows(tokens, lines, tags.len(), places)?);
-        }
-    }
-    Ok(found)
+/// What is read of a file's save frames.
+#[derive(Default)]
+struct Entry {
+    /// The rows of each list, and the name of the save frame of its conditions, or nothing.
+    lists: Vec<(Vec<Row>, String)>,
+    /// By the name of each save frame of conditions, its pH if it has one.
+    ph: BTreeMap<String, Option<f64>>,
 }
 
-fn rows(
+impl Entry {
+    fn read(tokens: &mut Tokenizer, lines: &mut Lines) -> Result<Self, Cause> {
+        let (mut entry, mut frame, mut conditions) = (Self::default(), String::new(), String::new());
+        let text = |tokens: &Tokenizer, lines: &Lines| String::from_utf8_lossy(tokens.text(lines)).to_lowercase();
+        tokens.advance(lines)?;
+        while let Some(token) = tokens.token() {
+            let word = if token.is_value() { String::new() } else { text(tokens, lines) };
+            tokens.advance(lines)?;
+            if token == Token::Save {
+                (frame, conditions) = (word["save_".len()..].into(), String::new());
+            } else if CONDITION_LINKS.contains(&word.as_str()) {
+                conditions = text(tokens, lines).trim_start_matches('$').into();
+            } else if token == Token::Loop {
+                let mut tags = Vec::new();
+                while tokens.token() == Some(Token::Tag) {
+                    tags.push(text(tokens, lines));
+                    limits::at_most(tags.len(), limits::COLUMNS, "columns")?;
+                    tokens.advance(lines)?;
+                }
+                let place = |names: &[&str]| names.iter().find_map(|name| tags.iter().position(|tag| tag == name));
+                if let places @ [Some(_), Some(_), ..] = TAGS.map(place) {
+                    let rows = rows(tokens, lines, tags.len(), places)?;
+                    if tokens.token().is_none() && !frame.is_empty() {
+                        return Err(Cause::CutShort("the loop of shifts, which has no stop_ and no save_"));
+                    }
+                    entry.lists.push((rows, conditions.clone()));
+                } else if let places @ [Some(_), Some(_)] = CONDITION_TAGS.map(place) {
+                    // A fault here costs only the pH.
+                    let rows = rows(tokens, lines, tags.len(), places).unwrap_or_default();
+                    let ph = rows.iter().find(|row| matches!(&*row.1[0].to_lowercase(), "ph" | "ph*"));
+                    entry.ph.insert(frame.clone(), ph.and_then(|row| table::number(&row.1[1])));
+                }
+            }
+        }
+        Ok(entry)
+    }
+
+    /// The pH of these conditions, or of the only ones that the file has.
+    fn ph_of(&self, conditions: &str) -> Option<f64> {
+        let only = || self.ph.values().next().filter(|_| self.ph.len() == 1);
+        self.ph.get(conditions).or_else(only).copied().flatten().filter(|ph| (1.0..=14.0).contains(ph))
+    }
+}
+
+fn rows<const N: usize>(
     tokens: &mut Tokenizer,
     lines: &mut Lines,
     width: usize,
-    places: [Option<usize>; 7],
-) -> Result<Vec<Row>, Cause> {
-    let (mut rows, mut column) = (Vec::<Row>::new(), 0);
+    places: [Option<usize>; N],
+) -> Result<Vec<Row<N>>, Cause> {
+    let (mut rows, mut column) = (Vec::<Row<N>>::new(), 0);
     while tokens.token().is_some_and(Token::is_value) {
         if column == 0 {
             limits::at_most(rows.len() + 1, limits::SHIFTS, "shifts")?;
-            rows.push((lines.number().unwrap_or_default().into(), Default::default()));
+            rows.push((lines.number().unwrap_or_default().into(), std::array::from_fn(|_| String::new())));
         }
         if let (Some(cell), Some(row)) = (places.iter().position(|&place| place == Some(column)), rows.last_mut()) {
             row.1[cell] = String::from_utf8_lossy(tokens.text(lines)).trim().into();
+        }
+        // A last number with nothing after it may have lost digits.
+        let decimals = |row: &Row<N>| field::decimals(row.1[0].as_bytes());
+        let is_shorter = || rows.last_chunk().is_some_and(|[earlier, last]| decimals(last) < decimals(earlier));
+        if tokens.touches_end(lines) && places[0] == Some(column) && is_shorter() {
+            return Err(Cause::CutShort("the last shift"));
         }
         column = (column + 1) % width;
         tokens.advance(lines)?;
     }
     match tokens.token() {
-        None => Err(Cause::CutShort("the loop of shifts, which has no stop_")),
-        _ if column != 0 => {
-            Err(Cause::damaged("a row in the loop of shifts that ends here has too few or too many values"))
-        }
-        _ => Ok(rows),
+        _ if column == 0 => Ok(rows),
+        None => Err(Cause::CutShort("a row in the loop of shifts")),
+        Some(_) => Err(Cause::damaged("a row in the loop of shifts that ends here has too few or too many values")),
     }
 }

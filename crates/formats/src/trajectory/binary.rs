@@ -2,8 +2,8 @@
 
 use nmr_molecule::{Cell, DVec3, Frame};
 
-use super::Frames;
 use super::input::{Input, Real, Seekable};
+use super::{Bookmark, Frames};
 use crate::units::ANGSTROMS_PER_NM;
 use crate::{Cause, Cut, Error, Place, limits};
 
@@ -14,6 +14,9 @@ pub(super) trait Decoder: Send + Sized {
     fn atoms(&self) -> usize;
     fn read(&mut self, input: &mut Input) -> Result<Option<Frame>, Cause>;
     fn skip(&mut self, input: &mut Input) -> Result<Option<()>, Cause>;
+
+    /// Learns that the input has been moved to the start of this frame.
+    fn moved_to(&mut self, _frame: usize) {}
 }
 
 pub(super) struct BinaryFrames<D> {
@@ -48,7 +51,7 @@ impl<D: Decoder> BinaryFrames<D> {
                 self.cut = Some(Cut { file: self.file.clone(), whole_frames: self.whole });
                 Ok(None)
             }
-            Err(cause) => Err(Error::new(&self.file, Some(Place::Frame(self.whole + 1)), cause)),
+            Err(cause) => Err(Error::new(&self.file, Some(Place::Frame(self.whole)), cause)),
         }
     }
 }
@@ -68,6 +71,20 @@ impl<D: Decoder> Frames for BinaryFrames<D> {
 
     fn cut(&self) -> Option<&Cut> {
         self.cut.as_ref()
+    }
+
+    fn bookmark(&self) -> Option<Bookmark> {
+        Some(Bookmark { frame: self.whole, offset: self.input.position() })
+    }
+
+    fn resume(&mut self, Bookmark { frame, offset }: Bookmark) -> Result<(), Error> {
+        // Only the first frame of a DCD file has the fixed atoms.
+        if frame > 0 && self.skip_frame()? {
+            self.input.seek(offset).map_err(|cause| Error::new(&self.file, Some(Place::Frame(frame)), cause))?;
+            self.decoder.moved_to(frame);
+            self.whole = frame;
+        }
+        Ok(())
     }
 }
 

@@ -49,6 +49,10 @@ impl Input {
         self.length
     }
 
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
     pub fn at_end(&self) -> bool {
         self.position == self.length
     }

@@ -4,6 +4,7 @@ mod binary;
 mod dcd;
 mod input;
 mod netcdf;
+mod order;
 mod text;
 mod trr;
 mod xtc;
@@ -12,11 +13,12 @@ use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 use std::path::Path;
 
-use nmr_molecule::Frame;
+use nmr_molecule::{Frame, ListedAtom};
 
 use crate::{Cause, Cut, Error, Format, source};
 use binary::{BinaryFrames, Decoder};
 use text::TextFrames;
+pub use trr::write_trr_frame;
 
 /// The frames of an XTC, TRR, DCD or Amber NetCDF file, or the models of a PDB, mmCIF or GRO file.
 ///
@@ -29,12 +31,37 @@ trait Frames: Send {
     fn next_frame(&mut self) -> Result<Option<Frame>, Error>;
     fn skip_frame(&mut self) -> Result<bool, Error>;
     fn cut(&self) -> Option<&Cut>;
+
+    fn follow(&mut self, _topology: &[ListedAtom]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn bookmark(&self) -> Option<Bookmark> {
+        None
+    }
+
+    fn resume(&mut self, bookmark: Bookmark) -> Result<(), Error> {
+        (0..bookmark.frame).try_for_each(|_| self.skip_frame().map(drop))
+    }
+}
+
+/// Where a frame of a binary trajectory starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bookmark {
+    /// The frame's number in its file, from 0.
+    pub frame: usize,
+    /// In bytes.
+    pub offset: u64,
 }
 
 impl Trajectory {
     /// Opens a file and reads its header.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = path.display().to_string();
+        // A pipe can be read only once, and opening one waits for its writer.
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            return Err(Error::new(&file, None, Cause::Unsupported("a trajectory must be a file, not a pipe")));
+        }
         Self::from_reader(&file, File::open(path).map_err(|cause| Error::new(&file, None, cause))?)
     }
 
@@ -50,11 +77,10 @@ impl Trajectory {
             _ => {}
         }
         match source::open_text(Box::new(Cursor::new(head).chain(stream))).map_err(refuse)? {
-            (format @ (Format::Psf | Format::Prmtop), _) => Err(refuse(Cause::NotATrajectory(format))),
-            (format @ (Format::Pdb | Format::Mmcif | Format::Gro), lines) => {
-                Ok(Self(Box::new(TextFrames::open(file, format, lines)?)))
-            }
-            _ => Err(refuse(Cause::Unsupported("a binary trajectory is not read through gzip; unpack it first"))),
+            (Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf, _) => Err(refuse(Cause::Unsupported(
+                "a binary trajectory is not read through gzip or bzip2; unpack it first",
+            ))),
+            (format, lines) => Ok(Self(Box::new(TextFrames::open(file, format, lines)?))),
         }
     }
 
@@ -66,6 +92,29 @@ impl Trajectory {
     /// The number of atoms in every frame.
     pub fn atoms(&self) -> usize {
         self.0.atoms()
+    }
+
+    /// Makes a format that names its atoms give them in the topology's order. Call it once, before any frame is read.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file names other atoms.
+    pub fn follow(&mut self, topology: &[ListedAtom]) -> Result<(), Error> {
+        self.0.follow(topology)
+    }
+
+    /// Where the next frame starts. A text format has no such places.
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        self.0.bookmark()
+    }
+
+    /// Moves a file that was just opened to a bookmark from an earlier reading of it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file is damaged, or now ends before the bookmark.
+    pub fn resume(&mut self, bookmark: Bookmark) -> Result<(), Error> {
+        self.0.resume(bookmark)
     }
 
     /// The next frame, in Å, or `None` at the end. A frame with another atom count is an error.

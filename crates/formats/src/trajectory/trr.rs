@@ -1,5 +1,7 @@
 //! The TRR format of GROMACS: frames of XDR numbers in nm, each with its own choice of blocks.
 
+use std::io::{self, Write};
+
 use nmr_molecule::Frame;
 
 use super::binary::{Decoder, gromacs_box, same_atoms};
@@ -9,6 +11,22 @@ use crate::{Cause, limits};
 
 /// The magic number, then the length of the version text with and without its closing zero.
 const START: [u32; 3] = [1993, 13, 12];
+
+/// Appends a frame to a TRR file, in double precision.
+///
+/// # Errors
+///
+/// Fails if `output` does.
+pub fn write_trr_frame(frame: &Frame, mut output: impl Write) -> io::Result<()> {
+    let (cell, atoms) = (frame.cell.map(|cell| cell.vectors()), frame.positions.len() as u32);
+    let sizes = [0, 0, if cell.is_some() { 72 } else { 0 }, 0, 0, 0, 0, 24 * atoms, 0, 0, atoms, 0, 0];
+    let mut bytes: Vec<_> = START.into_iter().flat_map(u32::to_be_bytes).chain(*b"GMX_trn_file").collect();
+    // The time and lambda are 0.
+    bytes.extend(sizes.into_iter().flat_map(u32::to_be_bytes).chain([0; 16]));
+    let vectors = cell.iter().flatten().chain(&frame.positions);
+    bytes.extend(vectors.flat_map(|vector| (vector / ANGSTROMS_PER_NM).to_array()).flat_map(f64::to_be_bytes));
+    output.write_all(&bytes)
+}
 
 pub(super) struct Trr {
     atoms: usize,

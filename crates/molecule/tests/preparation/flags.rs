@@ -1,15 +1,19 @@
-use nmr_molecule::{DVec3, Origin};
+use nmr_molecule::{DVec3, ListedAtom, Origin};
 
 use crate::sample::{Sample, is};
 
 #[test]
 fn ignored_molecules_flag_their_surroundings_and_solvent_does_not() {
-    let beside = Sample::ubiquitin().position(68, "NE2") + DVec3::X * 2.1;
-    let cases: [(_, &[_], _); 6] = [
+    let [nitrogen, across] = ["NE2", "CG"].map(|name| Sample::ubiquitin().position(68, name));
+    let beside = nitrogen + (nitrogen - across).normalize() * 2.8;
+    let cases: [(_, &[_], _); 9] = [
         ("ZN", &["ZN"], "metal"),
         ("GOL", &["C1", "O1"], "ligand"),
         ("DG", &["P", "C1'"], "nucleic_acid"),
+        ("CLA", &["MG", "CHA", "NA"], "ligand|metal"),
+        ("CYN", &["C", "N"], "ligand"),
         ("HOH", &["O"], ""),
+        ("SOLV", &["OW", "HW1", "HW2"], ""),
         ("SOD", &["SOD"], ""),
         ("CL", &["CL"], ""),
     ];
@@ -51,4 +55,38 @@ fn the_b_factor_column_is_plddt_only_in_a_prediction() {
     }
     assert_eq!(flags(Origin::Experiment, 1.0), ["", ""]);
     assert_eq!(Sample { origin: Origin::Unstated, ..Sample::ubiquitin() }.prepare().flags(5, "CA"), "");
+}
+
+#[test]
+fn a_column_with_no_header_is_plddt_if_no_b_factors_look_so() {
+    let low = |value: &dyn Fn(&ListedAtom) -> f32| {
+        let sample = Sample::ubiquitin().edit(|atom, _| atom.b_factor = Some(value(atom)));
+        let prepared = Sample { origin: Origin::Unstated, ..sample }.prepare();
+        (1..=76).filter(|&number| prepared.flags(number, "CA") == "low_plddt").count()
+    };
+    let outer = |atom: &ListedAtom| f32::from(atom.name.contains(['G', 'D', 'E', 'Z']));
+    let level = |atom: &ListedAtom| if atom.residue.number > 72 { 45.0 } else { 92.0 };
+    assert_eq!(low(&|atom| 30.0 + (atom.residue.number % 20) as f32), 76);
+    assert_eq!(low(&|atom| level(atom) - 5.0 * outer(atom)), 4);
+    assert_eq!(low(&|atom| (level(atom) - 5.0 * outer(atom)) / 100.0), 4);
+    assert_eq!(low(&|atom| level(atom) + 5.0 * outer(atom)), 0);
+    assert_eq!(low(&|_| 20.0), 0);
+}
+
+#[test]
+fn an_ion_that_several_residues_hold_is_no_solvent() {
+    // The carbonyl groups at the end of the helix point to one place.
+    let sample = Sample::ubiquitin();
+    let site = [32, 33].map(|number| sample.position(number, "O")).iter().sum::<DVec3>() / 2.0;
+    let prepared = sample.add(200, "K", "K", site).prepare();
+    assert_eq!(prepared.flags(33, "C"), "metal");
+    assert!(!prepared.notes().contains("bulk"));
+}
+
+#[test]
+fn linker_residues_are_no_ligands() {
+    let beside = Sample::ubiquitin().position(76, "C") + DVec3::X * 3.0;
+    let prepared = Sample::ubiquitin().add(77, "LL2", "Q1", beside).add(77, "LL2", "Q2", beside + 1.0).prepare();
+    assert_eq!(prepared.flags(76, "CA"), "");
+    assert!(prepared.notes().contains("linkers"));
 }

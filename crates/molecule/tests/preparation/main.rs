@@ -4,6 +4,8 @@ mod as_listed;
 mod chains;
 mod damage;
 mod flags;
+mod links;
+mod local_faults;
 mod names;
 mod periodic;
 mod protonation;

@@ -5,12 +5,11 @@ use crate::sample::{Sample, is};
 #[test]
 fn input_with_no_right_answer_is_refused_by_its_cause() {
     let ubiquitin = Sample::ubiquitin;
-    let mut doubled = ubiquitin();
-    doubled.atoms = doubled.atoms.iter().flat_map(|atom| [atom.clone(), atom.clone()]).collect();
     let mut other_chain = ubiquitin();
     other_chain.preparation.chains = Some(vec!["Q".into()]);
+    let water = ubiquitin().keep(|atom| atom.name == "O").edit(|atom, _| atom.residue_name = "HOH".into());
     let cases = [
-        (ubiquitin().edit(|atom, _| atom.residue_name = "HOH".into()), "no protein"),
+        (water, "no protein"),
         (ubiquitin().keep(|atom| atom.name == "CA"), "CA-only"),
         (ubiquitin().edit(|_, position| *position /= 10.0), "in nm"),
         (ubiquitin().edit(|_, position| *position /= 0.529), "units are wrong"),
@@ -19,7 +18,6 @@ fn input_with_no_right_answer_is_refused_by_its_cause() {
         (ubiquitin().edit(|_, position| position.z *= -1.0), "mirror image"),
         (ubiquitin().with_copy("B", DVec3::ZERO), "overlaid"),
         (ubiquitin().with_copy("A", DVec3::new(5.0, 3.0, 0.0)), "overlaid"),
-        (doubled, "listed twice"),
         (ubiquitin().edit(|_, position| position.x = (position.x + 20.0) % 50.0), "split across a periodic box"),
         (other_chain, "no protein chain is named \"Q\""),
     ];

@@ -89,8 +89,11 @@ impl Sample {
     pub fn try_prepare(&self) -> Result<Prepared, Error> {
         let (atoms, positions) = self.atoms.iter().cloned().unzip();
         let frame = Frame { positions, cell: self.cell };
-        let protein =
-            Protein::prepare(Listing { atoms, bonds: None, origin: self.origin }.into(), &frame, &self.preparation)?;
+        let protein = Protein::prepare(
+            Listing { atoms, origin: self.origin, ..Listing::default() }.into(),
+            &frame,
+            &self.preparation,
+        )?;
         Ok(Prepared { conformation: protein.conformation(&frame)?, protein, frame })
     }
 
@@ -121,7 +124,7 @@ impl Prepared {
     }
 
     pub fn notes(&self) -> String {
-        self.protein.notes().iter().map(|note| format!("{note}\n")).collect()
+        self.protein.notes().map(|note| format!("{note}\n")).collect()
     }
 
     /// The same atoms and bonds, in the same places apart from a translation.

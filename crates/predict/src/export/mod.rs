@@ -1,14 +1,16 @@
-//! Writes shifts in the formats that other programs read.
+//! Writes shifts and tensors in the formats that other programs read.
 
 mod json;
+mod magres;
 mod nef;
 mod nmr_star;
 mod shiftx2;
 mod sparky;
 mod star;
 mod talos;
+mod tensors;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
@@ -17,6 +19,7 @@ use nmr_molecule::{Monomer, brief_list};
 
 use crate::output::write_table;
 use crate::{Prediction, Row};
+pub use tensors::TensorFormat;
 
 const PROGRAM: &str = concat!("nmr ", env!("CARGO_PKG_VERSION"));
 
@@ -26,6 +29,8 @@ pub enum Format {
     /// This program's own table.
     #[default]
     Csv,
+    /// The same with tabs.
+    Tsv,
     /// The same rows, as JSON.
     Json,
     /// NMR-STAR 3.
@@ -45,8 +50,9 @@ pub enum Format {
 }
 
 /// Each format's names, the usual one first, and the endings of its files, the one that a batch gets first.
-const NAMES: [(Format, &[&str], &[&str]); 9] = [
+const NAMES: [(Format, &[&str], &[&str]); 10] = [
     (Format::Csv, &["csv"], &[".csv"]),
+    (Format::Tsv, &["tsv"], &[".tsv"]),
     (Format::Json, &["json"], &[".json"]),
     (Format::NmrStar, &["nmr-star", "nmrstar", "star", "bmrb"], &[".str", ".star", ".nmrstar", ".bmrb"]),
     (Format::Nef, &["nef"], &[".nef"]),
@@ -66,10 +72,21 @@ impl FromStr for Format {
     }
 }
 
+/// A file's name in lower case, less any `.gz`.
+pub fn plain_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).into()
+}
+
 impl Format {
-    /// The format that a file's name asks for. Any other name gets CSV.
+    /// The endings of the formats' files.
+    pub fn endings() -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().flat_map(|own| own.2).copied()
+    }
+
+    /// The format that a file's name asks for, less any `.gz`. Any other name gets CSV.
     pub fn of_path(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = plain_name(path);
         NAMES.iter().find(|own| own.2.iter().any(|ending| name.ends_with(ending))).map_or(Self::Csv, |own| own.0)
     }
 
@@ -85,7 +102,7 @@ impl Format {
 
     /// Whether it has a column for secondary shifts.
     pub fn holds_secondary(self) -> bool {
-        matches!(self, Self::Csv | Self::Json | Self::Sparta)
+        matches!(self, Self::Csv | Self::Tsv | Self::Json | Self::Sparta)
     }
 
     /// The atoms that it keeps, unless it keeps all.
@@ -104,8 +121,9 @@ impl Format {
     pub fn write(self, prediction: &Prediction, secondary: bool, output: impl Write) -> io::Result<()> {
         let mut output = io::BufWriter::new(output);
         match self {
-            Self::Csv => write_table(prediction, secondary, &mut output),
-            Self::Json => json::write(prediction, secondary, &mut output),
+            Self::Csv => write_table(prediction, secondary, b',', &mut output),
+            Self::Tsv => write_table(prediction, secondary, b'\t', &mut output),
+            Self::Json => json::write_shifts(prediction, secondary, &mut output),
             Self::NmrStar => nmr_star::write(prediction, &mut output),
             Self::Nef => nef::write(prediction, &mut output),
             Self::Sparta | Self::Talos => talos::write(self, prediction, &mut output),
@@ -141,9 +159,53 @@ struct Chain<'a> {
     rows: Vec<&'a Row>,
 }
 
+impl Chain<'_> {
+    /// The place in the chain of the residue with this index in the whole sequence.
+    fn place(&self, residue: usize) -> Option<usize> {
+        self.residues.binary_search_by_key(&residue, |own| own.0).ok()
+    }
+
+    /// Whether the residue at a place has a peptide bond to the next one here.
+    fn continues(&self, place: usize) -> bool {
+        self.residues.get(place + 1).is_some_and(|next| self.residues[place].1.neighbours()[1] == Some(next.0))
+    }
+
+    /// Whether its last residue has a peptide bond to its first.
+    fn is_cyclic(&self) -> bool {
+        matches!(self.residues[..], [first, .., last] if last.1.neighbours()[1] == Some(first.0))
+    }
+}
+
+/// An atom, by the index of its chain, the place of its residue there, and its name.
+type LinkedAtom<'a> = (usize, usize, &'a str);
+
+/// The bonds that the order of the chains' residues does not imply, each once.
+fn links<'a>(chains: &[Chain<'a>]) -> Vec<[LinkedAtom<'a>; 2]> {
+    let residues = || {
+        let places =
+            chains.iter().enumerate().flat_map(|(k, chain)| (0..chain.residues.len()).map(move |place| (k, place)));
+        places.map(|(chain, place)| (chain, place, chains[chain].residues[place]))
+    };
+    let places: HashMap<_, _> =
+        residues().map(|(chain, place, (index, residue))| (index, (chain, place, residue))).collect();
+    let mut links = Vec::new();
+    for (chain, place, (index, residue)) in residues() {
+        for link in residue.cross_links.iter().filter(|link| index < link.partner) {
+            // In an ensemble, each cysteine has the partner that it has most often.
+            let returned = |other: &Monomer| other.cross_links.iter().any(|own| own.partner == index);
+            let partner = places.get(&link.partner).filter(|partner| returned(partner.2));
+            links.extend(partner.map(|other| [(chain, place, &*link.atom), (other.0, other.1, &*link.partner_atom)]));
+        }
+        let closes = chains[chain].is_cyclic() && place + 1 == chains[chain].residues.len();
+        let next = residue.neighbours()[1].filter(|_| !closes && !chains[chain].continues(place));
+        links.extend(next.and_then(|next| places.get(&next)).map(|next| [(chain, place, "C"), (next.0, next.1, "N")]));
+    }
+    links
+}
+
 /// Those that have rows, in the file's order.
 fn chains(prediction: &Prediction) -> Vec<Chain<'_>> {
-    let (mut chains, mut places) = (Vec::<Chain>::new(), std::collections::HashMap::new());
+    let (mut chains, mut places) = (Vec::<Chain>::new(), HashMap::new());
     for row in &prediction.rows {
         let name = row.site.residue.chain.as_str();
         let place = *places.entry(name).or_insert(chains.len());

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use nmr_units::Shift;
+
 use super::{Format, chains};
 use crate::Prediction;
 use crate::output::{inert, io_error};
@@ -12,13 +14,17 @@ pub(super) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     writer.write_record(&["CHAIN", "NUM", "RES", "ATOMNAME", "SHIFT"][first..]).map_err(io_error)?;
     for row in &prediction.rows {
         let (residue, kind) = (&row.site.residue, prediction.sequence[row.residue].kind);
-        if let Some(name) = prediction.shiftx2_name(row) {
+        // SHIFTX2 gives glycine an HA beside its HA2 and HA3.
+        let twin =
+            prediction.rows_of(row.residue).iter().find(|other| row.site.atom == "HA2" && other.site.atom == "HA3");
+        let mean = twin.map(|twin| ("HA", Shift((row.shift.0 + twin.shift.0) / 2.0)));
+        for (name, shift) in mean.into_iter().chain(prediction.shiftx2_name(row).map(|name| (name, row.shift))) {
             let cells = [
                 inert(&residue.chain),
                 residue.number.to_string(),
                 kind.letter().into(),
                 name.into(),
-                row.shift.to_string(),
+                shift.to_string(),
             ];
             writer.write_record(&cells[first..]).map_err(io_error)?;
         }

@@ -35,17 +35,21 @@ pub(super) fn open(output: &mut impl Write, name: &str, category: &str, items: &
     items.iter().try_for_each(|(tag, value)| writeln!(output, "   _{category}.{tag} {value}"))
 }
 
-/// `tags` are separated by blanks, as the values of each row are.
+/// `tags` are separated by blanks, as the values of each row are. A loop with no rows is left out.
 pub(super) fn write_loop(
     output: &mut impl Write,
     category: &str,
     tags: &str,
     rows: impl Iterator<Item = String>,
 ) -> io::Result<()> {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
+        return Ok(());
+    }
     writeln!(output, "\n   loop_")?;
     tags.split_whitespace().try_for_each(|tag| writeln!(output, "      _{category}.{tag}"))?;
     writeln!(output)?;
-    rows.into_iter().try_for_each(|row| writeln!(output, "      {row}"))?;
+    rows.try_for_each(|row| writeln!(output, "      {row}"))?;
     writeln!(output, "   stop_")
 }
 

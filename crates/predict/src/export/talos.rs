@@ -57,5 +57,5 @@ pub(super) fn write(format: Format, prediction: &Prediction, output: &mut impl W
 }
 
 fn letter(residue: &Monomer) -> char {
-    if residue.disulfide { 'c' } else { residue.kind.letter() }
+    if residue.is_oxidised() { 'c' } else { residue.kind.letter() }
 }

@@ -69,8 +69,7 @@ impl Example {
         let candidates = candidates(&labels);
         let atoms =
             candidates.iter().map(|&atom| &topology.atoms()[atom]).map(|atom| (atom.residue, atom.name.as_str()));
-        let matching =
-            Matching::new(&ShiftList::read(&entry.labels)?, &topology.sequence(0).collect::<Vec<_>>(), atoms)?;
+        let matching = Matching::new(&ShiftList::read(&entry.labels)?, &topology.sequence(&positions, 0), atoms)?;
         let (omissions, mut observations) = (omissions(entry, &matching), matching.observations);
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();

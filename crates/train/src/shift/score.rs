@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use nmr_compare::{Matching, Residual, ShiftList};
-use nmr_molecule::Monomer;
+use nmr_molecule::{Monomer, Ph};
 use nmr_predict::{FrameRange, Input, Model, Options, Source, inert, random_coil};
 use nmr_shift::Role;
 use rayon::prelude::*;
@@ -107,8 +107,8 @@ pub fn evaluate(
     frames: FrameRange,
 ) -> Result<Evaluation, Error> {
     let of_entry = |entry: &Entry| -> Result<_, Error> {
-        let defaults = Options::default();
-        let options = Options { ph: entry.ph.filter(|_| at_manifest_ph).unwrap_or(defaults.ph), ..defaults };
+        let ph = entry.ph.filter(|_| at_manifest_ph).map(Ph::Assumed).unwrap_or_default();
+        let options = Options { ph, ..Options::default() };
         let input =
             Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;

@@ -127,4 +127,8 @@ impl Decoder for Netcdf {
     fn skip(&mut self, _input: &mut Input) -> Result<Option<()>, Cause> {
         Ok(self.advance()?.map(drop))
     }
+
+    fn moved_to(&mut self, frame: usize) {
+        self.next = self.frames.min(frame as u64);
+    }
 }
