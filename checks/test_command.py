@@ -100,7 +100,7 @@ def test_a_force_field_topology_equals_a_pdb_of_the_frame(
     universe.trajectory[5]
     universe.select_atoms("protein or resname NHE").write(tmp_path / "frame.pdb")
     rows = shift(plain, "--trajectory", mdanalysis_samples / trajectory, "--frames", "5:6")[0]
-    written = shift(tmp_path / "frame.pdb", "--model", "md")[0]
+    written = shift(tmp_path / "frame.pdb")[0]
     assert len(set(keys(rows, KEY[:2]))) == residues
     assert keys(rows, KEY[1:]) == keys(written, KEY[1:])
     assert np.abs(column(rows) - column(written)).max() < 0.05

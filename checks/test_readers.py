@@ -288,7 +288,7 @@ def test_a_cut_last_frame_is_reported(dump, sample, name):
     size = path.stat().st_size
     path.write_bytes(path.read_bytes()[: size - size // (2 * len(whole))])
     cut = read(dump, "trajectory", path)
-    assert f"frame {len(whole)} is cut short" in cut.cut
+    assert f"frame {len(whole) - 1} is cut short" in cut.cut
     assert np.array_equal(cut.frames, whole[:-1])
 
 

@@ -35,7 +35,7 @@ def test_ase_reads_the_magres_file_as_the_table(shielding, root, tmp_path):
     atoms = ase.io.read(tmp_path / "out.MAGRES", format="magres")
     assert atoms.get_chemical_symbols() == [row["atom"][0] for row in rows]
     assert atoms.arrays["labels"][1] == "CA_MET1_A"
-    assert ((atoms.get_scaled_positions(wrap=False) > 0) & (atoms.get_scaled_positions(wrap=False) < 1)).all()
+    assert (atoms.cell.lengths() >= np.ptp(atoms.positions, axis=0) + 20).all()
     np.testing.assert_allclose(atoms.positions, columns(rows, *"xyz"), atol=1e-3)
     np.testing.assert_allclose(atoms.arrays["ms"], tensors(rows), atol=1e-3)
 

@@ -59,6 +59,7 @@ class Memory:
     header: "_native.Header | None" = None
     # For each atom, whether its residue gets rows.
     chosen: list[bool] | None = None
+    isolated: bool = False
 
 
 def _coordinates(number: int, positions: Any, box: Any, scale: float = 1.0) -> Coordinates:
@@ -106,4 +107,4 @@ def of_mdanalysis(selection: Any, frames: slice, isolate: bool, header: "_native
         return _coordinates(number, group.positions, box if periodic else None)
 
     chosen = np.isin(group.ix, residues.ix).tolist()
-    return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), header, chosen)
+    return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), header, chosen, isolate)

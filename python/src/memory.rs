@@ -37,6 +37,8 @@ pub struct Memory<'py> {
     reference: Coordinates,
     frames: Bound<'py, PyIterator>,
     header: Option<Bound<'py, Header>>,
+    /// Whether the atoms were cut out to stand alone, so that their chains do not go on as the header's do.
+    isolated: bool,
 }
 
 /// What a structure's file says beyond its atoms. Other libraries do not pass it on.
@@ -67,8 +69,9 @@ impl Memory<'_> {
     pub fn split(
         self,
     ) -> (impl FnOnce(Feed) -> Result<Stream, Error> + Send + 'static, impl FnMut() -> PyResult<Option<Numbered>>) {
-        let Self { name, atoms, reference, mut frames, header } = self;
-        let stated = header.map(|header| header.get().listing.clone()).unwrap_or_default();
+        let Self { name, atoms, reference, mut frames, header, isolated } = self;
+        let mut stated = header.map(|header| header.get().listing.clone()).unwrap_or_default();
+        stated.sequences.retain(|_, _| !isolated);
         let listing = Listing { atoms: atoms.into_iter().map(Into::into).collect(), ..stated };
         let reference = reference.numbered().1;
         let next = move || frames.next().map(|own| Ok(own?.extract::<Coordinates>()?.numbered())).transpose();

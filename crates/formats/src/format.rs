@@ -14,6 +14,8 @@ const AMBER_TEXT: &str = "Amber's text coordinates (mdcrd, rst7, inpcrd) are not
                           `cpptraj -p TOPOLOGY -y IN -x OUT.nc`";
 const CHARMM_CARD: &str = "CHARMM's card coordinates (CRD) are not read; convert them with \
                            `python -c \"import MDAnalysis as m; m.Universe('IN.crd').atoms.write('OUT.pdb')\"`";
+const GROMOS: &str = "GROMOS coordinates (G96, TRC) are not read; the Python package takes a trajectory from MDAnalysis, \
+                      and `gmx editconf -f IN.g96 -o OUT.gro` converts a structure";
 const MOL2: &str = "MOL2 is not read; convert it with `obabel IN.mol2 -O OUT.pdb`";
 
 /// The formats that are read.
@@ -103,6 +105,8 @@ fn unread_text(head: &[u8]) -> Option<&'static str> {
     };
     if lines().any(|line| line.starts_with(b"ATOM  ")) {
         None
+    } else if lines().any(|line| matches!(line.trim_ascii(), b"POSITION" | b"POSITIONRED")) {
+        Some(GROMOS)
     } else if lines().nth(2).is_some_and(is_numbers) {
         Some(AMBER_TEXT)
     } else if lines().any(|line| line.starts_with(b"@<TRIPOS>")) {

@@ -133,6 +133,7 @@ fn a_file_of_the_wrong_kind_is_named() {
     assert_says(refusal("BZh91AY&SY"), "data is cut short");
     assert_says(refusal(b"\xfd7zXZ\0\0\x04"), "unpack it first");
     assert_says(refusal(b"\0\0\0\x10\0\0\0\x0fVERSION 2023.1\0\0"), "gmx editconf");
+    assert_says(trajectory_refusal("TITLE\nrun\nEND\nPOSITIONRED\n 0.2 2.4 2.9\nEND\n"), "GROMOS");
     assert_says(refusal(sample("tiny.xtc")), "this is a trajectory (XTC)");
     assert_says(trajectory_refusal(sample("tiny.psf")), "this is a topology (PSF)");
     assert_says(trajectory_refusal(gzip(sample("tiny.dcd"))), "unpack it first");

@@ -12,6 +12,10 @@ use crate::{Frame, Listing};
 const LONGEST_ACYL: f64 = 2.1;
 /// In Å. A disulfide is 2.04 Å long, and the thiolates on one metal are 3.5 Å apart.
 const LONGEST_DISULFIDE: f64 = 2.9;
+/// In Å. NMR ensembles of zinc fingers bring thiolates nearer, so on one metal a disulfide must be as short as this.
+const LONGEST_ON_A_METAL: f64 = 2.2;
+/// In Å: a bond from sulfur to a metal is shorter.
+const LONGEST_TO_METAL: f64 = 3.0;
 
 /// The side-chain atom that can take an acyl group.
 fn nucleophile(kind: ResidueKind) -> Option<&'static str> {
@@ -54,20 +58,34 @@ pub(crate) fn acyl_bonds(residues: &[Found], listing: &Listing, frame: &Frame) -
 #[derive(Debug)]
 pub(crate) struct Disulfides {
     sulfurs: Vec<Candidate>,
+    /// The records of the metals.
+    metals: Vec<usize>,
     pub bonds: Vec<[Joint; 2]>,
 }
 
 impl Disulfides {
-    pub(crate) fn new(residues: &[Found], listing: &Listing, frame: &Frame) -> Self {
+    pub(crate) fn new(residues: &[Found], metals: Vec<usize>, listing: &Listing, frame: &Frame) -> Self {
         let free = |(_, residue): &(usize, &Found)| residue.kind == Cys && !residue.linked.contains(&"SG");
         let cysteines = residues.iter().enumerate().filter(free);
         let sulfurs: Vec<_> = cysteines.filter_map(|(index, residue)| Candidate::new(index, residue, "SG")).collect();
-        Self { bonds: pairs(&sulfurs, &sulfurs, LONGEST_DISULFIDE, listing, frame), sulfurs }
+        let unpaired = Self { sulfurs, metals, bonds: Vec::new() };
+        Self { bonds: unpaired.find(listing, frame), ..unpaired }
+    }
+
+    fn find(&self, listing: &Listing, frame: &Frame) -> Vec<[Joint; 2]> {
+        let record = |joint: Joint| self.sulfurs[self.sulfurs.partition_point(|own| own.joint < joint)].record;
+        let share_a_metal = |[a, b]: [usize; 2]| {
+            let binds = |&metal: &usize| frame.distance(metal, a).max(frame.distance(metal, b)) < LONGEST_TO_METAL;
+            frame.distance(a, b) > LONGEST_ON_A_METAL && self.metals.iter().any(binds)
+        };
+        let mut bonds = pairs(&self.sulfurs, &self.sulfurs, LONGEST_DISULFIDE, listing, frame);
+        bonds.retain(|bond| listing.bonds.is_some() || !share_a_metal(bond.map(record)));
+        bonds
     }
 
     /// Whether another frame of the same listing has the same bonds.
     pub(crate) fn hold_in(&self, listing: &Listing, frame: &Frame) -> bool {
-        listing.bonds.is_some() || pairs(&self.sulfurs, &self.sulfurs, LONGEST_DISULFIDE, listing, frame) == self.bonds
+        listing.bonds.is_some() || self.find(listing, frame) == self.bonds
     }
 }
 

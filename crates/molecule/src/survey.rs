@@ -52,7 +52,10 @@ impl Survey {
         }
         let (peptides, mut cross_links): (Vec<_>, Vec<_>) = bonds.into_iter().partition(links::is_peptide);
         cross_links.iter().flatten().for_each(|&(residue, name)| found[residue].linked.push(name));
-        let disulfides = Disulfides::new(&found, listing, frame);
+        let mut ignored: Vec<_> = sorted.incomplete.iter().flatten().map(|&record| (record, Flag::Gap)).collect();
+        ignored.extend(sorted.foreign.iter().flat_map(|group| names::foreign_atoms(listing, group)));
+        let metals = ignored.iter().filter(|atom| atom.1 == Flag::Metal).map(|atom| atom.0).collect();
+        let disulfides = Disulfides::new(&found, metals, listing, frame);
         cross_links.extend(&disulfides.bonds);
 
         let protons = Protons::new(&found, listing, frame);
@@ -71,8 +74,6 @@ impl Survey {
         let mut low_plddt = vec![false; found.len()];
         confidence::doubtful(&found, listing).into_iter().for_each(|index| low_plddt[index] = true);
 
-        let mut ignored: Vec<_> = sorted.incomplete.iter().flatten().map(|&record| (record, Flag::Gap)).collect();
-        ignored.extend(sorted.foreign.iter().flat_map(|group| names::foreign_atoms(listing, group)));
         modifications::find_substituted(&mut found, &ignored, frame);
         let mut notes = left_out(&sorted, &found, listing, frame);
         let decided = [

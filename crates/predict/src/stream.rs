@@ -62,14 +62,18 @@ impl Stream {
         Ok(consensus.into())
     }
 
-    /// Makes the first selected model the reference, if the file's first has other residues.
+    /// Makes the first selected model the reference, if the file's first has other residues or is unusable.
     pub(crate) fn start_with_selected_model(&mut self) -> Result<(), Error> {
         fn residues(listing: &Listing) -> impl Iterator<Item = impl PartialEq> {
             listing.atoms.iter().filter(|atom| atom.name == "CA").map(|atom| (&atom.residue, &atom.residue_name))
         }
         let Some(first) = self.frames.peek(0)? else { return Ok(()) };
-        if let Some(own) = first.listing.take_if(|own| !residues(own).eq(residues(&self.listing))) {
+        let is_unusable = first.index > 0 && Consensus::new(&self.listing, &self.reference).is_err();
+        let own = first.listing.take_if(|own| is_unusable || !residues(own).eq(residues(&self.listing)));
+        if is_unusable || own.is_some() {
             (self.reference, self.place) = (first.frame.clone(), first.place.clone());
+        }
+        if let Some(own) = own {
             self.frames.relist(std::mem::replace(&mut self.listing, own));
         }
         Ok(())
@@ -93,6 +97,7 @@ impl Stream {
     pub fn conformer(mut self, options: &Options) -> Result<(Conformer, Vec<Note>, bool), Error> {
         let consensus = self.consensus()?;
         let Selected { place, listing, frame, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;
+        let place = if frame == self.reference { self.place } else { place };
         let prepare =
             |listing, frame| prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(&place));
         let (mut proteins, mut first) = (prepare(self.listing.clone(), &self.reference)?, &self.reference);

@@ -97,3 +97,11 @@ fn ambers_text_coordinates_are_named_with_their_converter() {
         assert!(desk.refusal(&format!("shift a.pdb --trajectory {file}")).contains("cpptraj"));
     }
 }
+
+#[test]
+fn a_model_that_is_not_selected_may_be_unusable() {
+    let (desk, sound) = (Desk::new(), residues(1..=17));
+    let collapsed = moved(&sound, [3.0, 0.0, 0.0], |line| line.contains(" CA "));
+    desk.write("two.pdb", models(&[&collapsed, &sound]));
+    assert_eq!(desk.run("shift two.pdb --frames 1:"), desk.run("shift a.pdb"));
+}

@@ -53,18 +53,15 @@ pub(super) fn from_words(line: &[u8]) -> Result<(ListedAtom, DVec3), Cause> {
     let name_length = line.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
     let fields = words(&line[name_length..]).take(11).map(field::within_limit).collect::<Result<Vec<_>, _>>()?;
     let first_number = fields.iter().position(|word| word.contains(&b'.')).unwrap_or_default();
-    let (name, residue_name, chain, number, xyz, radius) = match fields.split_at(first_number) {
-        (&[_, name, residue, chain, number], &[x, y, z, _, radius, ..]) => {
-            (name, residue, chain, number, [x, y, z], radius)
-        }
+    let (name, residue_name, chain, number, xyz) = match fields.split_at(first_number) {
+        (&[_, name, residue, chain, number], &[x, y, z, _, _, ..]) => (name, residue, chain, number, [x, y, z]),
         // A chain and a number of four digits touch.
-        (&[_, name, residue, label], &[x, y, z, _, radius, ..]) => {
+        (&[_, name, residue, label], &[x, y, z, _, _, ..]) => {
             let (chain, number) = label.split_at(usize::from(label[0].is_ascii_alphabetic()));
-            (name, residue, chain, number, [x, y, z], radius)
+            (name, residue, chain, number, [x, y, z])
         }
         _ => return Err(Cause::damaged("the PQR record lacks a name, a coordinate, its charge or its radius")),
     };
-    field::number::<f64>(radius, "the radius")?;
     let (number, insertion) = field::residue_number(number)?;
     let residue = ResidueId { chain: field::name(chain), number, insertion, ..ResidueId::default() };
     let atom =

@@ -1,5 +1,5 @@
 use nmr_molecule::geometry::place;
-use nmr_molecule::{DVec3, Element};
+use nmr_molecule::{DVec3, Element, State};
 
 use crate::sample::{Prepared, Sample, is};
 
@@ -47,4 +47,22 @@ fn homoserine_gets_no_ring_from_its_name() {
     let atoms = &prepared.protein.topology().atoms()[prepared.residue(68).atoms.clone()];
     assert_eq!(atoms.iter().filter(|atom| atom.element == Element::N).count(), 1);
     assert_eq!(prepared.flags(68, "CA"), "modified");
+}
+
+#[test]
+fn thiolates_on_one_metal_are_no_disulfide() {
+    let cysteine = Sample::ubiquitin().keep(|atom| (19..=21).contains(&atom.residue.number)).rename(20, "CYS");
+    let cysteine = cysteine.edit(|atom, _| atom.name = atom.name.replace("OG", "SG").into());
+    let [carbon, sulfur] = ["CB", "SG"].map(|name| cysteine.position(20, name));
+    let outwards = (sulfur - carbon).normalize();
+    let (middle, across) = (sulfur + 1.35 * outwards, outwards.any_orthonormal_vector());
+    let turn = glam::DQuat::from_axis_angle(across, std::f64::consts::PI);
+    let mut pair = cysteine.clone();
+    pair.atoms.extend(
+        cysteine
+            .edit(|atom, at| (atom.residue.number, *at) = (atom.residue.number + 100, middle + turn * (*at - middle)))
+            .atoms,
+    );
+    assert_eq!(pair.prepare().residue(20).state, State::Disulfide);
+    assert_eq!(pair.add(200, "ZN", "ZN", middle + 1.9 * across).prepare().residue(20).state, State::Standard);
 }
