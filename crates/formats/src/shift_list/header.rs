@@ -34,7 +34,7 @@ pub(super) struct Header {
 
 impl Header {
     pub fn new(text: &str) -> Self {
-        let text = text.to_lowercase().replace(['−', '–'], "-");
+        let text = text.to_lowercase().replace(['−', '–'], "-").replace(['（', '{'], "(").replace(['）', '}'], ")");
         let start = text.find(['(', '[', '/']).or(text.rfind("ppm")).filter(|&start| start > 0).unwrap_or(text.len());
         let (name, remarks) = text.split_at(start);
         let (name, mut offset) = without_offset(name.trim_end());
@@ -101,6 +101,7 @@ mod tests {
             ("CA(i)", "ca", 0, ""),
             ("CO(i−1)", "co", -1, ""),
             ("CB [i - 1] / ppm", "cb", -1, ""),
+            ("CO（i-1）", "co", -1, ""),
             ("CA-1", "ca", -1, ""),
             ("CAm1", "ca", -1, ""),
             ("HA i-1", "ha", -1, ""),
