@@ -66,8 +66,8 @@ def read(path: Path) -> Reading | None:
 
 def partner(reading: Reading, candidates: list[Reading]) -> Reading | None:
     def likeness(other: Reading) -> tuple[bool, float]:
-        names = (own.path.name.split(".")[0] for own in (reading, other))
-        return other.path.parent == reading.path.parent, difflib.SequenceMatcher(None, *names).ratio()
+        first, second = (own.path.name.split(".")[0] for own in (reading, other))
+        return other.path.parent == reading.path.parent, difflib.SequenceMatcher(None, first, second).ratio()
 
     return max((other for other in candidates if other.atoms == reading.atoms), key=likeness, default=None)
 

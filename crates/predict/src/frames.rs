@@ -70,7 +70,7 @@ pub(crate) fn open_trajectory(path: &Path, (name, listing): (&str, &Listing)) ->
 
 /// What became of the next frame.
 enum Passed {
-    Read(Selected),
+    Read(Box<Selected>),
     Skipped,
 }
 
@@ -168,7 +168,7 @@ impl Frames {
             let Some(passed) = self.advance(wanted)? else { break };
             self.passed += 1;
             if wanted && let Passed::Read(selected) = passed {
-                return Ok(Some(selected));
+                return Ok(Some(*selected));
             }
         }
         Ok(None)
@@ -176,7 +176,7 @@ impl Frames {
 
     /// Moves past one frame, unless there is none. A frame that is not `wanted` need not be read.
     fn advance(&mut self, wanted: bool) -> Result<Option<Passed>, Error> {
-        let read = |index, place, listing, frame| Passed::Read(Selected { index, place, listing, frame });
+        let read = |index, place, listing, frame| Passed::Read(Selected { index, place, listing, frame }.into());
         let (name, index) = (&self.name, self.passed);
         match &mut self.reader {
             Reader::Memory(frames) => {
