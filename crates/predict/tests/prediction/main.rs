@@ -4,6 +4,7 @@ mod accuracy;
 mod chains;
 mod devices;
 mod ensembles;
+mod golden;
 mod invariance;
 mod sample;
 mod tensors;
