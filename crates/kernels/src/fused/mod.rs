@@ -19,19 +19,19 @@ use crate::simd::Buffer;
 use crate::storage::{values, with_values};
 use crate::{ConvolutionShape, ConvolutionWeights, Edges, Simd};
 pub(crate) use fixed::FixedShare;
-use moments::{Moments, Spares};
+use moments::{Moments, MomentPool};
 use plan::Plan;
 
 /// What lasts from one call to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct Fused {
     plan: Arc<Plan>,
-    spares: Spares,
+    pool: MomentPool,
 }
 
 impl Fused {
     pub fn new(shape: ConvolutionShape, simd: Simd) -> Self {
-        Self { plan: Arc::new(Plan::new(shape, simd)), spares: Spares::default() }
+        Self { plan: Arc::new(Plan::new(shape, simd)), pool: MomentPool::default() }
     }
 
     pub fn apply(
@@ -45,15 +45,15 @@ impl Fused {
         // A custom operation takes at most three tensors.
         let first_layer = first_layer(&self.plan, weights, edges)?;
         let flat = flat(weights)?;
-        let spares = [input, &first_layer, &flat].into_iter().any(Tensor::track_op).then(|| self.spares.clone());
+        let pool = [input, &first_layer, &flat].into_iter().any(Tensor::track_op).then(|| self.pool.clone());
         // The fixed inputs and their weights would get no gradient.
-        let fixed = fixed.filter(|fixed| spares.is_none() && fixed.fits(&self.plan, edges.atoms())).cloned();
+        let fixed = fixed.filter(|fixed| pool.is_none() && fixed.fits(&self.plan, edges.atoms())).cloned();
         let operation = Operation {
             plan: self.plan.clone(),
             edges: edges.clone(),
             receivers,
             fixed,
-            spares,
+            pool,
             kept: OnceLock::new(),
         };
         input.contiguous()?.apply_op3(&first_layer, &flat, operation)
@@ -84,14 +84,14 @@ struct Operation {
     receivers: Vec<u32>,
     fixed: Option<FixedShare>,
     /// Present if a gradient is wanted.
-    spares: Option<Spares>,
+    pool: Option<MomentPool>,
     kept: OnceLock<Vec<Moments>>,
 }
 
 impl Drop for Operation {
     fn drop(&mut self) {
-        if let (Some(spares), Some(kept)) = (&self.spares, self.kept.take()) {
-            spares.give_back(kept);
+        if let (Some(pool), Some(kept)) = (&self.pool, self.kept.take()) {
+            pool.give_back(kept);
         }
     }
 }
@@ -138,9 +138,9 @@ impl<'a> Pass<'a> {
         &self.input[atom * width..][..width]
     }
 
-    fn forward(&self, spares: Option<&Spares>) -> (Vec<f32>, Vec<Moments>) {
+    fn forward(&self, pool: Option<&MomentPool>) -> (Vec<f32>, Vec<Moments>) {
         let mut output = vec![0.0; self.receivers.len() * self.plan.shape.output_dim()];
-        let kept = receiver::forward(self, spares, &mut output);
+        let kept = receiver::forward(self, pool, &mut output);
         if self.plan.sender_scalars > 0 {
             sender::forward(self, &mut output);
         }
@@ -178,7 +178,7 @@ impl CustomOp3 for Operation {
         let tensors =
             [values(input, input_layout)?, values(first_layer, first_layer_layout)?, values(flat, flat_layout)?];
         let shape = (self.receivers.len(), self.plan.shape.output_dim());
-        let (output, kept) = Pass::new(self, tensors).forward(self.spares.as_ref());
+        let (output, kept) = Pass::new(self, tensors).forward(self.pool.as_ref());
         self.kept.get_or_init(|| kept);
         Ok((CpuStorage::F32(output), shape.into()))
     }

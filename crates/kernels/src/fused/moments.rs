@@ -48,9 +48,9 @@ impl Moments {
 /// Blocks of moments that earlier training steps have finished with. Reusing them avoids the page faults of fresh
 /// memory, which cost about as much as computing the moments again.
 #[derive(Clone, Default)]
-pub(crate) struct Spares(Arc<Mutex<Vec<Moments>>>);
+pub(crate) struct MomentPool(Arc<Mutex<Vec<Moments>>>);
 
-impl Spares {
+impl MomentPool {
     pub(super) fn take(&self, plan: &Plan) -> Moments {
         let spare = self.lock().pop();
         spare.unwrap_or_else(|| Moments::new(plan, BLOCK))
@@ -65,8 +65,8 @@ impl Spares {
     }
 }
 
-impl std::fmt::Debug for Spares {
+impl std::fmt::Debug for MomentPool {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Spares({})", self.lock().len())
+        write!(f, "MomentPool({})", self.lock().len())
     }
 }

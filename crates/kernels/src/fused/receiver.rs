@@ -1,7 +1,7 @@
 //! The paths that are summed on the receiver, and the self-interaction.
 
 use super::blocks::{BLOCK, SparseRows, drain_into, for_each_block};
-use super::moments::{Moments, Spares};
+use super::moments::{Moments, MomentPool};
 use super::neighbourhood::Neighbourhood;
 use super::plan::{Group, Plan};
 use super::{Gradients, Pass};
@@ -13,15 +13,15 @@ use crate::simd::transpose::transpose;
 /// The atoms whose moments meet the weights together: enough to fill a register tile, few enough to stay in cache.
 const BATCH: usize = 3;
 
-/// Writes every row of the output. Given `spares`, it returns each block's moments, for the backward pass.
-pub(super) fn forward(pass: &Pass, spares: Option<&Spares>, output: &mut [f32]) -> Vec<Moments> {
+/// Writes every row of the output. Given `pool`, it returns each block's moments, for the backward pass.
+pub(super) fn forward(pass: &Pass, pool: Option<&MomentPool>, output: &mut [f32]) -> Vec<Moments> {
     let (plan, width) = (pass.plan, pass.plan.shape.output_dim());
     let mut kept = Vec::new();
     for_each_block(
         pass.receivers.len(),
         || (Batch::new(plan), vec![0.0; BLOCK * width], None),
         |(batch, rows, moments), block| {
-            *moments = spares.map(|spares| spares.take(plan));
+            *moments = pool.map(|pool| pool.take(plan));
             for (index, atoms) in pass.receivers[block].chunks(BATCH).enumerate() {
                 let first = index * BATCH;
                 batch.forward(

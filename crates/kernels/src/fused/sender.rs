@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::{Gradients, Pass};
 use crate::simd::Buffer;
 use crate::simd::matrix::{Rows, Target, add, dot_rows, multiply};
-use crate::simd::spread::{Fan, collect, spread};
+use crate::simd::spread::{OutgoingEdges, collect, spread};
 use crate::simd::transpose::transpose;
 
 /// Adds the messages to the output.
@@ -116,7 +116,7 @@ impl<'a> Block<'a> {
             let table = Rows(&tables[index * plan.table_stride()..], plan.amplitudes);
             let size = [edges.count, plan.slot(), plan.amplitudes];
             multiply(plan.simd, size, edges.hidden().upright(), table, Target::Set(amplitudes, plan.amplitudes));
-            spread(plan.simd, fan(plan, edges, receivers), Rows(amplitudes, plan.amplitudes), &mut messages.values);
+            spread(plan.simd, outgoing(plan, edges, receivers), Rows(amplitudes, plan.amplitudes), &mut messages.values);
         }
     }
 
@@ -139,7 +139,7 @@ impl<'a> Block<'a> {
     fn table_backward(&mut self, plan: &Plan, index: usize, upstream: &[f32]) {
         let Self { tables, transposed_table, receivers, edges, amplitudes, .. } = self;
         let (table, width) = (&mut tables[index * plan.table_stride()..], plan.amplitudes);
-        collect(plan.simd, fan(plan, edges, receivers), upstream, amplitudes, width);
+        collect(plan.simd, outgoing(plan, edges, receivers), upstream, amplitudes, width);
         let amplitudes = Rows(amplitudes, width);
 
         transpose(plan.simd, Rows(table, width), |row| row, [plan.hidden, width], transposed_table, plan.hidden);
@@ -192,6 +192,6 @@ fn weights<'a>(pass: &'a Pass) -> Rows<'a> {
     Rows(&pass.weights[pass.plan.receiver_weights()..], pass.plan.table_stride())
 }
 
-fn fan<'a>(plan: &Plan, edges: &'a Neighbourhood, receivers: &'a [u32]) -> Fan<'a> {
-    Fan { channels: plan.shape.channels, harmonics: Rows(&edges.harmonics, edges.padded), receivers }
+fn outgoing<'a>(plan: &Plan, edges: &'a Neighbourhood, receivers: &'a [u32]) -> OutgoingEdges<'a> {
+    OutgoingEdges { channels: plan.shape.channels, harmonics: Rows(&edges.harmonics, edges.padded), receivers }
 }

@@ -120,7 +120,7 @@ unsafe fn factors<I: Isa, const N: usize, const WIDTH: usize>(
     parts: &[Part; N],
     edges: usize,
     harmonics: *const f32,
-) -> [[I::Vector; N]; WIDTH] {
+) -> [[Vector<I>; N]; WIDTH] {
     let mut factors = [[isa.splat(0.0); N]; WIDTH];
     for (k, Part { harmonics: [first, second], coefficients, .. }) in parts.iter().enumerate() {
         for (vector, factors) in factors.iter_mut().enumerate() {

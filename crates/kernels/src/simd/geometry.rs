@@ -34,7 +34,7 @@ fn expand_with<I: Isa>(isa: I, geometry: &[f32], edges: usize, cutoff: f32, harm
 }
 
 #[inline(always)]
-fn unit_harmonics<I: Isa>(isa: I, x: I::Vector, y: I::Vector, z: I::Vector) -> [I::Vector; 9] {
+fn unit_harmonics<I: Isa>(isa: I, x: Vector<I>, y: Vector<I>, z: Vector<I>) -> [Vector<I>; 9] {
     let (root3, root5, root15) = (isa.splat(3f32.sqrt()), isa.splat(5f32.sqrt()), isa.splat(15f32.sqrt()));
     let half = isa.splat(0.5);
     [
@@ -52,7 +52,7 @@ fn unit_harmonics<I: Isa>(isa: I, x: I::Vector, y: I::Vector, z: I::Vector) -> [
 
 /// The sine and cosine of an angle in whole turns, from the Taylor series of half the angle.
 #[inline(always)]
-fn sin_cos<I: Isa>(isa: I, turns: I::Vector) -> (I::Vector, I::Vector) {
+fn sin_cos<I: Isa>(isa: I, turns: Vector<I>) -> (Vector<I>, Vector<I>) {
     const SIN: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5_040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
     const COS: [f32; 7] =
         [1.0 / 479_001_600.0, -1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];

@@ -2,7 +2,7 @@
 //!
 //! A tile holds at most 12 accumulators, which leaves 4 of AVX2's 16 registers for operands.
 
-use super::isa::{Isa, Vector};
+use super::isa::Isa;
 
 /// A row-major matrix inside a slice: its values, and the distance between rows.
 #[derive(Clone, Copy)]

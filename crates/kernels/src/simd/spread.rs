@@ -8,7 +8,7 @@ use super::matrix::Rows;
 
 /// One sender's edges.
 #[derive(Clone, Copy)]
-pub(crate) struct Fan<'a> {
+pub(crate) struct OutgoingEdges<'a> {
     pub channels: usize,
     /// One row for each harmonic and one column for each edge.
     pub harmonics: Rows<'a>,
@@ -18,16 +18,16 @@ pub(crate) struct Fan<'a> {
 
 dispatch! {
     /// Adds each edge's message to its receiver's row, in which each component's channels are padded to whole vectors.
-    fn spread = spread_with(fan: Fan, amplitudes: Rows, messages: &mut [f32])
+    fn spread = spread_with(outgoing: OutgoingEdges, amplitudes: Rows, messages: &mut [f32])
 }
 
 #[inline(always)]
-fn spread_with<I: Isa>(isa: I, fan: Fan, amplitudes: Rows, messages: &mut [f32]) {
-    let channels = fan.channels;
+fn spread_with<I: Isa>(isa: I, outgoing: OutgoingEdges, amplitudes: Rows, messages: &mut [f32]) {
+    let channels = outgoing.channels;
     let (scalars, padded) = ((3 * channels).next_multiple_of(I::LANES), channels.next_multiple_of(I::LANES));
     let width = scalars + 8 * padded;
-    for (edge, &receiver) in fan.receivers.iter().enumerate() {
-        let harmonics = edge_harmonics(isa, fan.harmonics, edge);
+    for (edge, &receiver) in outgoing.receivers.iter().enumerate() {
+        let harmonics = edge_harmonics(isa, outgoing.harmonics, edge);
         let source = amplitudes.0[edge * amplitudes.1..][..5 * channels + I::LANES].as_ptr();
         let target = messages[receiver as usize * width..][..width].as_mut_ptr();
         // SAFETY: every vector starts inside the 5c amplitudes, and the message's runs are padded.
@@ -50,14 +50,14 @@ fn spread_with<I: Isa>(isa: I, fan: Fan, amplitudes: Rows, messages: &mut [f32])
 dispatch! {
     /// The transpose of [`spread`], from unpadded rows of 11c. Lanes past the end of a run are overwritten by the
     /// next run, or hold finite values of no meaning.
-    fn collect = collect_with(fan: Fan, messages: &[f32], amplitudes: &mut [f32], stride: usize)
+    fn collect = collect_with(outgoing: OutgoingEdges, messages: &[f32], amplitudes: &mut [f32], stride: usize)
 }
 
 #[inline(always)]
-fn collect_with<I: Isa>(isa: I, fan: Fan, messages: &[f32], amplitudes: &mut [f32], stride: usize) {
-    let channels = fan.channels;
-    for (edge, &receiver) in fan.receivers.iter().enumerate() {
-        let harmonics = edge_harmonics(isa, fan.harmonics, edge);
+fn collect_with<I: Isa>(isa: I, outgoing: OutgoingEdges, messages: &[f32], amplitudes: &mut [f32], stride: usize) {
+    let channels = outgoing.channels;
+    for (edge, &receiver) in outgoing.receivers.iter().enumerate() {
+        let harmonics = edge_harmonics(isa, outgoing.harmonics, edge);
         let source = messages[receiver as usize * 11 * channels..][..11 * channels + I::LANES].as_ptr();
         let target = amplitudes[edge * stride..][..5 * channels + I::LANES].as_mut_ptr();
         // SAFETY: every vector starts inside the 11c values of the message or the 5c amplitudes.
@@ -73,7 +73,7 @@ fn collect_with<I: Isa>(isa: I, fan: Fan, messages: &[f32], amplitudes: &mut [f3
 
 /// Sums one run of channels for each harmonic into a single run.
 #[inline(always)]
-unsafe fn contract<I: Isa>(isa: I, harmonics: &[I::Vector], channels: usize, source: *const f32, target: *mut f32) {
+unsafe fn contract<I: Isa>(isa: I, harmonics: &[Vector<I>], channels: usize, source: *const f32, target: *mut f32) {
     for at in (0..channels).step_by(I::LANES) {
         let mut sum = isa.splat(0.0);
         // SAFETY: the caller vouches for the runs, and for one vector beyond them.
@@ -87,7 +87,7 @@ unsafe fn contract<I: Isa>(isa: I, harmonics: &[I::Vector], channels: usize, sou
 }
 
 #[inline(always)]
-fn edge_harmonics<I: Isa>(isa: I, Rows(values, stride): Rows, edge: usize) -> [I::Vector; 9] {
+fn edge_harmonics<I: Isa>(isa: I, Rows(values, stride): Rows, edge: usize) -> [Vector<I>; 9] {
     let mut harmonics = [isa.splat(0.0); 9];
     for (row, harmonic) in harmonics.iter_mut().enumerate() {
         *harmonic = isa.splat(values[row * stride + edge]);

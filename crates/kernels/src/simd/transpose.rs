@@ -16,7 +16,7 @@ pub(crate) fn transpose(
     let row = |i: usize| &source.0[pick(i) * source.1..][..width];
     match simd.0 {
         #[cfg(target_arch = "x86_64")]
-        super::Level::Avx2(_) | super::Level::Avx512(_) if count >= 8 && width >= 8 => {
+        super::level::Level::Avx2(_) | super::level::Level::Avx512(_) if count >= 8 && width >= 8 => {
             // SAFETY: either token proves that the CPU has AVX2.
             unsafe { x86::transpose(row, [count, width], target, stride) }
         }
