@@ -18,6 +18,8 @@ RESIDUES, SPACING = 76, 45.0
 FRAMES = 100
 # CAUSTIC predicts each frame afresh, so a few give its rate.
 CAUSTIC_FRAMES = 3
+# What the command sets for itself.
+ONE_POOL = ("env", "RAYON_NUM_THREADS=1", "CANDLE_NUM_THREADS=1")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -84,9 +86,9 @@ def encoder(nmr: Path, xtask: Path, peptide: Path) -> None:
     atoms = peptide.with_suffix(".csv")
     run(nmr, "shielding", peptide, "-o", atoms)
     # Ours is over in a moment, so it runs on both sides of e3nn, in case the machine is busy during one.
-    runs = [run(xtask, "time-encoder", peptide) for _ in range(4)]
+    runs = [run(*ONE_POOL, xtask, "time-encoder", peptide) for _ in range(4)]
     theirs = peer("e3nn", atoms)
-    runs += [run(xtask, "time-encoder", peptide) for _ in range(4)]
+    runs += [run(*ONE_POOL, xtask, "time-encoder", peptide) for _ in range(4)]
     ours = min(runs, key=lambda timing: timing["both"])
     rows = []
     for name, key in (("forward", "forward"), ("with the backward pass", "both")):
@@ -135,7 +137,7 @@ def threads(nmr: Path, large: Path, trajectory: Path) -> None:
 
 def stages(xtask: Path, inputs: list[tuple[str, Path]]) -> None:
     cases = [(name, path, model) for name, path in inputs for model in ("default", "fast")]
-    timings = [json.loads(run(xtask, "time-stages", path, model).output) for _, path, model in cases]
+    timings = [json.loads(run(*ONE_POOL, xtask, "time-stages", path, model).output) for _, path, model in cases]
     rows = [[stages[0][0], *(f"{1e3 * seconds:.3g}" for _, seconds in stages)] for stages in zip(*timings, strict=True)]
     table(["stage, ms", *(f"{name}, {model}" for name, _, model in cases)], rows)
 

@@ -62,7 +62,7 @@ def test_with_a_worker_killed_mid_run_the_result_is_that_of_one_process(client, 
 
 def test_only_what_is_missing_or_different_is_done(client, tmp_path, root):
     (topology, options), store = simulate(tmp_path, 10), tmp_path / "store"
-    model = shutil.copy(root / "crates/predict/models/fast.safetensors", tmp_path / "model")
+    model = shutil.copy(root / "crates/models/models/fast.safetensors", tmp_path / "model")
 
     def new_chunks(**more):
         before, given = chunks(store), {"model": model} | options | more
@@ -79,7 +79,7 @@ def test_only_what_is_missing_or_different_is_done(client, tmp_path, root):
     assert [new_chunks(ph=3), new_chunks(frames=slice(1, 14, 3))] == [4, 2]
     simulate(tmp_path, 16, seed=1)
     assert new_chunks() == 4
-    shutil.copy(root / "crates/predict/models/md.safetensors", model)
+    shutil.copy(root / "crates/models/models/md.safetensors", model)
     assert new_chunks() == 4
 
 

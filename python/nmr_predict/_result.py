@@ -74,7 +74,9 @@ class Result:
     def new(table: "_Table") -> "Result":
         rows, numbers = len(table["labels"]), np.array(table["frame_numbers"], np.int64)
         values = np.frombuffer(table["values"]).reshape(rows, -1)
-        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if values.shape[1] == 4 else 6)
+        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if values.shape[1] == 4 else 7)
+        # A tensor's isotropic part comes first, and follows from the rest.
+        frames = frames[..., -6:]
         return Result(np.array(table["labels"], str), values, np.array(table["notes"], str), numbers, frames)
 
     @property

@@ -5,29 +5,10 @@ mod request;
 mod table;
 mod worker;
 
-use std::io;
-
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// An `OSError` of the right kind for a file that cannot be read, and otherwise a `ValueError`.
-fn exception(error: nmr_predict::Error) -> PyErr {
-    match error.io_kind() {
-        Some(kind) => io::Error::new(kind, error.to_string()).into(),
-        None => PyValueError::new_err(error.to_string()),
-    }
-}
-
-fn to_bytes(values: impl IntoIterator<Item = f64>) -> Vec<u8> {
-    values.into_iter().flat_map(f64::to_ne_bytes).collect()
-}
-
-fn from_bytes(bytes: &[u8]) -> Vec<f64> {
-    bytes.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect()
-}
 
 #[pymodule]
 mod _native {
@@ -44,15 +25,15 @@ mod _native {
     use crate::memory::Header;
     use crate::memory::Memory;
     use crate::request::{Files, Request, Slice, Start};
-    use crate::table::Table;
-    use crate::{exception, from_bytes, to_bytes, worker};
+    use crate::table::{Table, from_bytes, to_bytes};
+    use crate::worker::{self, exception};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const TENSOR_COLUMNS: [&str; 7] = nmr_predict::TENSOR_COLUMNS;
     #[pymodule_export]
-    const DESCRIPTION_COLUMNS: [&str; 16] = nmr_predict::DESCRIPTION_COLUMNS;
+    const DESCRIPTION_COLUMNS: [&str; 16] = nmr_export::DESCRIPTION_COLUMNS;
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
@@ -66,13 +47,13 @@ mod _native {
 
     #[pyfunction]
     fn predict_files(py: Python, request: Request, files: Files) -> PyResult<Table> {
-        worker::predict(py, request, move |_| files.input().open(), || Ok(None))
+        worker::predict(py, (request, Some(files.input())), move |_| files.input().open(), || Ok(None))
     }
 
     #[pyfunction]
     fn predict_memory(py: Python, request: Request, memory: Memory) -> PyResult<Table> {
         let (open, next) = memory.split();
-        worker::predict(py, request, open, next)
+        worker::predict(py, (request, None), open, next)
     }
 
     /// The selected frames in stretches of `size`, each with its start unless that is in a text file, and the warnings
@@ -123,6 +104,6 @@ mod _native {
     /// From the six components of each tensor.
     #[pyfunction]
     fn describe(tensors: &[u8]) -> Vec<u8> {
-        to_bytes(from_bytes(tensors).as_chunks().0.iter().flat_map(|&own| nmr_predict::describe(Shielding(own))))
+        to_bytes(from_bytes(tensors).as_chunks().0.iter().flat_map(|&own| nmr_export::describe(Shielding(own))))
     }
 }

@@ -1,18 +1,18 @@
 //! What Python asks for, and the prediction itself.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use nmr_export::FrameArray;
 use nmr_predict::{
-    Bookmark, Error, FrameArray, FrameRange, Input, InputFiles, Model, Options, Ph, Position, Site, Source, Stream,
-    TensorModel, Weights,
+    Bookmark, Error, FrameRange, Head, Input, InputFiles, Model, Options, Ph, Position, Prediction, RowOf, Sample,
+    Source, Stream, TensorModel, Trained, Weights,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::table::Table;
-use crate::to_bytes;
+use crate::table::{Table, to_bytes};
 
 /// Start, stop and step.
 pub type Slice = (usize, Option<usize>, NonZeroUsize);
@@ -62,43 +62,50 @@ impl Request {
     pub fn options(&self) -> PyResult<Options> {
         let (chains, chosen) = (self.chains.clone(), self.chosen.clone());
         let atoms = self.atoms.parse().map_err(PyValueError::new_err)?;
-        Ok(Options { ph: self.ph.map(Ph::Given).unwrap_or_default(), chains, isolate: self.isolate, atoms, chosen })
+        Ok(Options {
+            sample: Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() },
+            chains,
+            isolate: self.isolate,
+            atoms,
+            chosen,
+        })
     }
 
     /// Ends early once `stopped`.
     pub fn predict(&self, mut stream: Stream, options: &Options, stopped: impl Fn() -> bool) -> Result<Table, Error> {
         let weights = self.weights.clone().map(|values| Weights::new(Path::new("weights"), values));
         (stream.weights, stream.extras) = (weights.transpose()?, InputFiles::read(&self.inputs)?);
+        match self.tensors {
+            true => self.run(&self.model()? as &TensorModel, stream, options, stopped, Table::of_tensors),
+            false => self.run(&self.model()? as &Model, stream, options, stopped, Table::of_shifts),
+        }
+    }
+
+    fn model<H: Head>(&self) -> Result<Trained<H>, Error> {
+        let name = self.model.to_str().filter(|_| self.shipped);
+        name.and_then(Trained::shipped_as).unwrap_or_else(|| Trained::open(&self.model))
+    }
+
+    fn run<H: Head>(
+        &self,
+        model: &Trained<H>,
+        stream: Stream,
+        options: &Options,
+        stopped: impl Fn() -> bool,
+        table: fn(&Prediction<RowOf<H>>) -> Table,
+    ) -> Result<Table, Error> {
         let in_memory = |cause| Error::Io { path: "the values of each frame".into(), cause };
-        let mut array = FrameArray::new(Cursor::new(Vec::new()), if self.tensors { 6 } else { 1 });
-        let mut frame_numbers = Vec::new();
-        let mut keep = |index, sites: &[Site], values: &mut dyn Iterator<Item = f64>| {
+        let mut array = FrameArray::new(Cursor::new(Vec::new()), H::FRAME_COLUMNS.len());
+        let (mut frame_numbers, mut frame_values) = (Vec::new(), Vec::new());
+        let prediction = model.predict_frames(stream, options, |frame| {
             if self.per_frame {
-                frame_numbers.push(index);
-                array.push(sites, values).map_err(in_memory)?;
+                frame_numbers.push(frame.index);
+                array.push(frame.sites, frame.values.iter().copied()).map_err(in_memory)?;
             }
             if stopped() { Err(Error::Interrupted) } else { Ok(()) }
-        };
-        let name = self.model.to_str().filter(|_| self.shipped);
-        let (table, sites): (_, Vec<_>) = if self.tensors {
-            let model = name.and_then(TensorModel::shipped_as).unwrap_or_else(|| TensorModel::open(&self.model))?;
-            let prediction = model.predict_frames(stream, options, |own| {
-                keep(own.index, own.sites, &mut own.tensors.iter().flat_map(|tensor| tensor.0))
-            })?;
-            (Table::of_tensors(&prediction), prediction.rows.into_iter().map(|row| row.site).collect())
-        } else {
-            let model = name.and_then(Model::shipped_as).unwrap_or_else(|| Model::open(&self.model))?;
-            let prediction = model.predict_frames(stream, options, |own| {
-                keep(own.index, own.sites, &mut own.shifts.iter().map(|shift| shift.0))
-            })?;
-            (Table::of_shifts(&prediction), prediction.rows.into_iter().map(|row| row.site).collect())
-        };
-        let mut frame_values = Vec::new();
-        let append = |row: &[f64]| {
-            frame_values.extend(to_bytes(row.iter().copied()));
-            Ok(())
-        };
-        array.replay(&sites.iter().collect::<Vec<_>>(), append).map_err(in_memory)?;
-        Ok(Table { frame_numbers, frame_values, ..table })
+        })?;
+        let append = |row: &[f64]| frame_values.write_all(&to_bytes(row.iter().copied()));
+        array.replay(&prediction.sites(), append).map_err(in_memory)?;
+        Ok(Table { frame_numbers, frame_values, ..table(&prediction) })
     }
 }

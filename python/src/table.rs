@@ -3,7 +3,13 @@
 use nmr_predict::{Flags, Prediction, Site, TensorPrediction};
 use pyo3::prelude::*;
 
-use crate::to_bytes;
+pub fn to_bytes(values: impl IntoIterator<Item = f64>) -> Vec<u8> {
+    values.into_iter().flat_map(f64::to_ne_bytes).collect()
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Vec<f64> {
+    bytes.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect()
+}
 
 /// Chain, residue number, insertion code, residue name, atom, another name for it, and flags.
 type Labels = (String, i32, String, &'static str, String, String, String);
@@ -16,7 +22,7 @@ pub struct Table {
     pub values: Vec<u8>,
     pub notes: Vec<String>,
     pub frame_numbers: Vec<usize>,
-    /// For each frame and row, the shift or the tensor's six components.
+    /// For each frame and row, the shift, or the tensor's isotropic part and six components.
     pub frame_values: Vec<u8>,
 }
 

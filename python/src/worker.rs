@@ -1,17 +1,29 @@
 //! Predicts on threads that never touch Python, while the caller's thread hands them frames and watches for Ctrl-C.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
-use nmr_predict::{Error, Frame, Stream};
-use pyo3::exceptions::PyRuntimeError;
+use nmr_predict::{Error, Frame, Input, Stream};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::exception;
 use crate::request::Request;
 use crate::table::Table;
+
+/// An `OSError` of the right kind for a file that cannot be read, and otherwise a `ValueError`.
+pub fn exception(error: Error) -> PyErr {
+    with_message(&error, error.to_string())
+}
+
+fn with_message(error: &Error, message: String) -> PyErr {
+    match error.io_kind() {
+        Some(kind) => io::Error::new(kind, message).into(),
+        None => PyValueError::new_err(message),
+    }
+}
 
 /// The longest that a signal waits.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -40,7 +52,7 @@ impl Iterator for Feed {
 /// process can predict too.
 pub fn predict(
     py: Python,
-    request: Request,
+    (request, files): (Request, Option<Input>),
     open: impl FnOnce(Feed) -> Result<Stream, Error> + Send + 'static,
     mut next: impl FnMut() -> PyResult<Option<Numbered>>,
 ) -> PyResult<Table> {
@@ -50,7 +62,9 @@ pub fn predict(
     pool.spawn(move || {
         let work = || request.predict(open(Feed(sender.clone()))?, &options, || caller.strong_count() == 0);
         let result = match catch_unwind(AssertUnwindSafe(work)) {
-            Ok(result) => result.map_err(exception),
+            Ok(result) => {
+                result.map_err(|own| with_message(&own, nmr_cli::with_advice(&own, files.as_ref(), &options)))
+            }
             Err(_) => Err(PyRuntimeError::new_err("the prediction failed, by a fault of this package")),
         };
         // The caller may have left.

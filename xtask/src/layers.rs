@@ -1,5 +1,6 @@
 //! Checks that each crate depends only on those below it, and not on what it must know nothing of.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -23,7 +24,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("nmr-inputs", &[FILES, "nmr-checkpoint"]),
     ("nmr-shielding", &[FILES, "nmr-checkpoint"]),
     ("nmr-shift", &[FILES, "nmr-checkpoint", "nmr-shielding"]),
+    ("nmr-models", &[CANDLE]),
     ("nmr-predict", TERMINALS),
+    ("nmr-export", TERMINALS),
     ("nmr-compare", TERMINALS),
     ("nmr-train", TERMINALS),
     ("nmr-cli", &[CANDLE]),
@@ -39,6 +42,7 @@ pub fn check() -> Result<()> {
         // Tests may use any crate, to read a real structure for example.
         let used = package["dependencies"].as_array().into_iter().flatten().filter(|used| used["kind"] != "dev");
         check_crate(package["name"].as_str().unwrap_or_default(), used.filter_map(|used| used["name"].as_str()))?;
+        crate::imports::check(&Path::new(package["manifest_path"].as_str().unwrap_or_default()).with_file_name("src"))?;
     }
     Ok(())
 }

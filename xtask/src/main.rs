@@ -3,6 +3,7 @@
 mod bench;
 mod commands;
 mod cuda;
+mod imports;
 mod layers;
 mod presets;
 mod timings;

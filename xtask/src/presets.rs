@@ -1,11 +1,11 @@
 //! The ten published models, built with random weights.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use candle_core::Result;
 use nmr_encoder::Parameters;
-use nmr_graph::{Condition, Label, ROTAMER_DESCRIPTORS, SCALAR_INPUTS};
-use nmr_inputs::{EncoderSettings, FittedInputs};
+use nmr_graph::{Condition, Label};
+use nmr_inputs::{EncoderSettings, FittedBlock, FittedInputs};
 use nmr_shielding::ShieldingModel;
 use nmr_shift::{ResidueEmbedding, ShiftConfig, ShiftModel};
 use nmr_units::{Normaliser, Vocabulary};
@@ -41,13 +41,15 @@ impl Preset {
             let others = seen.categories().len()..larger.map_or(ROWS[label as usize], |table| table.1);
             (label, seen.extended(&Vocabulary::from_counts(others.map(|row| (row.to_string(), 0)))))
         };
+        let blocks = match self.kind {
+            Kind::Shielding => EncoderSettings::published(self.condition).all_blocks(),
+            _ => ShiftConfig::published(self.condition, None).all_blocks(),
+        };
         FittedInputs {
             vocabularies: Label::TABLES.map(vocabulary).into(),
-            inherited: BTreeSet::new(),
-            scalars: vec![Normaliser::IDENTITY; SCALAR_INPUTS],
-            field: Normaliser::IDENTITY,
+            blocks: blocks.into_iter().map(|block| FittedBlock::new(block, &[])).collect(),
             extras: self.condition.channels().map(|channels| vec![Normaliser::IDENTITY; channels]),
-            producers: Vec::new(),
+            ..FittedInputs::default()
         }
     }
 
@@ -58,16 +60,7 @@ impl Preset {
 
     pub fn shift(self, inputs: FittedInputs, parameters: &Parameters) -> Result<ShiftModel> {
         let embedding = (self.kind == Kind::StaticShift).then_some(ResidueEmbedding::OPENFOLD);
-        let (rotamers, targets) = (vec![Normaliser::IDENTITY; ROTAMER_DESCRIPTORS], [Normaliser::IDENTITY; 9]);
-        let fitted = nmr_shift::Fitted {
-            inputs,
-            rotamers,
-            targets,
-            context: Vec::new(),
-            measured_pairs: BTreeSet::new(),
-            calibration: BTreeMap::new(),
-        };
-        ShiftModel::new(ShiftConfig::published(self.condition, embedding), fitted, parameters.builder())
+        ShiftModel::new(ShiftConfig::published(self.condition, embedding), inputs.into(), parameters.builder())
     }
 
     /// The tensors that the model asks for as it is built.

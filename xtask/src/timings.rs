@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use candle_core::{DType, Device};
 use candle_nn::VarBuilder;
 use nmr_encoder::{Encoder, Form, Parameters};
+use nmr_export::Format;
 use nmr_formats::{Source, read_structure};
 use nmr_graph::Condition;
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{Frame, Preparation, Protein};
-use nmr_predict::{Format, Input, Model, Options};
+use nmr_predict::{Input, Model, Options};
 use serde_json::json;
 
 /// The shortest time in seconds of as many runs as fit in about a second, and the last result.
@@ -36,10 +37,9 @@ fn prepare(path: &str) -> Result<(Protein, Frame)> {
 
 /// The published encoder with random weights, forward and with its backward pass.
 pub fn encoder(path: &str) -> Result<()> {
-    nmr_kernels::start_threads(1)?;
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     let ((protein, frame), settings) = (prepare(path)?, EncoderSettings::published(Condition::Structure));
-    let batch =
-        settings.featuriser(protein.topology()).batch(&protein.conformation(&frame)?.positions, Some(&settings.graph));
+    let batch = settings.featuriser(protein.topology()).batch(&protein.conformation(&frame)?, Some(&settings.graph));
     let fitted = FittedInputs::new(&[protein.topology()], &[&batch.measurements]);
     let (config, labels) = (fitted.encoder_config(&settings)?, fitted.label_rows(protein.topology())?);
     let measured = fitted.features(&batch.measurements, &batch.extras)?;
@@ -57,7 +57,7 @@ pub fn encoder(path: &str) -> Result<()> {
 
 /// The steps of `nmr shift`, each by itself.
 pub fn stages(path: &str, name: &str) -> Result<()> {
-    nmr_kernels::start_threads(1)?;
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     let (loading, model) = time(|| Model::named(name.as_ref()))?;
     let (network, (reading, (protein, frame))) = (model.network(), time(|| prepare(path))?);
     let (planning, (featuriser, labels, prepared)) = time(|| {
@@ -66,7 +66,7 @@ pub fn stages(path: &str, name: &str) -> Result<()> {
         anyhow::Ok((network.config().featuriser(protein.topology()), labels, prepared))
     })?;
     let (completing, conformation) = time(|| protein.conformation(&frame))?;
-    let (measuring, mut batch) = time(|| anyhow::Ok(featuriser.batch(&conformation.positions, None)))?;
+    let (measuring, mut batch) = time(|| anyhow::Ok(featuriser.batch(&conformation, None)))?;
     let graph = network
         .config()
         .graph()

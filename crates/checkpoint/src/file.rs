@@ -1,39 +1,23 @@
 //! The layout of a checkpoint.
-//!
-//! The safetensors metadata has one key, `nmr`, which holds an [`Envelope`] as JSON.
 
 use std::collections::BTreeMap;
 
-use half::f16;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The version of the layout and of every manifest. Older files open, and newer ones are refused.
-pub const FORMAT_VERSION: u64 = 1;
-const KEY: &str = "nmr";
+use crate::{Container, Error};
 
-/// Why bytes are not the checkpoint that was wanted.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum Error {
-    #[error("damaged, or not a safetensors file: {0}")]
-    Container(#[from] safetensors::SafeTensorError),
-    #[error("a safetensors file from another program: it has no nmr manifest")]
-    Foreign,
-    #[error("written by a newer nmr, in format {0}; this one reads up to format {FORMAT_VERSION}")]
-    Newer(u64),
-    #[error("holds a {found}, not a {wanted}")]
-    Kind { found: String, wanted: String },
-    #[error("damaged: its manifest cannot be read: {0}")]
-    Manifest(#[from] serde_json::Error),
-    #[error("damaged: its contents do not match their checksum")]
-    Checksum,
-    #[error("tensor {0} holds something other than finite half or single precision numbers")]
-    Values(String),
-}
+/// The version of the layout and of every manifest. Older files open, and newer ones are refused.
+pub const FORMAT_VERSION: u64 = 2;
+const KEY: &str = "nmr";
+/// Ends the name of the tensor that lists which rows of a matrix are stored, and then how many it has in all.
+const ROWS: &str = ":rows";
+/// The most values that a matrix with rows left out may have, which bounds the memory that a small file can ask for.
+const MOST_VALUES: usize = 1 << 24;
+
+/// A checkpoint's tensors, by name.
+pub type Arrays = BTreeMap<String, Array>;
 
 /// A dense tensor in row-major order.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,102 +28,120 @@ pub struct Array {
     pub values: Vec<f32>,
 }
 
+impl Array {
+    /// The rows of a matrix that are not all zero, with their numbers. Any other tensor is one row, which is kept.
+    pub fn stored_rows(&self) -> impl Iterator<Item = (usize, &[f32])> {
+        let (width, keeps_all) =
+            if let [_, width] = self.shape[..] { (width, false) } else { (self.values.len(), true) };
+        self.values
+            .chunks(width.max(1))
+            .enumerate()
+            .filter(move |(_, row)| keeps_all || row.iter().any(|&own| own != 0.0))
+    }
+}
+
 /// How tensors are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
     /// Exactly.
     Single,
-    /// Matrices in 16 bits. Vectors stay exact: they are small, and hold biases that need the digits.
+    /// Matrices in 16 bits, and without their rows of zeros. Vectors stay exact, since biases need the digits.
     Half,
 }
 
 /// A manifest and tensors.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint<M> {
-    /// All that is not a tensor.
+    /// Everything that is not a tensor.
     pub manifest: M,
-    /// The tensors, by name.
-    pub tensors: BTreeMap<String, Array>,
+    /// The tensors.
+    pub tensors: Arrays,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Envelope {
+struct Header {
     format: u64,
     kind: String,
-    /// The CRC-32 of the manifest's text, and of each tensor's name and bytes in the order of the names.
     checksum: u32,
     manifest: String,
 }
 
 impl<M: Serialize + DeserializeOwned> Checkpoint<M> {
-    /// The file's contents. `kind` says what it holds, such as "shift model".
+    /// Gives the file's contents. `kind` says what it holds, such as "shift model".
+    ///
+    /// # Errors
+    /// Fails if a tensor's values do not fill its shape.
     pub fn to_bytes(&self, kind: &str, precision: Precision) -> Result<Vec<u8>, Error> {
-        let encoded: Vec<_> = self.tensors.values().map(|array| encode(array, precision)).collect();
-        let mut views = BTreeMap::new();
-        for ((name, array), (dtype, bytes)) in self.tensors.iter().zip(&encoded) {
-            views.insert(name.clone(), TensorView::new(*dtype, array.shape.clone(), bytes)?);
+        let mut file = Container::default();
+        for (name, array) in &self.tensors {
+            let (&[count, width], Precision::Half) = (&array.shape[..], precision) else {
+                file.add_floats(name, &array.shape, array.values.iter().copied());
+                continue;
+            };
+            let (numbers, rows): (Vec<_>, Vec<_>) = array.stored_rows().unzip();
+            file.add_halves(name, &[rows.len(), width], rows.concat());
+            if rows.len() < count {
+                file.add_integers(&format!("{name}{ROWS}"), &[rows.len() + 1], numbers.into_iter().chain([count]));
+            }
         }
         let manifest = serde_json::to_string(&self.manifest)?;
-        let checksum = checksum(&manifest, &views);
-        let envelope = Envelope { format: FORMAT_VERSION, kind: kind.to_owned(), checksum, manifest };
-        Ok(safetensors::serialize(views, Some([(KEY.to_owned(), serde_json::to_string(&envelope)?)].into()))?)
+        file.to_bytes(
+            KEY,
+            &Header { format: FORMAT_VERSION, kind: kind.into(), checksum: file.checksum(&manifest), manifest },
+        )
     }
 
-    /// Reads a file's contents, which must be of this `kind`.
+    /// Reads a file's contents, whose manifest has not changed between formats.
+    ///
+    /// # Errors
+    /// Fails if the file is damaged, newer than this program, or not of this `kind`.
     pub fn from_bytes(bytes: &[u8], kind: &str) -> Result<Self, Error> {
-        let (_, header) = SafeTensors::read_metadata(bytes)?;
-        let text = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)).ok_or(Error::Foreign)?;
-        // The version comes first, as a newer envelope may have other fields.
-        let envelope: Value = serde_json::from_str(text)?;
-        if let Some(format) = envelope["format"].as_u64().filter(|&format| format > FORMAT_VERSION) {
-            return Err(Error::Newer(format));
-        }
-        let envelope: Envelope = serde_json::from_value(envelope)?;
-        if envelope.kind != kind {
-            return Err(Error::Kind { found: envelope.kind, wanted: kind.to_owned() });
-        }
-        let views: BTreeMap<_, _> = SafeTensors::deserialize(bytes)?.tensors().into_iter().collect();
-        if checksum(&envelope.manifest, &views) != envelope.checksum {
+        Self::migrated(bytes, kind, |_| ())
+    }
+
+    /// Reads a file's contents. One of an older format goes through `migrate` first.
+    ///
+    /// # Errors
+    /// Fails as [`Self::from_bytes`] does.
+    pub fn migrated(bytes: &[u8], kind: &str, migrate: fn(&mut Checkpoint<Value>)) -> Result<Self, Error> {
+        let (file, header) = Container::from_bytes(bytes, KEY, FORMAT_VERSION)?;
+        let header: Header = serde_json::from_value(header)?;
+        if header.kind != kind {
+            return Err(Error::Kind { found: header.kind, wanted: kind.into() });
+        } else if file.checksum(&header.manifest) != header.checksum {
             return Err(Error::Checksum);
         }
-        let decoded = views.into_iter().map(|(name, view)| match decode(&view) {
-            Some(array) => Ok((name, array)),
-            None => Err(Error::Values(name)),
-        });
-        Ok(Self { manifest: serde_json::from_str(&envelope.manifest)?, tensors: decoded.collect::<Result<_, _>>()? })
+        let names = file.names().filter(|name| !name.ends_with(ROWS));
+        let tensors = names.map(|name| Ok((name.into(), dense(&file, name)?))).collect::<Result<_, Error>>()?;
+        if header.format == FORMAT_VERSION {
+            return Ok(Self { manifest: serde_json::from_str(&header.manifest)?, tensors });
+        }
+        let mut old = Checkpoint { manifest: serde_json::from_str(&header.manifest)?, tensors };
+        migrate(&mut old);
+        Ok(Self { manifest: serde_json::from_value(old.manifest)?, tensors: old.tensors })
     }
 }
 
-fn encode(array: &Array, precision: Precision) -> (Dtype, Vec<u8>) {
-    let values = array.values.iter();
-    if precision == Precision::Half && array.shape.len() > 1 {
-        (Dtype::F16, values.flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect())
-    } else {
-        (Dtype::F32, values.flat_map(|value| value.to_le_bytes()).collect())
-    }
-}
-
-fn decode(view: &TensorView) -> Option<Array> {
-    let values: Vec<f32> = match view.dtype() {
-        Dtype::F16 => view.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect(),
-        Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-        _ => return None,
+/// Reads a tensor, and puts back the rows of zeros that were left out.
+fn dense(file: &Container, name: &str) -> Result<Array, Error> {
+    let (shape, index) = (file.shape(name), format!("{name}{ROWS}"));
+    let stored = file.floats(name, shape)?;
+    let (&[kept, width @ (1..)], [_]) = (shape, file.shape(&index)) else {
+        return Ok(Array { shape: shape.into(), values: stored });
     };
-    values.iter().all(|value| value.is_finite()).then(|| Array { shape: view.shape().to_vec(), values })
-}
-
-fn checksum(manifest: &str, views: &BTreeMap<String, TensorView>) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(manifest.as_bytes());
-    for (name, view) in views {
-        hasher.update(name.as_bytes());
-        hasher.update(view.data());
+    let rows = file.indices(&index, &[kept.saturating_add(1)], MOST_VALUES / width)?;
+    let mut values = vec![0.0; rows[kept] * width];
+    for (row, stored) in rows.iter().zip(stored.chunks(width)) {
+        let place = values.get_mut(row * width..(row + 1) * width);
+        place.ok_or_else(|| Error::tensor(&index, "names a row past the last"))?.copy_from_slice(stored);
     }
-    hasher.finalize()
+    Ok(Array { shape: vec![rows[kept], width], values })
 }
 
 #[cfg(test)]
 mod tests {
+    use safetensors::{Dtype, tensor::TensorView};
+
     use super::*;
 
     fn example() -> Checkpoint<String> {
@@ -164,6 +166,16 @@ mod tests {
         let bytes = example().to_bytes("model", Precision::Half).unwrap();
         let tensors = Checkpoint::<String>::from_bytes(&bytes, "model").unwrap().tensors;
         assert_eq!((tensors["b"].values[0], tensors["w"].values[0]), (100.01, 100.0));
+    }
+
+    #[test]
+    fn rows_of_zeros_are_not_stored_and_come_back() {
+        let mut table = Array { shape: vec![1000, 2], values: vec![0.0; 2000] };
+        table.values[7] = 1.5;
+        let checkpoint = Checkpoint { manifest: 0, tensors: [("table".into(), table)].into() };
+        let bytes = checkpoint.to_bytes("model", Precision::Half).unwrap();
+        assert!(bytes.len() < 400);
+        assert_eq!(Checkpoint::from_bytes(&bytes, "model").unwrap(), checkpoint);
     }
 
     #[test]

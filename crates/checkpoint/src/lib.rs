@@ -1,7 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod container;
+mod error;
 mod file;
 mod replace;
 
-pub use file::{Array, Checkpoint, Error, FORMAT_VERSION, Precision};
+pub use container::Container;
+pub use error::Error;
+pub use file::{Array, Arrays, Checkpoint, FORMAT_VERSION, Precision};
 pub use replace::Replacement;

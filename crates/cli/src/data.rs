@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use nmr_train::{Corpus, Error};
+
+use crate::advice::explain;
 
 #[derive(clap::Args)]
 pub struct Data {
@@ -15,6 +18,16 @@ pub struct Data {
 }
 
 impl Data {
+    /// Adds to an error of unfit inputs the command that makes them for every entry. For a manifest of tensors,
+    /// `structures` is the folder of its structures, if one was given.
+    pub fn advised(&self, error: Error, structures: Option<Option<&Path>>) -> anyhow::Error {
+        let Error::Predict(error) = error else { return error.into() };
+        let mut words = vec!["--data".into(), self.data.display().to_string()];
+        words.extend(structures.map(|_| "--shielding".into()));
+        words.extend(structures.flatten().map(|folder| format!("--structures={}", folder.display())));
+        anyhow!(explain(&error, &words, ("--out-dir", "")))
+    }
+
     pub fn shifts(&self) -> Result<Corpus, Error> {
         Corpus::read(&self.data)?.with_inputs(&self.inputs)
     }

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use nmr_checkpoint::Replacement;
+use nmr_export::{Format, TensorFormat, plain_name};
 use nmr_formats::{Cause, read_structure};
-use nmr_predict::{Format, Source, TensorFormat, plain_name};
+use nmr_predict::Source;
 
 const STRUCTURE_EXTENSIONS: [&str; 8] = ["pdb", "ent", "cif", "mmcif", "pdbx", "gro", "pqr", "pdbqt"];
 /// The other extensions that name a format, and are no table's.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use nmr_predict::{Device, FrameRange, Source, TensorErrors, TensorModel};
+use nmr_predict::{Device, FrameRange, Source, TensorErrors};
 use nmr_train::RoleScore;
 
 use crate::data::Data;
@@ -57,7 +57,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
         .residuals
         .iter()
         .try_for_each(|path| destinations.claim(path, &[".csv"], &Source::Path(arguments.data.data.clone())))?;
-    let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames)?;
+    let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames);
+    let evaluation = evaluation.map_err(|error| arguments.data.advised(error, None))?;
     evaluation.omissions.iter().for_each(tell);
     arguments.residuals.iter().try_for_each(|path| replace(path, |file| evaluation.write_csv(file)))?;
     let scores = evaluation.scores();
@@ -75,9 +76,10 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
 }
 
 fn shielding(arguments: &Arguments, device: &Device) -> Result<()> {
-    let model = arguments.model.as_deref().map_or_else(TensorModel::shipped, TensorModel::named)?.on(device)?;
+    let model = chosen_model(arguments.model.as_deref(), device)?;
     let corpus = arguments.data.tensors(arguments.structures.as_deref())?;
-    let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split)?;
+    let scores = nmr_train::evaluate_shielding(&model, &corpus, &arguments.split);
+    let scores = scores.map_err(|error| arguments.data.advised(error, Some(arguments.structures.as_deref())))?;
     let mut out = io::stdout().lock();
     if arguments.json {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&scores)?)?);

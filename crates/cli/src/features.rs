@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use nmr_extras::Mopac;
-use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options, Ph};
+use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options, Ph, Sample};
 use nmr_train::Corpus;
 use rayon::prelude::*;
 
@@ -76,7 +76,7 @@ fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<
     let input = Input { trajectories: trajectory.clone(), frames: frames.unwrap_or_default(), ..whole };
     Destinations::new(trajectory.iter().chain([file])).claim(output, &[".safetensors"], &input.structure)?;
     let options = Options {
-        ph: ph.map(Ph::Given).unwrap_or_default(),
+        sample: Sample { ph: ph.map(Ph::Given).unwrap_or_default() },
         chains: chain.clone(),
         isolate: *isolate,
         ..Options::default()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nmr_inputs::{EncoderSettings, FittedInputs};
-use nmr_predict::{Model, TensorModel};
+use nmr_predict::{Head, Manifest, Model, TensorModel, Trained};
 use nmr_shift::Encoders;
 use nmr_train::Parent;
 
@@ -34,8 +34,8 @@ type Description = (Vec<(&'static str, String)>, Vec<String>);
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = arguments.checkpoint.clone().unwrap_or(if arguments.shielding { "shielding" } else { "default" }.into());
     let (lines, entries) = match any_model(&path)? {
-        Parent::Shift(model) => shift(path.display().to_string(), &model),
-        Parent::Shielding(model) => shielding(path.display().to_string(), &model),
+        Parent::Shift(model) => shift(path.display().to_string(), &model)?,
+        Parent::Shielding(model) => shielding(path.display().to_string(), &model)?,
     };
     let mut out = io::stdout().lock();
     if arguments.entries {
@@ -55,13 +55,28 @@ fn reads(inputs: &FittedInputs) -> String {
     inputs.producers.iter().fold("the structure".into(), |text, producer| format!("{text}; {producer}"))
 }
 
+fn blocks(inputs: &FittedInputs) -> String {
+    Vec::from_iter(inputs.blocks.iter().map(|block| format!("{} v{}", block.name, block.version))).join(", ")
+}
+
+/// Counts the weights that a checkpoint stores.
+fn parameters<H: Head>(model: &Trained<H>) -> Result<String> {
+    Ok(model
+        .weights()?
+        .values()
+        .flat_map(|array| array.stored_rows())
+        .map(|row| row.1.len())
+        .sum::<usize>()
+        .to_string())
+}
+
 fn by_role(errors: impl Iterator<Item = (&'static str, f64)>, unit: &str) -> String {
     let errors: Vec<_> = errors.map(|(role, error)| format!("{role} {error:.3}")).collect();
     if errors.is_empty() { "not measured".into() } else { errors.join(", ") + unit }
 }
 
-fn shift(name: String, model: &Model) -> Description {
-    let (config, trained) = (model.config(), model.provenance());
+fn shift(name: String, model: &Model) -> Result<Description> {
+    let Manifest { config, fitted, provenance: trained } = model.manifest();
     let encoders = match config.encoders {
         Encoders::Off => "off".into(),
         Encoders::Shared => format!("one shared; {}", encoder(&config.encoder())),
@@ -69,29 +84,31 @@ fn shift(name: String, model: &Model) -> Description {
     };
     let lines = vec![
         ("shift model", name),
-        ("parameters", model.parameters().to_string()),
-        ("reads", reads(&model.network().fitted().inputs)),
+        ("parameters", parameters(model)?),
+        ("reads", reads(&fitted.inputs)),
+        ("input blocks", blocks(&fitted.inputs)),
         ("members", config.members.to_string()),
         ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
-        ("atom types", model.atom_types().count().to_string()),
+        ("atom types", fitted.measured_pairs.len().to_string()),
         (
             "trained on",
             format!("{} shifts of {} entries, for {} steps", trained.shifts, trained.entries.len(), trained.steps),
         ),
         ("validation MAE", by_role(trained.validation_mae.iter().map(|(role, &mae)| (role.name(), mae)), " ppm")),
     ];
-    (lines, trained.entries.clone())
+    Ok((lines, trained.entries.clone()))
 }
 
-fn shielding(name: String, model: &TensorModel) -> Description {
-    let trained = model.provenance();
+fn shielding(name: String, model: &TensorModel) -> Result<Description> {
+    let Manifest { config, fitted, provenance: trained } = model.manifest();
     let lines = vec![
         ("shielding model", name),
-        ("parameters", model.parameters().to_string()),
-        ("reads", reads(&model.network().fitted().inputs)),
-        ("encoder", encoder(model.network().settings())),
-        ("atom types", model.network().fitted().targets.len().to_string()),
+        ("parameters", parameters(model)?),
+        ("reads", reads(&fitted.inputs)),
+        ("input blocks", blocks(&fitted.inputs)),
+        ("encoder", encoder(config)),
+        ("atom types", fitted.targets.len().to_string()),
         ("theory", trained.theories.join("; ")),
         (
             "trained on",
@@ -103,5 +120,5 @@ fn shielding(name: String, model: &TensorModel) -> Description {
             by_role(trained.validation.iter().map(|(role, errors)| (role.name(), errors.traceless)), ""),
         ),
     ];
-    (lines, trained.entries.clone())
+    Ok((lines, trained.entries.clone()))
 }

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use nmr_predict::{Error, Input, Note, Options, PerFrameFile, Site, Source};
+use nmr_export::PerFrameFile;
+use nmr_predict::{Error, Head, Input, Prediction, RowOf, Source, Trained};
 
+use crate::advice::advised;
 use crate::destinations::{Destinations, batch_name, replace};
 use crate::sources::{STANDARD_STREAM, Sources};
 use crate::terminal::{self, Progress};
@@ -28,48 +30,26 @@ pub struct Arguments {
 }
 
 /// A model and its output format, as a command runs them.
-pub trait Predictor {
-    type Prediction;
-
-    /// The endings of the formats that it can write.
-    fn endings() -> Vec<&'static str>;
-
-    /// That of a table in a batch, with its dot.
-    fn ending(&self) -> &str {
-        ".csv"
-    }
-
-    /// Where [`Self::report`] goes, if it is wanted.
-    fn report_path(&self) -> Option<&Path> {
-        None
-    }
-
-    fn report(&self, _: &Input, _: &Self::Prediction) -> String {
-        String::new()
-    }
-
-    fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error>;
-    /// Appends each frame to `per_frame`, and then calls `advance` with the number of all frames, if that is known.
-    fn run(
-        &self,
-        input: &Input,
-        options: &Options,
-        per_frame: Option<&mut PerFrameFile>,
-        advance: impl FnMut(Option<usize>) -> Result<(), Error>,
-    ) -> Result<Self::Prediction, Error>;
-    fn sites(prediction: &Self::Prediction) -> Vec<&Site>;
-    fn remarks(prediction: &Self::Prediction) -> (Vec<String>, &[Note]);
-    fn write(&self, prediction: &Self::Prediction, output: impl Write) -> io::Result<()>;
+pub struct Predictor<'a, H: Head> {
+    pub model: Trained<H>,
+    /// The endings of the formats that the command can write, and that of a table in a batch, with their dots.
+    pub endings: (Vec<&'static str>, &'static str),
+    pub write: &'a Writer<H>,
+    /// Where a report goes if one is wanted, and what makes its page.
+    pub report: Option<(&'a Path, Page<H>)>,
 }
 
+type Writer<H> = dyn Fn(&Prediction<RowOf<H>>, &mut dyn Write) -> io::Result<()>;
+type Page<H> = fn(&str, &Prediction<RowOf<H>>) -> String;
+
 /// What every file of one call shares.
-struct Job<'a, P> {
+struct Job<'a, H: Head> {
     arguments: &'a Arguments,
-    predictor: P,
+    predictor: Predictor<'a, H>,
     destinations: Destinations,
 }
 
-pub fn run(arguments: &Arguments, predictor: impl Predictor) -> Result<()> {
+pub fn run<H: Head>(arguments: &Arguments, predictor: Predictor<H>) -> Result<()> {
     let inputs = arguments.sources.inputs()?;
     ensure!(
         inputs.len() == 1 || arguments.out_dir.is_some(),
@@ -85,7 +65,7 @@ pub fn run(arguments: &Arguments, predictor: impl Predictor) -> Result<()> {
     for (done, input) in inputs.iter().enumerate() {
         progress.advance(done, Some(inputs.len()));
         let file = if let Source::Path(file) = &input.structure { file } else { Path::new(STANDARD_STREAM) };
-        let output = folder.join(batch_name(file, job.predictor.ending()));
+        let output = folder.join(batch_name(file, job.predictor.endings.1));
         if let Err(error) = job.predict(input, Some(&output), &mut progress) {
             progress.tell(format_args!("error: {error:#}"));
             failures += 1;
@@ -95,44 +75,47 @@ pub fn run(arguments: &Arguments, predictor: impl Predictor) -> Result<()> {
     Ok(())
 }
 
-impl<P: Predictor> Job<'_, P> {
+impl<H: Head> Job<'_, H> {
     fn predict(&mut self, input: &Input, output: Option<&Path>, progress: &mut Progress) -> Result<()> {
         let Self { arguments, predictor, destinations } = self;
         let outputs = [
-            (output, &P::endings()[..]),
+            (output, &predictor.endings.0[..]),
             (arguments.per_frame.as_deref(), &[".csv", ".npy"]),
-            (predictor.report_path(), REPORT_ENDINGS),
+            (predictor.report.map(|report| report.0), REPORT_ENDINGS),
         ];
         for (path, endings) in outputs {
             path.map(|path| destinations.claim(path, endings, &input.structure)).transpose()?;
         }
-        let mut per_frame = arguments.per_frame.as_deref().map(P::per_frame_file).transpose()?;
+        let mut per_frame =
+            arguments.per_frame.as_deref().map(|path| PerFrameFile::create(path, H::FRAME_COLUMNS)).transpose()?;
         if per_frame.is_some() {
             terminal::catch_interrupts()?;
         }
         let mut frames = 0;
-        let prediction = predictor.run(input, &arguments.sources.options(), per_frame.as_mut(), |total| {
+        let options = arguments.sources.options();
+        let prediction = predictor.model.predict_frames(input, &options, |frame| {
+            per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
             frames += 1;
             if frames > 1 && arguments.out_dir.is_none() {
-                progress.advance(frames, total);
+                progress.advance(frames, frame.total);
             }
             if terminal::interrupted() { Err(Error::Interrupted) } else { Ok(()) }
-        })?;
-        let (warnings, notes) = P::remarks(&prediction);
-        for warning in warnings.into_iter().chain(arguments.sources.remarks(notes, frames)) {
+        });
+        let prediction = prediction.map_err(advised(input, &options))?;
+        for warning in prediction.warnings().into_iter().chain(arguments.sources.remarks(&prediction.notes, frames)) {
             progress.tell(format_args!("{}: {warning}", input.structure));
         }
         if let Some(path) = output {
-            replace(path, |file| predictor.write(&prediction, file))?;
+            replace(path, |file| (predictor.write)(&prediction, file))?;
         }
-        per_frame.map(|file| file.finish(&P::sites(&prediction))).transpose()?;
-        if let Some(path) = predictor.report_path() {
-            replace(path, |file| file.write_all(predictor.report(input, &prediction).as_bytes()))?;
+        per_frame.map(|file| file.finish(&prediction.sites())).transpose()?;
+        if let Some((path, page)) = predictor.report {
+            replace(path, |file| file.write_all(page(&input.structure.to_string(), &prediction).as_bytes()))?;
         }
         // Last, since its reader may leave early.
         if output.is_none() {
             progress.clear();
-            predictor.write(&prediction, io::stdout().lock())?;
+            (predictor.write)(&prediction, &mut io::stdout().lock())?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod advice;
 mod compare;
 mod data;
 mod destinations;
@@ -18,15 +19,19 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
-use nmr_predict::Device;
+use nmr_predict::{Device, DeviceError};
+
+pub use advice::with_advice;
 
 const EXAMPLES: &str = "Examples:
   nmr shift model.cif -o shifts.csv
   nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html
   nmr shielding 1ubi.pdb -o tensors.csv
   nmr help shift";
+const CUDA_BUILD: &str = ". With the CUDA toolkit installed, `cargo install --locked --path crates/cli --features cuda` in its \
+    source folder builds one for CUDA";
 const COMPLETION_EXAMPLES: &str = "Examples:
   nmr completions bash > ~/.local/share/bash-completion/completions/nmr
   nmr completions fish > ~/.config/fish/completions/nmr.fish";
@@ -50,7 +55,7 @@ enum Command {
     /// Predict every H, C and N shift, in ppm on the IUPAC (DSS) scale
     #[command(after_help = shift::EXAMPLES)]
     Shift(shift::Arguments),
-    /// Hold predicted shifts against a measured list, and rank structures by their agreement
+    /// Compare predicted shifts with a measured list, and rank structures by their agreement
     #[command(after_help = compare::EXAMPLES)]
     Compare(compare::Arguments),
     /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV, TSV, JSON or magres
@@ -89,9 +94,11 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn run(arguments: Arguments) -> Result<()> {
     let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    nmr_kernels::start_threads(arguments.threads.map_or_else(cores, usize::from))?;
-    // After the threads are set, since a GPU's driver starts its own.
-    let device: &Device = &arguments.device.parse().with_context(|| format!("--device {}", arguments.device))?;
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or_else(cores, usize::from)).build_global()?;
+    let device: &Device = &arguments.device.parse().map_err(|error| {
+        let advice = if matches!(error, DeviceError::NotBuilt) { CUDA_BUILD } else { "" };
+        anyhow!("--device {}: {error}{advice}", arguments.device)
+    })?;
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
         Command::Shift(arguments) => shift::run(&arguments, device),

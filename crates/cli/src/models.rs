@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use nmr_predict::{Device, Error, Model, TensorModel};
+use nmr_predict::{Device, Error, Head, Model, TensorModel, Trained};
 use nmr_train::Parent;
 
-/// The shift model that `--model` names, or else the default one.
-pub fn chosen_model(name: Option<&Path>, device: &Device) -> Result<Model, Error> {
-    name.map_or_else(Model::shipped, Model::named)?.on(device)
+/// Loads the model that `--model` names, or else the default one.
+pub fn chosen_model<H: Head>(name: Option<&Path>, device: &Device) -> Result<Trained<H>, Error> {
+    name.map_or_else(Trained::shipped, Trained::named)?.on(device)
 }
 
 pub fn any_model(path: &Path) -> Result<Parent, Error> {

@@ -1,12 +1,15 @@
 //! `nmr shift`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use nmr_compare::Report;
-use nmr_predict::{Device, Error, Format, Input, Model, Note, Options, PerFrameFile, Prediction, Site};
+use nmr_export::Format;
+use nmr_predict::{Device, Prediction};
+use nmr_shift::ShiftModel;
 
+use crate::advice::advised;
 use crate::job::{self, Predictor};
 use crate::models::chosen_model;
 use crate::sources::trial;
@@ -35,12 +38,6 @@ pub struct Arguments {
     report: Option<PathBuf>,
 }
 
-struct Shifts<'a> {
-    arguments: &'a Arguments,
-    model: Model,
-    format: Format,
-}
-
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let format = arguments.format.or(arguments.job.output.as_deref().map(Format::of_path)).unwrap_or_default();
     let name = format.name();
@@ -51,63 +48,21 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     if let Some(atoms) = format.keeps() {
         tell(format_args!("{name} holds only {atoms}"));
     }
-    let (sources, model) = (&arguments.job.sources, chosen_model(arguments.job.sources.model.as_deref(), device)?);
+    let (sources, model) =
+        (&arguments.job.sources, chosen_model::<ShiftModel>(arguments.job.sources.model.as_deref(), device)?);
     if !matches!(format, Format::Csv | Format::Tsv)
         && let Some(trial) = sources.inputs()?.first().and_then(trial)
     {
-        format.write(&model.predict(&trial, &sources.options())?, false, io::sink())?;
+        let options = sources.options();
+        format.write(&model.predict(&trial, &options).map_err(advised(&trial, &options))?, false, io::sink())?;
     }
-    job::run(&arguments.job, Shifts { arguments, model, format })
-}
-
-impl Predictor for Shifts<'_> {
-    type Prediction = Prediction;
-
-    fn endings() -> Vec<&'static str> {
-        let mut endings: Vec<_> = Format::endings().collect();
-        endings.sort_unstable();
-        endings.dedup();
-        endings
-    }
-
-    fn ending(&self) -> &str {
-        self.format.ending()
-    }
-
-    fn report_path(&self) -> Option<&Path> {
-        self.arguments.report.as_deref()
-    }
-
-    fn report(&self, input: &Input, prediction: &Prediction) -> String {
-        Report { structure: &input.structure.to_string(), prediction, measured: None, ranking: &[] }.to_html()
-    }
-
-    fn per_frame_file(path: &Path) -> Result<PerFrameFile, Error> {
-        PerFrameFile::create(path)
-    }
-
-    fn run(
-        &self,
-        input: &Input,
-        options: &Options,
-        mut per_frame: Option<&mut PerFrameFile>,
-        mut advance: impl FnMut(Option<usize>) -> Result<(), Error>,
-    ) -> Result<Prediction, Error> {
-        self.model.predict_frames(input.open()?, options, |frame| {
-            per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
-            advance(frame.total)
-        })
-    }
-
-    fn sites(prediction: &Prediction) -> Vec<&Site> {
-        prediction.rows.iter().map(|row| &row.site).collect()
-    }
-
-    fn remarks(prediction: &Prediction) -> (Vec<String>, &[Note]) {
-        (prediction.warnings(), &prediction.notes)
-    }
-
-    fn write(&self, prediction: &Prediction, output: impl Write) -> io::Result<()> {
-        self.format.write(prediction, self.arguments.secondary, output)
-    }
+    let mut endings: Vec<_> = Format::endings().collect();
+    endings.sort_unstable();
+    endings.dedup();
+    let secondary = arguments.secondary;
+    let write = move |prediction: &Prediction, output: &mut dyn Write| format.write(prediction, secondary, output);
+    let page: fn(&str, &Prediction) -> _ =
+        |structure, prediction| Report { structure, prediction, measured: None, ranking: &[] }.to_html();
+    let report = arguments.report.as_deref().map(|path| (path, page));
+    job::run(&arguments.job, Predictor { model, endings: (endings, format.ending()), write: &write, report })
 }

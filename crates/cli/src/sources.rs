@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Ph, Source, Weights};
+use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Ph, Sample, Source, Weights};
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -65,7 +65,7 @@ impl Sources {
 
     pub fn options(&self) -> Options {
         Options {
-            ph: self.ph.map(Ph::Given).unwrap_or_default(),
+            sample: Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() },
             chains: self.chain.iter().map(|id| id.trim().into()).collect(),
             isolate: self.isolate,
             atoms: self.atoms.clone().unwrap_or_default(),

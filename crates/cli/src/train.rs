@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use nmr_predict::{Device, Model, Source};
-use nmr_train::{Corpus, EpochMetrics, Error, Event, Outcome, ShieldingConfig, TrainingConfig};
+use nmr_train::{Corpus, EpochMetrics, Event, Guides, Outcome, ShieldingConfig, TrainingConfig};
 
 use crate::data::Data;
 use crate::destinations::{Destinations, replace};
@@ -73,8 +73,13 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
                 (Some(parent), path) => TrainingConfig::for_parent(path, parent)?,
                 (None, path) => path.map(TrainingConfig::read).transpose()?.unwrap_or_default(),
             };
+            let load = |name: &str| Model::shipped_as(name).unwrap_or_else(|| Model::open(name.as_ref()));
+            let teacher = (parent.is_none() && config.taught_epochs > 0).then(|| load(&config.teacher)).transpose()?;
+            let screen = config.screen_lists.then(|| load(&config.screen)).transpose()?;
+            let guides = Guides { parent: parent.as_ref(), teacher: teacher.as_ref(), screen: screen.as_ref() };
             supervise(arguments, &arguments.data.shifts()?, |corpus, folder, observe| {
-                nmr_train::train(parent.as_ref(), device, corpus, &config, folder, observe)
+                let outcome = nmr_train::train(guides, device, corpus, &config, folder, observe);
+                outcome.map_err(|error| arguments.data.advised(error, None))
             })
         }
         Command::Join { models, data, out } => {
@@ -85,13 +90,15 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
                 &Source::Path(data.data.clone()),
             )?;
             let named = models.iter().map(|path| Ok((path.display().to_string(), Model::named(path)?)));
-            let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)?;
+            let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)
+                .map_err(|error| data.advised(error, None))?;
             replace(out, |file| file.write_all(&bytes))
         }
         Command::Shielding { arguments, structures } => {
             let config = arguments.config.as_deref().map(ShieldingConfig::read).transpose()?.unwrap_or_default();
             supervise(arguments, &arguments.data.tensors(structures.as_deref())?, |corpus, folder, observe| {
-                nmr_train::train_shielding(device, corpus, &config, folder, observe)
+                let outcome = nmr_train::train_shielding(device, corpus, &config, folder, observe);
+                outcome.map_err(|error| arguments.data.advised(error, Some(structures.as_deref())))
             })
         }
     }
@@ -101,7 +108,7 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
 fn supervise(
     arguments: &Arguments,
     corpus: &Corpus,
-    train: impl FnOnce(&Corpus, &Path, &mut dyn FnMut(Event) -> ControlFlow<()>) -> Result<Outcome, Error>,
+    train: impl FnOnce(&Corpus, &Path, &mut dyn FnMut(Event) -> ControlFlow<()>) -> Result<Outcome>,
 ) -> Result<()> {
     let (started, limit) = (Instant::now(), arguments.max_minutes.unwrap_or(f64::INFINITY));
     ensure!(limit >= 0.0, "--max-minutes is {limit}, but must be zero or more");

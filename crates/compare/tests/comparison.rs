@@ -4,10 +4,11 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use nmr_compare::{Comparison, Error, Finding, Ranking, Reason, ShiftList};
+use nmr_export::Format;
 use nmr_formats::ListedShift;
 use nmr_molecule::ResidueKind;
 use nmr_molecule::{End, State};
-use nmr_predict::{Format, Input, Model, Options, Prediction, Source};
+use nmr_predict::{Input, Model, Options, Prediction, Source};
 use nmr_shift::Role;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -174,7 +175,7 @@ fn a_homodimer_is_the_mean_of_its_chains_unless_the_list_has_both() {
         assert!(comparison.matching.chains.len() == 2 && comparison.roles[&Role::Amide].mae < 1e-3, "{format:?}");
     }
     let refusal = Format::Sparta.write(&dimer(0.0), false, Vec::new()).unwrap_err().to_string();
-    assert!(refusal.contains("several chains (A, B): choose one with --chain"), "{refusal}");
+    assert!(refusal.contains("several chains (A, B): choose one chain"), "{refusal}");
 }
 
 #[test]

@@ -23,6 +23,14 @@ impl Encoder {
 
     /// Takes the tensors `embeddings.<name>` and `layers.<index>.*` from `vb`.
     pub fn new(config: &EncoderConfig, vb: VarBuilder) -> Result<Self> {
+        let layer =
+            |index| MessageLayer::new(config.layer_shape(index), config.pair.as_ref(), vb.pp("layers").pp(index));
+        let embeddings = Self::embeddings_only(config, vb.clone())?;
+        Ok(Self { layers: (0..Self::LAYERS).map(layer).collect::<Result<_>>()?, ..embeddings })
+    }
+
+    /// Takes only the embedding tables, for a model that passes no messages.
+    pub fn embeddings_only(config: &EncoderConfig, vb: VarBuilder) -> Result<Self> {
         if config.measurements.channels(0) == 0 || config.measurements.highest_rank() > Some(2) {
             bail!("the measurements must have a scalar and no rank above 2, but are `{}`", config.measurements);
         }
@@ -38,10 +46,7 @@ impl Encoder {
                 STANDARD_NORMAL,
             )?);
         }
-        let layer =
-            |index| MessageLayer::new(config.layer_shape(index), config.pair.as_ref(), vb.pp("layers").pp(index));
-        let layers = (0..Self::LAYERS).map(layer).collect::<Result<_>>()?;
-        Ok(Self { measured_channels: config.measured_channels(), embeddings, layers })
+        Ok(Self { measured_channels: config.measured_channels(), embeddings, layers: Vec::new() })
     }
 
     /// The first layer's input. `labels` holds one `u32` tensor `[atoms]` for each table.
@@ -69,7 +74,9 @@ impl Encoder {
     /// the labels' share of the first layer, which takes 20 × channels × (radial width + 1) bytes an atom.
     pub fn for_labels(&self, labels: &[Tensor]) -> Result<Self> {
         let mut copy = self.clone();
-        copy.layers[0].fix_inputs(self.measured_channels[0], &Tensor::cat(&self.embedded(labels)?, 1)?)?;
+        if let Some(first) = copy.layers.first_mut() {
+            first.fix_inputs(self.measured_channels[0], &Tensor::cat(&self.embedded(labels)?, 1)?)?;
+        }
         Ok(copy)
     }
 

@@ -82,7 +82,8 @@ impl Features {
         }
     }
 
-    pub(crate) fn norms(&self) -> Result<Vec<Tensor>> {
+    /// The norm of each vector channel, and of each channel of rank 2.
+    pub fn norms(&self) -> Result<Vec<Tensor>> {
         self.directional().map(|tensor| (tensor.sqr()?.sum(1)? + NORM_FLOOR)?.sqrt()).collect()
     }
 

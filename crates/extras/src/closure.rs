@@ -74,7 +74,7 @@ pub(crate) fn atomic_number(element: Element) -> usize {
 #[cfg(test)]
 mod tests {
     use nmr_formats::{Source, read_structure};
-    use nmr_molecule::{Frame, Listing, Ph, Preparation, Protein};
+    use nmr_molecule::{Frame, Listing, Ph, Preparation, Protein, Sample};
 
     use super::*;
 
@@ -84,9 +84,12 @@ mod tests {
         let atoms = structure.listing.atoms.into_iter().zip(structure.frame.unwrap().positions);
         let (atoms, positions) = atoms.filter(|(atom, _)| matches!(atom.residue.number, ..20 | 23..74)).unzip();
         let (listing, frame) = (Listing { atoms, ..Listing::default() }, Frame { positions, cell: None });
-        let protein =
-            Protein::prepare(listing.into(), &frame, &Preparation { ph: Ph::Assumed(ph), ..Preparation::default() })
-                .unwrap();
+        let protein = Protein::prepare(
+            listing.into(),
+            &frame,
+            &Preparation { sample: Sample { ph: Ph::Assumed(ph) }, ..Preparation::default() },
+        )
+        .unwrap();
         Conformer::new("cut", protein.topology().clone(), protein.conformation(&frame).unwrap().positions)
     }
 

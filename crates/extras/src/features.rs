@@ -2,24 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use nmr_checkpoint::Container;
 use nmr_graph::{
-    APPLICABILITY, CONNECTIVITY_DESCRIPTORS, Chemistry, Featuriser, GraphConfig, Label, ROTAMER_DESCRIPTORS,
-    SCALAR_INPUTS, SCALARS, kind_descriptors,
+    Block, Chemistry, Featuriser, GraphConfig, Label, PUBLISHED_BLOCKS, block, kind_descriptors, side_by_side,
 };
+use nmr_molecule::Conformation;
 use serde_json::json;
 
 use crate::closure::atomic_number;
-use crate::container::Writer;
-use crate::{Conformer, Error};
+use crate::{Conformer, Error, header};
 
 impl Conformer {
     /// The contents of a file of features.
     pub fn features(&self) -> Result<Vec<u8>, Error> {
-        let (atoms, featuriser, mut file) = (self.topology.atoms(), Featuriser::new(&self.topology), Writer::default());
-        file.points("positions", self.positions.iter().copied());
-        file.points("cap_positions", self.caps().iter().map(|cap| cap.position));
-        file.integers("atomic_numbers", &[], atoms.iter().map(|atom| atomic_number(atom.element)));
-        file.integers("residue", &[], atoms.iter().map(|atom| atom.residue));
+        let (atoms, mut file) = (self.topology.atoms(), Container::default());
+        header::add_points(&mut file, "positions", &self.positions);
+        header::add_points(&mut file, "cap_positions", &Vec::from_iter(self.caps().iter().map(|cap| cap.position)));
+        file.add_integers("atomic_numbers", &[atoms.len()], atoms.iter().map(|atom| atomic_number(atom.element)));
+        file.add_integers("residue", &[atoms.len()], atoms.iter().map(|atom| atom.residue));
 
         let chemistries = (0..atoms.len()).map(|atom| Chemistry::new(&self.topology, atom));
         let labels: Vec<_> = chemistries.map(|own| Label::TABLES.map(|table| own.category(table.0))).collect();
@@ -27,29 +27,43 @@ impl Conformer {
             (name, Vec::from_iter(labels.iter().map(|row| &row[label as usize]).collect::<BTreeSet<_>>()))
         });
         let rows = labels.iter().flat_map(|row| row.iter().zip(&categories));
-        file.integers("labels", &[categories.len()], rows.map(|(own, (_, all))| all.partition_point(|&k| k < own)));
+        file.add_integers(
+            "labels",
+            &[atoms.len(), categories.len()],
+            rows.map(|(own, all)| all.1.partition_point(|&k| k < own)),
+        );
 
-        let measured = featuriser.batch(&self.positions, None).measurements;
-        file.floats("measurements", &[SCALAR_INPUTS], measured.scalars.into_flattened());
-        file.floats("field", &[3], measured.fields.into_flattened());
-        file.floats("rotamers", &[ROTAMER_DESCRIPTORS], measured.dihedrals.into_flattened());
+        let names = PUBLISHED_BLOCKS.into_iter().chain(["rotamers", "labels", "neighbour_graph"]);
+        let blocks: Vec<_> = names.filter_map(block).collect();
+        let conformation = Conformation { positions: self.positions.clone(), ..Conformation::default() };
+        let batch =
+            Featuriser::with_blocks(&self.topology, blocks.clone()).batch(&conformation, Some(&GraphConfig::default()));
+        let (of_atoms, others) = batch.measurements.blocks.split_at(PUBLISHED_BLOCKS.len());
+        let residues = batch.measurements.residues;
+        for (name, blocks, rank, rows) in [
+            ("measurements", of_atoms, 0, atoms.len()),
+            ("field", of_atoms, 1, atoms.len()),
+            ("rotamers", others, 0, residues),
+        ] {
+            let values = side_by_side(&Vec::from_iter(blocks.iter().map(|own| &own.1[rank][..])), rows);
+            file.add_floats(name, &[rows, values.len() / rows], values);
+        }
 
-        let graph = featuriser.graph(&self.positions, &GraphConfig::default(), &[]);
+        let (graph, kinds) = (batch.graph.unwrap_or_default(), kind_descriptors());
         let edges = graph.offsets.array_windows().enumerate().flat_map(|(receiver, &[start, end])| {
             graph.senders[start as usize..end as usize].iter().flat_map(move |&sender| [sender as usize, receiver])
         });
-        file.integers("edges", &[2], edges);
-        file.floats("edge_weights", &[], graph.weights);
-        file.integers("edge_kinds", &[], graph.kinds.into_iter().map(usize::from));
-        file.floats("kind_descriptors", &[CONNECTIVITY_DESCRIPTORS], kind_descriptors().concat());
+        file.add_integers("edges", &[graph.senders.len(), 2], edges);
+        file.add_floats("edge_weights", &[graph.senders.len()], graph.weights);
+        file.add_integers("edge_kinds", &[graph.senders.len()], graph.kinds.into_iter().map(usize::from));
+        file.add_floats("kind_descriptors", &[kinds.len(), kinds[0].len()], kinds.concat());
 
         let labels: Vec<_> = categories.iter().map(|(name, all)| json!({ "name": name, "categories": all })).collect();
-        let applicability = APPLICABILITY.map(|name| format!("has {name}"));
-        let measurements: Vec<_> = SCALARS.map(String::from).into_iter().chain(applicability).collect();
-        file.finish(
-            None,
-            self.keys(),
-            json!({ "charge": self.charge(), "labels": labels, "measurements": measurements }),
-        )
+        let measurements: Vec<_> = of_atoms.iter().flat_map(|own| own.0.measured(0)).map(|own| own.name).collect();
+        let describe = |&Block { name, version, rows, columns, .. }: &Block| json!({ "name": name, "version": version, "rows": rows, "columns": Vec::from_iter(columns().into_iter().map(|own| own.name)) });
+        let blocks: Vec<_> = blocks.into_iter().map(describe).collect();
+        let notes =
+            json!({ "charge": self.charge(), "labels": labels, "measurements": measurements, "blocks": blocks });
+        header::write(&file, None, self.keys(), notes)
     }
 }

@@ -4,17 +4,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nmr_graph::{ElectronicPair, Extras, PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot};
+use nmr_checkpoint::Container;
+use nmr_graph::{ElectronicPair, Extras, PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot, side_by_side};
 use nmr_molecule::{DVec3, Element, Topology};
 
 use crate::conformer::{Keys, ResidueKey, residue_keys};
-use crate::container::Reader;
+use crate::header::{self, RANKS};
 use crate::{Conformer, Error, Unfit};
 
 /// In Å: one atom in two files of the same structure, after rounding.
 const SAME_PLACE: f64 = 0.01;
-/// The tensor of each rank.
-pub(crate) const RANKS: [&str; 3] = ["scalars", "vectors", "rank2"];
 
 #[derive(Debug)]
 struct InputFile {
@@ -51,7 +50,8 @@ impl InputFiles {
                 continue;
             }
             let bytes = bytes.map_err(|cause| Error::Io { path: path.into(), cause })?;
-            let file = InputFile::parse(&name, &bytes).map_err(|cause| Error::File { name: name.clone(), cause })?;
+            let file = InputFile::parse(&name, &bytes)
+                .map_err(|cause| Error::File { name: name.clone(), cause: cause.to_string() })?;
             if let Some(other) = files.iter().find(|other| other.slot() == file.slot()) {
                 return Err(Error::File { name, cause: format!("{} holds inputs of the same kind", other.name) });
             }
@@ -123,7 +123,7 @@ impl Supplied {
                 return Err(Unfit { producer: file.producer.clone(), cause }.into());
             }
             for (all, own) in extras.atoms.iter_mut().zip(&file.values.atoms).filter(|(_, own)| !own.is_empty()) {
-                *all = side_by_side(all, own, positions.len());
+                *all = side_by_side(&[all, own], positions.len());
             }
             extras.pairs.extend_from_slice(&file.values.pairs);
             extras.residues.extend_from_slice(&file.values.residues);
@@ -132,33 +132,25 @@ impl Supplied {
     }
 }
 
-/// Only scalars come from two files, so each atom has one row.
-fn side_by_side(left: &[f32], right: &[f32], atoms: usize) -> Vec<f32> {
-    let width = left.len() / atoms;
-    let row = |(atom, right): (usize, &[f32])| [&left[atom * width..][..width], right].concat();
-    right.chunks(right.len() / atoms).enumerate().flat_map(row).collect()
-}
-
 impl InputFile {
-    fn parse(name: &str, bytes: &[u8]) -> Result<Self, String> {
-        let (reader, header) = Reader::new(bytes)?;
+    fn parse(name: &str, bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
+        let (tensors, header) = header::read(bytes)?;
         let producer = header.producer.ok_or("it holds features, from which a helper has yet to make the inputs")?;
         let (keys, slot) = (header.structure, producer.program.slot());
         let mut file = Self { name: name.into(), producer, keys, positions: Vec::new(), values: Extras::default() };
         if slot == Slot::Residues {
-            file.values.residues =
-                reader.floats("residues", &[file.keys.residues.len(), reader.length("residues", 1)])?;
+            let width = tensors.shape("residues").get(1).copied().unwrap_or_default();
+            file.values.residues = tensors.floats("residues", &[file.keys.residues.len(), width])?;
             return Ok(file);
         }
         let atoms = file.keys.residues.iter().map(|residue| residue.atoms.split(' ').count()).sum();
         let point = |point: &[f32; 3]| DVec3::from(point.map(f64::from));
-        file.positions = reader.floats("positions", &[atoms, 3])?.as_chunks().0.iter().map(point).collect();
-        for (rank, channels) in slot.channels().into_iter().enumerate().filter(|rank| rank.1 > 0) {
-            let shape = if rank == 0 { vec![atoms, channels] } else { vec![atoms, 2 * rank + 1, channels] };
-            file.values.atoms[rank] = reader.floats(RANKS[rank], &shape)?;
+        file.positions = tensors.floats("positions", &[atoms, 3])?.as_chunks().0.iter().map(point).collect();
+        for rank in (0..3).filter(|&rank| slot.channels()[rank] > 0) {
+            file.values.atoms[rank] = tensors.floats(RANKS[rank], &slot.shape(atoms, rank))?;
         }
         if slot == Slot::Mopac {
-            file.values.pairs = pairs(&reader, atoms)?;
+            file.values.pairs = pairs(&tensors, atoms)?;
         }
         Ok(file)
     }
@@ -185,11 +177,11 @@ impl InputFile {
     }
 }
 
-fn pairs(reader: &Reader, atoms: usize) -> Result<Vec<ElectronicPair>, String> {
-    let count = reader.length("pairs", 0);
-    let ends = reader.indices("pairs", &[count, 2], atoms)?;
-    let descriptors = reader.floats("pair_descriptors", &[count, PAIR_EDGE_DESCRIPTORS])?;
-    let blocks = reader.floats("pair_blocks", &[count, 16])?;
+fn pairs(tensors: &Container, atoms: usize) -> Result<Vec<ElectronicPair>, Box<dyn std::error::Error>> {
+    let count = tensors.shape("pairs").first().copied().unwrap_or_default();
+    let ends = tensors.indices("pairs", &[count, 2], atoms)?;
+    let descriptors = tensors.floats("pair_descriptors", &[count, PAIR_EDGE_DESCRIPTORS])?;
+    let blocks = tensors.floats("pair_blocks", &[count, 16])?;
     let rows = ends.as_chunks::<2>().0.iter().zip(descriptors.as_chunks().0).zip(blocks.as_chunks().0);
     let pairs: Vec<_> = rows
         .map(|((&[sender, receiver], &descriptors), &block)| ElectronicPair { receiver, sender, descriptors, block })

@@ -2,10 +2,10 @@
 
 mod closure;
 mod conformer;
-mod container;
 mod error;
 mod features;
 mod files;
+mod header;
 mod mopac;
 
 pub use conformer::Conformer;

@@ -2,8 +2,6 @@
 
 use std::{fmt, io};
 
-use crate::Format;
-
 /// Why a file was refused. Its text names the file, the place and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}{}: {cause}", place.map(|place| format!(", {place}")).unwrap_or_default())]
@@ -61,10 +59,10 @@ pub enum Cause {
     Unsupported(&'static str),
     /// A trajectory was given as a structure.
     #[error("this is a trajectory ({0}), which names no atoms; it needs a structure or topology to go with it")]
-    NotAStructure(Format),
+    NotAStructure(&'static str),
     /// A topology was given as a trajectory.
     #[error("this is a topology ({0}), not a trajectory: it holds no coordinates")]
-    NotATrajectory(Format),
+    NotATrajectory(&'static str),
     /// It lists no atoms.
     #[error("the file holds no atoms")]
     NoAtoms,

@@ -1,7 +1,5 @@
 //! Telling a file's format from its first bytes.
 
-use std::fmt;
-
 use crate::{Cause, field, pdb};
 
 const NETCDF_4: &str = "NetCDF-4 and other HDF5 files are not read; convert an Amber trajectory with \
@@ -124,9 +122,10 @@ fn is_gro<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> bool {
     starts_with_integer(1, usize::MAX) && starts_with_integer(0, 5)
 }
 
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Format {
+    /// The name that messages use.
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Pdb => "PDB",
             Self::Mmcif => "mmCIF",
             Self::Gro => "GRO",
@@ -136,6 +135,6 @@ impl fmt::Display for Format {
             Self::Trr => "TRR",
             Self::Dcd => "DCD",
             Self::Netcdf => "Amber NetCDF",
-        })
+        }
     }
 }

@@ -4,7 +4,8 @@ use nmr_molecule::{Cell, DVec3, ListedAtom, ResidueId};
 
 use crate::field::{self, columns};
 use crate::lines::Lines;
-use crate::models::{ModelReader, Records};
+use crate::models::ModelReader;
+use crate::records::Records;
 use crate::units::ANGSTROMS_PER_NM;
 use crate::{Cause, limits};
 

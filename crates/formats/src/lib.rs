@@ -14,6 +14,7 @@ mod parts;
 mod pdb;
 mod prmtop;
 mod psf;
+mod records;
 pub mod shieldings;
 mod shift_list;
 mod source;

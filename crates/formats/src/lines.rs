@@ -1,9 +1,15 @@
 //! Numbered lines of bytes, within the limits.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use crate::source::{Stream, stream_failure};
 use crate::{Cause, Place, limits};
+
+pub(crate) type Stream = Box<dyn Read + Send>;
+
+/// Only a decompressor reports an early end as a failure; files and pipes just end.
+pub(crate) fn stream_failure(error: io::Error) -> Cause {
+    if error.kind() == io::ErrorKind::UnexpectedEof { Cause::CutPacking } else { Cause::Io(error) }
+}
 
 /// A cursor over lines. They stay bytes, because remarks come in any encoding.
 pub(crate) struct Lines {

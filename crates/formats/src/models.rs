@@ -3,11 +3,12 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use nmr_molecule::{DVec3, Frame, ListedAtom, Listing};
+use nmr_molecule::{Frame, Listing};
 
 use crate::lines::Lines;
 use crate::parts::Whole;
-use crate::{Cause, Cut, Error, limits};
+use crate::records::Records;
+use crate::{Cause, Cut, Error};
 
 /// A text format with one model after another.
 pub(crate) trait ModelReader: Send {
@@ -17,36 +18,6 @@ pub(crate) trait ModelReader: Send {
     /// After a cut, the atoms that came before it.
     fn unfinished(&mut self) -> Records {
         Records::default()
-    }
-}
-
-/// The atoms and coordinates of one model.
-#[derive(Default)]
-pub(crate) struct Records {
-    pub listing: Listing,
-    pub frame: Frame,
-    /// Whether the file ends with no record to close it, so that it may have been cut between two atoms.
-    pub unclosed: bool,
-    /// Whether a record that ends a whole file follows it, so that the next model may be of another file.
-    pub ends_a_file: bool,
-    /// Whether the next model may be a copy of it in an assembly.
-    pub may_have_copies: bool,
-}
-
-impl Records {
-    pub fn push(&mut self, atom: ListedAtom, position: DVec3) -> Result<(), Cause> {
-        limits::atom_count(self.len() + 1)?;
-        self.frame.positions.push(limits::position(self.len(), position)?);
-        self.listing.atoms.push(atom);
-        Ok(())
-    }
-
-    pub fn len(&self) -> usize {
-        self.listing.atoms.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.listing.atoms.is_empty()
     }
 }
 

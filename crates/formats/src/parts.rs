@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use nmr_molecule::{DVec3, Grid, ListedAtom, ResidueId, SmolStr, chain_name};
 
-use crate::models::Records;
+use crate::records::Records;
 use crate::{Cause, limits};
 
 /// In Å: alpha carbons of different molecules are never this close.

@@ -8,15 +8,13 @@ use std::path::PathBuf;
 use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 
-use crate::lines::Lines;
+use crate::lines::{Lines, Stream, stream_failure};
 use crate::{Cause, Format};
 
 /// How many bytes are looked at to tell the format.
 const HEAD_BYTES: u64 = 1 << 16;
 /// Windows editors put this before UTF-8 text.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
-pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// Where a structure is read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,9 +74,4 @@ pub(crate) fn head(stream: &mut impl Read) -> Result<Vec<u8>, Cause> {
     let mut bytes = Vec::new();
     stream.take(HEAD_BYTES).read_to_end(&mut bytes).map_err(stream_failure)?;
     Ok(bytes)
-}
-
-/// Only a decompressor reports an early end as a failure; files and pipes just end.
-pub(crate) fn stream_failure(error: io::Error) -> Cause {
-    if error.kind() == io::ErrorKind::UnexpectedEof { Cause::CutPacking } else { Cause::Io(error) }
 }

@@ -5,7 +5,8 @@ use std::io::Read;
 use nmr_molecule::{Frame, Listing};
 
 use crate::lines::Lines;
-use crate::models::{ModelReader, Records};
+use crate::models::ModelReader;
+use crate::records::Records;
 use crate::{Cause, Error, Format, Models, Source, gro, mmcif, pdb, prmtop, psf, source};
 
 /// The first model of a file, and a way to the others.
@@ -47,9 +48,9 @@ pub(crate) fn read_models(file: &str, format: Format, lines: Lines) -> Result<(R
         Format::Pdb => Box::new(pdb::Reader::default()),
         Format::Mmcif => Box::new(mmcif::Reader::default()),
         Format::Gro => Box::new(gro::Reader::default()),
-        Format::Psf | Format::Prmtop => return Err(Error::new(file, None, Cause::NotATrajectory(format))),
+        Format::Psf | Format::Prmtop => return Err(Error::new(file, None, Cause::NotATrajectory(format.name()))),
         Format::Xtc | Format::Trr | Format::Dcd | Format::Netcdf => {
-            return Err(Error::new(file, None, Cause::NotAStructure(format)));
+            return Err(Error::new(file, None, Cause::NotAStructure(format.name())));
         }
     };
     Models::start(file, reader, lines)

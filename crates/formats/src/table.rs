@@ -162,6 +162,11 @@ pub(crate) fn number(text: &str) -> Option<f64> {
     text.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
 }
 
+/// A file's own text, with an apostrophe before it where a spreadsheet would run it as a formula.
+pub fn inert(text: &str) -> String {
+    if text.len() > 1 && text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

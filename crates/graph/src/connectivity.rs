@@ -1,6 +1,6 @@
 //! How two atoms are related through bonds: the 18 connectivity descriptors of an edge.
 
-use nmr_molecule::{Element, Topology};
+use nmr_molecule::{Atom, Element, Topology};
 
 /// Five for the kind of bond, four for bonds apart, seven for sequence separation, same ring and other chain.
 pub const CONNECTIVITY_DESCRIPTORS: usize = 18;
@@ -55,7 +55,7 @@ pub(crate) struct Connectivity {
 impl Connectivity {
     pub(crate) fn new(topology: &Topology) -> Self {
         let residues = topology.residues();
-        let place = |atom: &nmr_molecule::Atom| {
+        let place = |atom: &Atom| {
             let rings = residues[atom.residue].kind.rings().iter().enumerate();
             (atom.residue as u32, rings.map(|(bit, ring)| u8::from(ring.contains(&atom.name.as_str())) << bit).sum())
         };
@@ -92,6 +92,11 @@ impl Connectivity {
 
     pub(crate) fn residue(&self, atom: usize) -> usize {
         self.places[atom].0 as usize
+    }
+
+    /// For each residue, those that are bonded before it and after it.
+    pub(crate) fn neighbours(&self) -> impl ExactSizeIterator<Item = [Option<usize>; 2]> {
+        self.sequence.iter().map(|(_, window)| [3, 5].map(|place| window[place].map(|index| index as usize)))
     }
 
     /// An atom's residue and those that are bonded to it. Its own stands in for a missing one.
@@ -135,4 +140,20 @@ fn within_three_bonds(topology: &Topology, start: usize) -> Box<[(u32, Relation)
     found.sort_unstable();
     found.dedup_by_key(|entry| entry.0);
     found.into_iter().filter(|entry| entry.0 as usize != start).collect()
+}
+
+/// In Å: typical lengths in refined proteins.
+pub(crate) fn ideal_length(ends: [&Atom; 2]) -> f64 {
+    let [carbon, other] = if ends[0].element == Element::C { ends } else { [ends[1], ends[0]] };
+    match (other.element, carbon.planar, other.planar) {
+        _ if carbon.element == Element::S => 2.04,
+        (Element::S, ..) => 1.81,
+        (Element::O, true, true) => 1.24,
+        (Element::O, true, false) => 1.375,
+        (Element::O, false, _) => 1.42,
+        (Element::N, true, _) => 1.335,
+        (Element::N, false, _) => 1.465,
+        (_, true, true) => 1.39,
+        _ => 1.525,
+    }
 }

@@ -1,4 +1,4 @@
-//! The torsions of each residue, and the rotamer descriptors that are made of them.
+//! The torsions of each residue.
 
 use std::array::from_fn;
 
@@ -17,34 +17,35 @@ pub(crate) const PHI: usize = 1;
 pub(crate) const PSI: usize = 2;
 pub(crate) const CHI1: usize = 3;
 pub(crate) const CHI2: usize = 4;
-const CHI3: usize = 5;
-const CHI4: usize = 6;
-const PAIRS: [[usize; 2]; 10] = [
-    [PHI, PSI],
-    [PHI, CHI1],
-    [PSI, CHI1],
-    [PHI, CHI2],
-    [PSI, CHI2],
-    [CHI1, CHI2],
-    [CHI1, CHI3],
-    [CHI2, CHI3],
-    [CHI2, CHI4],
-    [CHI3, CHI4],
-];
+pub(crate) const CHI3: usize = 5;
+pub(crate) const CHI4: usize = 6;
 
 /// The cosine and sine of ω, φ, ψ and χ1 to χ5, where the residue has them. ω is of the bond before the residue.
 pub(crate) type Angles = [Option<[f64; 2]>; 8];
 
+/// The torsions of every residue of a topology.
+pub(crate) struct Torsions(Vec<[Option<Torsion>; 8]>);
+
+impl Torsions {
+    pub(crate) fn new(topology: &Topology) -> Self {
+        Self((0..topology.residues().len()).map(|index| Torsion::of_residue(topology, index)).collect())
+    }
+
+    pub(crate) fn measure(&self, positions: &[DVec3]) -> Vec<Angles> {
+        self.0.iter().map(|own| own.map(|torsion| torsion.map(|atoms| atoms.measure(positions)))).collect()
+    }
+}
+
 /// The atoms of a torsion. Where the last has a symmetric twin, the torsion counts double.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Torsion {
+struct Torsion {
     path: [usize; 4],
     twin: Option<usize>,
 }
 
 impl Torsion {
     /// Those of a residue, in the order of [`Angles`].
-    pub(crate) fn of_residue(topology: &Topology, index: usize) -> [Option<Self>; 8] {
+    fn of_residue(topology: &Topology, index: usize) -> [Option<Self>; 8] {
         let residue = &topology.residues()[index];
         let own = |name| topology.find(index, name);
         let before = |name| topology.find(residue.before.residue()?, name);
@@ -63,7 +64,7 @@ impl Torsion {
         })
     }
 
-    pub(crate) fn measure(self, positions: &[DVec3]) -> [f64; 2] {
+    fn measure(self, positions: &[DVec3]) -> [f64; 2] {
         let [a, b, c, d] = self.path.map(|atom| positions[atom]);
         match self.twin {
             None => torsion([a, b, c, d]),
@@ -74,18 +75,7 @@ impl Torsion {
 }
 
 /// The cosine and sine of once, twice and three times an angle.
-fn harmonics([cos, sin]: [f64; 2]) -> [[f64; 2]; 3] {
+pub(crate) fn harmonics([cos, sin]: [f64; 2]) -> [[f64; 2]; 3] {
     let turn = |[c, s]: [f64; 2]| [c * cos - s * sin, s * cos + c * sin];
     [[cos, sin], turn([cos, sin]), turn(turn([cos, sin]))]
-}
-
-/// The descriptors of single angles, then of pairs. Those of an angle that the residue lacks are zero.
-pub(crate) fn descriptors(angles: &Angles) -> [f32; ROTAMER_DESCRIPTORS] {
-    let series = angles.map(|angle| harmonics(angle.unwrap_or_default()));
-    let term = |angle: usize, term: usize| series[angle].as_flattened()[term] as f32;
-    from_fn(|column| match column.checked_sub(SINGLE_DESCRIPTORS) {
-        None if column % 7 == 6 => f32::from(angles[CHI1 + column / 7].is_some()),
-        None => term(CHI1 + column / 7, column % 7),
-        Some(column) => term(PAIRS[column / 16][0], column / 4 % 4) * term(PAIRS[column / 16][1], column % 4),
-    })
 }

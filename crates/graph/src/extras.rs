@@ -29,13 +29,18 @@ impl Slot {
             Self::Residues => [0; 3],
         }
     }
+
+    /// The shape of the tensor that holds one rank of its channels in a file.
+    pub fn shape(self, atoms: usize, rank: usize) -> Vec<usize> {
+        [atoms].into_iter().chain((rank > 0).then_some(2 * rank + 1)).chain([self.channels()[rank]]).collect()
+    }
 }
 
 /// A program that writes inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Program {
-    /// MOPAC, through `nmr features --mopac`.
+    /// MOPAC.
     Mopac,
     /// The helper for AIMNet2.
     Aimnet,

@@ -29,6 +29,18 @@ pub(crate) struct Partners {
     donors: Vec<(usize, usize, bool)>,
     /// Each acceptor, and the heavy atoms that it is bonded to.
     acceptors: Vec<(usize, Vec<usize>)>,
+    /// For each atom, the hydrogens or acceptors whose bonds are its own: itself, or those that it carries.
+    own: Vec<Box<[usize]>>,
+}
+
+/// The hydrogens and terminal oxygens that an atom carries.
+pub(crate) fn outer_atoms(topology: &Topology, index: usize) -> impl Iterator<Item = usize> {
+    let atoms = topology.atoms();
+    atoms[index]
+        .bonded
+        .iter()
+        .copied()
+        .filter(|&other| atoms[other].bonded.len() == 1 && atoms[other].element != Element::S)
 }
 
 impl Partners {
@@ -47,7 +59,27 @@ impl Partners {
         };
         let acceptors =
             topology.heavy_atoms().filter(accepts).map(|atom| (atom, topology.heavy_neighbours(atom).collect()));
-        Self { donors: topology.heavy_atoms().flat_map(donors).collect(), acceptors: acceptors.collect() }
+        let own = |(index, atom): (usize, &nmr_molecule::Atom)| {
+            let outer: Box<[_]> = outer_atoms(topology, index).collect();
+            let is_bare_ring_nitrogen = atom.element == Element::N && atom.parent.is_some() && outer.is_empty();
+            if matches!(atom.element, Element::H | Element::O) || is_bare_ring_nitrogen {
+                [index].into()
+            } else {
+                outer
+            }
+        };
+        let donors = topology.heavy_atoms().flat_map(donors).collect();
+        Self { donors, acceptors: acceptors.collect(), own: atoms.iter().enumerate().map(own).collect() }
+    }
+
+    pub(crate) fn can_bond(&self, atom: usize) -> bool {
+        !self.own[atom].is_empty()
+    }
+
+    /// Averages [`Bonding::describe`] over the bonds that are an atom's own.
+    pub(crate) fn own_bonds(&self, atom: usize, bonds: &[Bonding]) -> [f64; 3] {
+        let (partners, add) = (&self.own[atom], |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]);
+        partners.iter().map(|&k| bonds[k].describe().map(|value| value / partners.len() as f64)).fold([0.0; 3], add)
     }
 
     /// For each hydrogen, C–H included, the bonds that it gives. For each acceptor, those it takes from polar ones.

@@ -9,6 +9,15 @@ const LANES: usize = 8;
 /// In Å: where the sources that fill the last lanes are, out of every range.
 const FAR: f32 = 1e3;
 
+/// Runs `work` on the widest instruction set that suits eight lanes. With AVX-512 they take longer.
+pub(crate) fn dispatch<W: pulp::WithSimd>(work: W) -> W::Output {
+    match pulp::Arch::new() {
+        #[cfg(target_arch = "x86_64")]
+        pulp::Arch::V4(isa) => pulp::Simd::vectorize(*isa, work),
+        other => other.dispatch(work),
+    }
+}
+
 /// Points with `N` values each. The first three are the position, measured from a nearby origin to keep its digits.
 pub(crate) struct Sources<const N: usize> {
     groups: Vec<[[f32; LANES]; N]>,

@@ -5,12 +5,12 @@
 use std::ops::Range;
 
 use nmr_molecule::{DVec3, Element, Grid, Topology};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::connectivity::Connectivity;
 use crate::fields::{self, Dipoles, Plane};
-use crate::lanes::{Sources, decay, fade, single};
+use crate::lanes::{Sources, decay, dispatch, fade, single};
 
 /// In Å: how far rings, peptide groups and all other atoms are felt.
 const RANGES: [f32; 2] = [13.0, 9.0];
@@ -106,14 +106,7 @@ impl Sensors {
                     });
                 });
             }
-            Arch::new().dispatch(Residue {
-                sensors: self,
-                around,
-                dipoles: &dipoles,
-                positions,
-                atoms: atoms.clone(),
-                origin,
-            })
+            dispatch(Residue { sensors: self, around, dipoles: &dipoles, positions, atoms: atoms.clone(), origin })
         };
         self.residues.par_iter().with_min_len(16).map_init(Around::default, of_residue).collect::<Vec<_>>().concat()
     }

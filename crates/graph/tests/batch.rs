@@ -2,13 +2,22 @@
 
 use nmr_formats::{Source, read_structure};
 use nmr_graph::*;
-use nmr_molecule::{DVec3, Preparation, Protein, Topology};
+use nmr_molecule::{Conformation, DVec3, Preparation, Protein, Topology};
 
 fn ubiquitin() -> (Topology, Vec<DVec3>) {
     let structure = read_structure(&Source::Path("../../testdata/1ubi.pdb".into())).unwrap();
     let frame = structure.frame.unwrap();
     let protein = Protein::prepare(structure.listing.into(), &frame, &Preparation::default()).unwrap();
     (protein.topology().clone(), protein.conformation(&frame).unwrap().positions)
+}
+
+fn measure(topology: &Topology, positions: &[DVec3]) -> Measurements {
+    let conformation = Conformation { positions: positions.into(), ..Conformation::default() };
+    Featuriser::with_blocks(topology, BLOCKS).batch(&conformation, None).measurements
+}
+
+fn values(measurements: &Measurements, block: &str) -> Values {
+    measurements.blocks.iter().find(|own| own.0.name == block).unwrap().1.clone()
 }
 
 fn atom(topology: &Topology, number: usize, name: &str) -> usize {
@@ -46,9 +55,10 @@ fn equivalent_atoms_share_their_labels_and_prochiral_ones_do_not() {
 #[test]
 fn measurements_show_what_is_known_of_ubiquitin() {
     let (topology, positions) = ubiquitin();
-    let scalars = Featuriser::new(&topology).batch(&positions, None).measurements.scalars;
+    let measurements = measure(&topology, &positions);
     let value = |number, name, scalar: &str| {
-        scalars[atom(&topology, number, name)][SCALARS.iter().position(|&s| s == scalar).unwrap()]
+        let mut column = PUBLISHED_BLOCKS.iter().find_map(|block| measurements.column(block, scalar)).unwrap();
+        column.nth(atom(&topology, number, name)).unwrap()
     };
     let angle = |number, name: &str| {
         value(number, "CA", &format!("sin {name}")).atan2(value(number, "CA", &format!("cos {name}"))).to_degrees()
@@ -76,13 +86,16 @@ fn exchanging_symmetric_atoms_exchanges_their_measurements() {
             partner.swap(first, second);
         }
     }
-    let featuriser = Featuriser::new(&topology);
     let exchanged: Vec<_> = partner.iter().map(|&other| positions[other]).collect();
-    let [before, after] = [&positions, &exchanged].map(|positions| featuriser.batch(positions, None).measurements);
+    let [before, after] = [&positions, &exchanged].map(|positions| measure(&topology, positions));
     // A count of 150 has no fifth decimal in single precision.
     let close = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-5 * a.abs().max(1.0));
-    assert!(partner.iter().enumerate().all(|(atom, &other)| close(&before.scalars[atom], &after.scalars[other])));
-    assert!(close(before.dihedrals.as_flattened(), after.dihedrals.as_flattened()));
+    for block in PUBLISHED_BLOCKS {
+        let [[before, ..], [after, ..]] = [&before, &after].map(|own| values(own, block));
+        let [before, after] = [&before, &after].map(|own| Vec::from_iter(own.chunks(own.len() / partner.len())));
+        assert!(partner.iter().enumerate().all(|(atom, &other)| close(before[atom], after[other])), "{block}");
+    }
+    assert!(close(&values(&before, "rotamers")[0], &values(&after, "rotamers")[0]));
 }
 
 #[test]
@@ -136,11 +149,10 @@ fn edges_describe_how_their_atoms_are_connected() {
 #[test]
 fn bond_frames_are_orthonormal_and_blind_to_the_names_of_twins() {
     let (topology, mut positions) = ubiquitin();
-    let frames =
-        |positions: &[DVec3]| Featuriser::with_bond_frames(&topology).batch(positions, None).measurements.bond_frames.0;
+    let frames = |positions: &[DVec3]| values(&measure(&topology, positions), "bond_frames");
     let before = frames(&positions);
     let of = |frames: &[Vec<f32>; 3], rank: usize, atom: usize| {
-        let width = (2 * rank + 1) * BOND_FRAME_CHANNELS[rank];
+        let width = (2 * rank + 1) * [7, 3, 5][rank];
         frames[rank][atom * width..][..width].to_vec()
     };
     for (rank, channels) in [(1, 3), (2, 5)] {
@@ -181,13 +193,60 @@ fn bond_frames_are_orthonormal_and_blind_to_the_names_of_twins() {
 #[test]
 fn the_counts_of_heavy_atoms_match_a_sum_over_all_of_them() {
     let (topology, positions) = ubiquitin();
-    let scalars = Featuriser::new(&topology).batch(&positions, None).measurements.scalars;
-    for (own, scalars) in positions.iter().zip(scalars) {
-        for (found, [start, end]) in scalars[33..35].iter().zip([[4.0, 5.0], [8.5, 9.5]]) {
+    let [counts, ..] = values(&measure(&topology, &positions), "crowding");
+    for (own, counts) in positions.iter().zip(counts.chunks(2)) {
+        for (found, [start, end]) in counts.iter().zip([[4.0, 5.0], [8.5, 9.5]]) {
             let terms = topology
                 .heavy_atoms()
                 .map(|other| nmr_molecule::geometry::fade(own.distance(positions[other]), start, end));
             assert!((f64::from(*found) - terms.sum::<f64>()).abs() < 1e-3);
         }
+    }
+}
+
+#[test]
+fn every_block_fills_its_columns_and_names_each_once() {
+    let (topology, positions) = ubiquitin();
+    let measurements = measure(&topology, &positions);
+    for (block, values) in &measurements.blocks {
+        let rows = if block.rows == Rows::Residues { measurements.residues } else { measurements.atoms };
+        for (rank, values) in values.iter().enumerate() {
+            assert_eq!(values.len(), rows * (2 * rank + 1) * block.measured(rank).len(), "{block:?}");
+        }
+        let names: std::collections::HashSet<_> = (block.columns)().into_iter().map(|column| column.name).collect();
+        assert_eq!(names.len(), (block.columns)().len(), "{block:?}");
+        assert!(std::ptr::eq(nmr_graph::block(block.name).unwrap(), *block));
+    }
+    assert_eq!((block("neighbour_graph").unwrap().columns)().len(), CONNECTIVITY_DESCRIPTORS);
+}
+
+/// Checkpoints depend on these values. The table has a weighted sum of each column, as release 0.1.0 computed it.
+#[test]
+fn the_blocks_of_format_1_keep_their_values() {
+    let (topology, positions) = ubiquitin();
+    let measurements = measure(&topology, &positions);
+    let table = nmr_formats::table::Table::read("../../testdata/golden/blocks.csv".as_ref(), &["block"]).unwrap();
+    assert_eq!(table.rows().count(), 334);
+    for row in table.rows() {
+        let column = measurements.column(row.text("block"), row.text("column")).unwrap();
+        let sum: f64 = column.zip(0..).map(|(value, k)| f64::from(value) * (2.0 + f64::from(k).sin())).sum();
+        let expected: f64 = row.text("sum").parse().unwrap();
+        assert!((sum - expected).abs() < 2e-4 + 1e-6 * expected.abs(), "{}: {sum}, not {expected}", row.text("column"));
+    }
+}
+
+#[test]
+fn hetero_groups_reach_the_blocks() {
+    let mut structure = read_structure(&Source::Path("../../testdata/1ubi.pdb".into())).unwrap();
+    let (frame, water) = (structure.frame.unwrap(), structure.listing.atoms.last_mut().unwrap());
+    (water.residue_name, water.name, water.element) = ("ZN".into(), "ZN".into(), "ZN".into());
+    let protein = Protein::prepare(structure.listing.into(), &frame, &Preparation::default()).unwrap();
+    let conformation = protein.conformation(&frame).unwrap();
+    let batch = Featuriser::with_blocks(protein.topology(), block("hetero_contacts")).batch(&conformation, None);
+    let counts = || batch.measurements.column("hetero_contacts", "metal atoms").unwrap();
+    assert!(counts().any(|count| count > 0.5));
+    for (count, position) in counts().zip(&conformation.positions) {
+        let expected = nmr_molecule::geometry::fade(position.distance(frame.positions[682]), 3.0, 7.0);
+        assert!((f64::from(count) - expected).abs() < 1e-6);
     }
 }

@@ -6,15 +6,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use candle_core::{Device, Error, Result, Tensor, bail};
 use nmr_encoder::{EmbeddingShape, EncoderConfig, Features, Irreps};
 use nmr_graph::{
-    BOND_FRAME_CHANNELS, Chemistry, Condition, Extras, Label, Measurements, PAIR_BLOCK, Producer, Program,
-    SCALAR_INPUTS, SCALARS, Slot,
+    Block, Chemistry, Condition, Extras, Label, Measurements, PAIR_BLOCK, Producer, Program, Rows, Slot, side_by_side,
 };
 use nmr_molecule::Topology;
 use nmr_units::{Normaliser, Vocabulary};
 use serde::{Deserialize, Serialize};
 
-use crate::EncoderSettings;
 use crate::edges::descriptor_count;
+use crate::{EncoderSettings, FittedBlock};
 
 const RADIAL_FUNCTIONS: usize = 10;
 /// A category in fewer than one of this many proteins is too rare to learn, and counts as never seen.
@@ -24,42 +23,29 @@ const RAREST: usize = 200;
 const AIMNET_LIMIT: f64 = 5.0;
 
 /// What an encoder needs beside its weights.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FittedInputs {
     /// The rows of each embedding table.
     pub vocabularies: BTreeMap<Label, Vocabulary>,
     /// The categories that only a parent model was trained on. They keep their rows, but count as never seen.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub inherited: BTreeSet<(Label, String)>,
-    /// One for each scalar measurement and applicability value.
-    pub scalars: Vec<Normaliser>,
-    /// For the electric field.
-    pub field: Normaliser,
+    /// The blocks that the model reads, in order.
+    pub blocks: Vec<FittedBlock>,
     /// For ranks 0, 1 and 2, one for each channel that other programs compute.
-    #[serde(default, skip_serializing_if = "none_of_any_rank")]
+    #[serde(default)]
     pub extras: [Vec<Normaliser>; 3],
     /// What made those channels and any residue embedding, in the order of their slots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub producers: Vec<Producer>,
 }
 
-fn none_of_any_rank(extras: &[Vec<Normaliser>; 3]) -> bool {
-    extras.iter().all(Vec::is_empty)
-}
-
 impl FittedInputs {
-    /// Fits to the structures alone.
+    /// Fits the vocabularies, and the normalisers of the blocks that were measured.
     pub fn new(topologies: &[&Topology], measurements: &[&Measurements]) -> Self {
-        let scalar = |k: usize| measurements.iter().flat_map(move |m| m.scalars.iter().map(move |atom| atom[k]));
-        let applicability = std::iter::repeat_n(Normaliser::IDENTITY, SCALAR_INPUTS - SCALARS.len());
-        Self {
-            vocabularies: vocabularies(topologies),
-            inherited: BTreeSet::new(),
-            scalars: (0..SCALARS.len()).map(|k| Normaliser::standardising(scalar(k))).chain(applicability).collect(),
-            field: Normaliser::scaling(measurements.iter().flat_map(|m| m.fields.as_flattened()).copied()),
-            extras: Default::default(),
-            producers: Vec::new(),
-        }
+        let blocks = measurements.iter().take(1).flat_map(|first| &first.blocks);
+        let blocks = blocks.map(|(block, _)| FittedBlock::new(block, measurements)).collect();
+        Self { vocabularies: vocabularies(topologies), blocks, ..Self::default() }
     }
 
     /// Also fits to what other programs computed.
@@ -76,7 +62,10 @@ impl FittedInputs {
     /// For a model that starts from this one's encoder: the same normalisers, and each vocabulary followed by the
     /// further categories of `child`. So every row of this one's tables keeps its category.
     pub fn extended(&self, child: &Self) -> Self {
-        let mut extended = Self { inherited: BTreeSet::new(), producers: child.producers.clone(), ..self.clone() };
+        let inherited =
+            |own: &FittedBlock| self.blocks.iter().find(|other| other.name == own.name).unwrap_or(own).clone();
+        let (blocks, producers) = (child.blocks.iter().map(inherited).collect(), child.producers.clone());
+        let mut extended = Self { inherited: BTreeSet::new(), blocks, producers, ..self.clone() };
         for (&label, seen) in &child.vocabularies {
             let vocabulary = extended.vocabularies.entry(label).or_default();
             let unseen = vocabulary.categories().iter().filter(|category| seen.row(category).is_none());
@@ -96,14 +85,32 @@ impl FittedInputs {
         self.categories(label).len()
     }
 
-    /// The shapes of an encoder that reads these inputs.
+    /// Checks that it was fitted to these blocks, and that this program computes them as they were then.
+    ///
+    /// # Errors
+    /// Names the block that differs.
+    pub fn check_blocks(&self, wanted: &[&Block]) -> Result<()> {
+        self.blocks.iter().try_for_each(FittedBlock::check)?;
+        if !self.blocks.iter().map(|own| &own.name).eq(wanted.iter().map(|block| block.name)) {
+            bail!("its normalisers are not those of the blocks {wanted:?}");
+        }
+        Ok(())
+    }
+
+    /// Lists the normalisers of one rank, through all blocks of atoms or of residues.
+    pub fn normalisers(&self, rows: Rows, rank: usize) -> impl Iterator<Item = &Normaliser> {
+        self.blocks.iter().filter(move |block| block.rows == rows).flat_map(move |block| &block.normalisers[rank])
+    }
+
+    /// Gives the shapes of an encoder that reads these inputs.
+    ///
+    /// # Errors
+    /// Fails if the settings are invalid, or ask for inputs that were not fitted.
     pub fn encoder_config(&self, settings: &EncoderSettings) -> Result<EncoderConfig> {
         settings.validate()?;
-        if self.scalars.len() != SCALAR_INPUTS || Label::TABLES.iter().any(|table| self.rows(table.0) == 0) {
-            bail!("a normaliser or a vocabulary is missing");
-        }
-        let [scalars, vectors, rank2] = settings.condition.channels();
-        if self.extras.each_ref().map(Vec::len) != [scalars, vectors, rank2] {
+        if Label::TABLES.iter().any(|table| self.rows(table.0) == 0) {
+            bail!("a vocabulary is missing");
+        } else if self.extras.each_ref().map(Vec::len) != settings.condition.channels() {
             bail!("the condition {:?} does not match the inputs that the data has", settings.condition);
         }
         let shape = |(label, name, columns): (_, &str, _)| EmbeddingShape {
@@ -111,13 +118,9 @@ impl FittedInputs {
             rows: self.rows(label),
             columns,
         };
-        let frames = if settings.bond_frames { BOND_FRAME_CHANNELS } else { [0; 3] };
+        let channels = [0, 1, 2].map(|rank| self.normalisers(Rows::Atoms, rank).count() + self.extras[rank].len());
         Ok(EncoderConfig {
-            measurements: Irreps::by_rank(&[
-                SCALAR_INPUTS + frames[0] + scalars,
-                1 + frames[1] + vectors,
-                frames[2] + rank2,
-            ]),
+            measurements: Irreps::by_rank(&channels),
             embeddings: Label::TABLES.map(shape).into(),
             channels: settings.channels,
             radial_width: settings.radial_width,
@@ -128,31 +131,35 @@ impl FittedInputs {
         })
     }
 
-    /// The normalised measurements of every atom: in each rank the structure's own channels, any bond frames, and
-    /// then the extra ones.
+    /// Normalises every atom's measurements. Each rank has the blocks' columns, and then other programs' channels.
+    ///
+    /// # Errors
+    /// Fails if they are not those that were fitted.
     pub fn features(&self, measurements: &Measurements, extras: &Extras) -> Result<Features> {
-        let atoms = measurements.scalars.len();
-        let own = [
-            (&self.scalars[..], measurements.scalars.as_flattened()),
-            (&[self.field], measurements.fields.as_flattened()),
-            (&[], &[]),
-        ];
         let of_rank = |rank: usize| {
-            let frames = &measurements.bond_frames.0[rank][..];
-            let unscaled = vec![Normaliser::IDENTITY; if frames.is_empty() { 0 } else { BOND_FRAME_CHANNELS[rank] }];
-            let parts = [own[rank], (&unscaled, frames), (&self.extras[rank], &extras.atoms[rank])];
-            let parts = parts
-                .into_iter()
-                .filter_map(|(channels, values)| normalised(channels, values, [atoms, 2 * rank + 1]).transpose());
-            let parts = parts.collect::<Result<Vec<_>>>()?;
-            (!parts.is_empty()).then(|| Tensor::cat(&parts, 2)?.contiguous()).transpose()
+            let blocks = measurements.blocks.iter().filter(|own| own.0.rows == Rows::Atoms).map(|own| &own.1[rank][..]);
+            let normalisers: Vec<_> = self.normalisers(Rows::Atoms, rank).chain(&self.extras[rank]).copied().collect();
+            let (parts, components) = (Vec::from_iter(blocks.chain([&extras.atoms[rank][..]])), 2 * rank + 1);
+            let values = normalised(&normalisers, &parts, measurements.atoms * components)?;
+            (!normalisers.is_empty()).then(|| values.reshape((measurements.atoms, components, ()))).transpose()
         };
-        let Some(scalars) = of_rank(0)? else { bail!("a normaliser is missing") };
+        let Some(scalars) = of_rank(0)? else { bail!("the model reads no scalar") };
         let mut scalars = scalars.squeeze(1)?;
         if self.producers.iter().any(|producer| producer.program == Program::Aimnet) {
             scalars = levelled_off(&scalars, Slot::Aimnet.channels()[0])?;
         }
         Ok(Features { scalars, vectors: of_rank(1)?, rank2: of_rank(2)? })
+    }
+
+    /// Normalises the blocks of residues whose names `wanted` accepts, as `[residues, columns]`.
+    ///
+    /// # Errors
+    /// Fails if they are not those that were fitted.
+    pub fn residue_features(&self, measurements: &Measurements, wanted: fn(&str) -> bool) -> Result<Tensor> {
+        let fitted = self.blocks.iter().filter(|own| own.rows == Rows::Residues && wanted(&own.name));
+        let measured = measurements.blocks.iter().filter(|own| own.0.rows == Rows::Residues && wanted(own.0.name));
+        let normalisers: Vec<_> = fitted.flat_map(|own| &own.normalisers[0]).copied().collect();
+        normalised(&normalisers, &Vec::from_iter(measured.map(|own| &own.1[0][..])), measurements.residues)
     }
 }
 
@@ -163,22 +170,20 @@ fn levelled_off(scalars: &Tensor, last: usize) -> Result<Tensor> {
     Tensor::cat(&[scalars.narrow(1, 0, first)?, levelled], 1)?.contiguous()
 }
 
-/// `[atoms, components, channels]`, or `None` for no channels.
-fn normalised(channels: &[Normaliser], values: &[f32], [atoms, components]: [usize; 2]) -> Result<Option<Tensor>> {
-    if values.len() != atoms * components * channels.len() {
-        let rank = components / 2;
-        bail!(
-            "the model reads {} channels of rank {rank} at {atoms} atoms, but got {} values",
-            channels.len(),
-            values.len()
-        );
+/// Joins matrices of `rows` rows side by side, and normalises each column.
+fn normalised(columns: &[Normaliser], parts: &[&[f32]], rows: usize) -> Result<Tensor> {
+    let found: usize = parts.iter().map(|part| part.len()).sum();
+    if found != rows * columns.len() {
+        bail!("the model reads {} columns in {rows} rows, but got {found} values", columns.len());
     }
-    let mut values = values.to_vec();
-    for row in values.chunks_mut(channels.len().max(1)) {
-        row.iter_mut().zip(channels).for_each(|(value, channel)| *value = channel.normalise(*value));
+    let (mut values, (centres, scales)): (_, (Vec<_>, Vec<_>)) =
+        (side_by_side(parts, rows), columns.iter().map(|own| (own.centre, own.scale)).unzip());
+    for row in values.chunks_mut(columns.len().max(1)) {
+        row.iter_mut()
+            .zip(centres.iter().zip(&scales))
+            .for_each(|(value, (centre, scale))| *value = (*value - centre) / scale);
     }
-    let tensor = || Tensor::from_vec(values, (atoms, components, channels.len()), &Device::Cpu);
-    (!channels.is_empty()).then(tensor).transpose()
+    Tensor::from_vec(values, (rows, columns.len()), &Device::Cpu)
 }
 
 fn vocabularies(topologies: &[&Topology]) -> BTreeMap<Label, Vocabulary> {
@@ -202,29 +207,22 @@ fn vocabularies(topologies: &[&Topology]) -> BTreeMap<Label, Vocabulary> {
 
 #[cfg(test)]
 mod tests {
-    use nmr_graph::BondFrames;
-
     use super::*;
 
     #[test]
     fn only_aimnets_values_level_off() -> Result<()> {
-        let measurements = Measurements {
-            scalars: vec![[400.0; SCALAR_INPUTS]],
-            fields: vec![[0.0; 3]],
-            dihedrals: Vec::new(),
-            bond_frames: BondFrames::default(),
-            context: Vec::new(),
-        };
+        let block = nmr_graph::block("ring_currents").unwrap();
+        let measurements = Measurements { atoms: 1, residues: 1, blocks: vec![(block, [vec![400.0], vec![], vec![]])] };
         let fitted = FittedInputs {
-            scalars: vec![Normaliser::IDENTITY; SCALAR_INPUTS],
+            blocks: vec![FittedBlock::new(block, &[])],
             extras: Condition::Aimnet.channels().map(|channels| vec![Normaliser::IDENTITY; channels]),
             producers: vec![Producer { program: Program::Aimnet, model: String::new(), version: String::new() }],
-            ..FittedInputs::new(&[], &[&measurements])
+            ..FittedInputs::default()
         };
         let extras = Extras { atoms: [[400.0, -0.1].repeat(128), Vec::new(), Vec::new()], ..Extras::default() };
         let row = fitted.features(&measurements, &extras)?.scalars.flatten_all()?.to_vec1::<f32>()?;
-        assert_eq!(row[SCALAR_INPUTS - 1..][..2], [400.0, 5.0]);
-        assert!((row[SCALAR_INPUTS + 1] + 0.1).abs() < 1e-4);
+        assert_eq!(row[..2], [400.0, 5.0]);
+        assert!((row[2] + 0.1).abs() < 1e-4);
         Ok(())
     }
 }

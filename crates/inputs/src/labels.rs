@@ -15,7 +15,9 @@ pub struct LabelRows {
     pub tables: Vec<Tensor>,
     /// Each atom's row among the residue:atom pairs.
     pub pairs: Vec<u32>,
-    /// Whether that row is the atom's own or its nearest standard atom's, and not a mere stand-in.
+    /// Each atom's residue.
+    pub residues: Vec<u32>,
+    /// Whether that row of the pairs is the atom's own or its nearest standard atom's, and not a mere stand-in.
     pub known: Vec<bool>,
     /// Whether each residue has a category that training never saw.
     pub untrained: Vec<bool>,
@@ -26,7 +28,14 @@ impl LabelRows {
     pub fn repeated(&self, copies: usize) -> Result<Self> {
         let tables = self.tables.iter().map(|table| table.repeat(copies)).collect::<Result<_>>()?;
         let (pairs, known) = (self.pairs.repeat(copies), self.known.repeat(copies));
-        Ok(Self { tables, pairs, known, untrained: self.untrained.repeat(copies) })
+        let moved = |copy: usize| self.residues.iter().map(move |own| own + (copy * self.untrained.len()) as u32);
+        Ok(Self {
+            tables,
+            pairs,
+            known,
+            residues: (0..copies).flat_map(moved).collect(),
+            untrained: self.untrained.repeat(copies),
+        })
     }
 }
 
@@ -61,6 +70,7 @@ impl FittedInputs {
         Ok(LabelRows {
             pairs: tables[Label::Pair as usize].clone(),
             tables: tables.into_iter().map(|rows| Tensor::new(rows, &Device::Cpu)).collect::<Result<_>>()?,
+            residues: topology.atoms().iter().map(|atom| atom.residue as u32).collect(),
             known,
             untrained,
         })

@@ -1,18 +1,22 @@
 //! The choices that fix an encoder, apart from its vocabularies.
 
 use candle_core::{Result, bail};
-use nmr_graph::{Condition, EdgeWeights, Featuriser, GraphConfig};
+use nmr_graph::{Block, Condition, EdgeWeights, Featuriser, GraphConfig, PUBLISHED_BLOCKS, Rows};
 use nmr_molecule::Topology;
 use serde::{Deserialize, Serialize};
 
+use crate::find_block;
+
 /// What an encoder reads, and how wide it is. Weights move only between encoders that have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EncoderSettings {
     /// The inputs from other programs.
     #[serde(skip_serializing_if = "Condition::is_structure")]
     pub condition: Condition,
-    /// Whether it also reads each atom's [`BondFrames`](nmr_graph::BondFrames).
+    /// The names of the blocks of atoms that it reads, beside the labels.
+    pub blocks: Vec<String>,
+    /// Whether it also reads the block `bond_frames`.
     pub bond_frames: bool,
     /// The channels of each rank.
     pub channels: usize,
@@ -27,6 +31,7 @@ impl Default for EncoderSettings {
     fn default() -> Self {
         Self {
             condition: Condition::Structure,
+            blocks: PUBLISHED_BLOCKS.map(Into::into).into(),
             bond_frames: true,
             channels: 16,
             radial_width: 16,
@@ -39,16 +44,26 @@ impl EncoderSettings {
     /// Those of the published models.
     pub fn published(condition: Condition) -> Self {
         let graph = GraphConfig { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Equal };
-        Self { condition, bond_frames: false, channels: 12, radial_width: 48, graph }
+        Self { condition, bond_frames: false, channels: 12, radial_width: 48, graph, ..Self::default() }
     }
 
-    /// Measures what this encoder reads of a topology's conformations.
+    /// Lists every block that it reads, in order. [`Self::validate`] refuses names that are unknown.
+    pub fn all_blocks(&self) -> Vec<&'static Block> {
+        let measured = self.blocks.iter().map(String::as_str).chain(self.bond_frames.then_some("bond_frames"));
+        ["labels"].into_iter().chain(measured).chain(["neighbour_graph"]).filter_map(nmr_graph::block).collect()
+    }
+
+    /// Prepares its blocks for a topology.
     pub fn featuriser(&self, topology: &Topology) -> Featuriser {
-        if self.bond_frames { Featuriser::with_bond_frames(topology) } else { Featuriser::new(topology) }
+        Featuriser::with_blocks(topology, self.all_blocks())
     }
 
-    /// Refuses widths that are zero or too large to fit in memory.
+    /// Checks the settings.
+    ///
+    /// # Errors
+    /// Names a block that is unknown, or a width that is zero or too large to fit in memory.
     pub fn validate(&self) -> Result<()> {
+        self.blocks.iter().try_for_each(|name| find_block(name, Rows::Atoms).map(drop))?;
         check_width("channels", self.channels, 64)?;
         check_width("radial_width", self.radial_width, 256)?;
         check_width("graph.neighbours", self.graph.neighbours, 256)?;
@@ -59,7 +74,10 @@ impl EncoderSettings {
     }
 }
 
-/// Refuses, by its name, a width that is zero or over `most`.
+/// Checks one width.
+///
+/// # Errors
+/// Names it if it is zero or over `most`.
 pub fn check_width(name: &str, width: usize, most: usize) -> Result<()> {
     if !(1..=most).contains(&width) {
         bail!("{name} is {width}, but must be from 1 to {most}");

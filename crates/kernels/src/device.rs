@@ -17,10 +17,7 @@ pub struct Device {
 pub enum DeviceError {
     #[error("write cpu, cuda, or cuda:N for the GPU numbered N from 0")]
     Unknown,
-    #[error(
-        "this nmr was built for the CPU alone. With the CUDA toolkit installed, \
-         `cargo install --locked --path crates/cli --features cuda` in its source folder builds one for CUDA"
-    )]
+    #[error("this nmr was built for the CPU alone, without the feature `cuda`")]
     NotBuilt,
     #[error("GPU {0} cannot be opened: {1}")]
     Unavailable(usize, String),

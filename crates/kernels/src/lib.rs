@@ -10,15 +10,15 @@ mod gather;
 mod pairs;
 mod plain;
 mod radial;
+mod shape;
 mod simd;
 mod storage;
-mod threads;
 
-pub use convolution::{Convolution, ConvolutionShape, ConvolutionWeights, Form};
+pub use convolution::{Convolution, Form};
 pub use dense::Dense;
 pub use device::{Device, DeviceError};
 pub use edges::{EdgeError, EdgeList, Edges, PairBlock};
 pub use gate::gate;
 pub use pairs::{PairProduct, PairWeights};
+pub use shape::{ConvolutionShape, ConvolutionWeights};
 pub use simd::Simd;
-pub use threads::start_threads;

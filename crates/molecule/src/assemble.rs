@@ -13,7 +13,7 @@ pub(crate) fn assemble(
     found: &[Found],
     cross_links: &[[Joint; 2]],
 ) -> (Topology, Vec<Option<usize>>) {
-    let mut topology = Topology { residues, atoms: Vec::new() };
+    let mut topology = Topology { residues, ..Topology::default() };
     let mut sources: Vec<Option<usize>> = Vec::new();
     for (index, found) in found.iter().enumerate() {
         add_residue(&mut topology, index, found);

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use crate::bonds::Joint;
 use crate::found::Found;
 use crate::protonation::Protons;
-use crate::{End, Error, Listing, Ph, Residue, ResidueId, ResidueKind, State};
+use crate::{End, Listing, Ph, Residue, ResidueId, ResidueKind, State};
 
 /// How many residues at a chain's end are looked up in its sequence. That is more than a histidine tag has.
 const ALIGNED_RESIDUES: usize = 12;
@@ -132,15 +132,4 @@ pub(crate) fn mark_cut_ends(
         }
     }
     cut
-}
-
-/// Refuses a name that no chain has.
-pub(crate) fn require(residues: &[Residue], wanted: &[String]) -> Result<(), Error> {
-    let mut seen = HashSet::new();
-    let names = residues.iter().map(|residue| &residue.id.chain).filter(|&name| seen.insert(name));
-    let available: Vec<_> = names.map(SmolStr::to_string).collect();
-    match wanted.iter().find(|chain| !available.contains(chain)) {
-        Some(chain) => Err(Error::NoSuchChain { chain: chain.clone(), available }),
-        None => Ok(()),
-    }
 }

@@ -123,16 +123,23 @@ impl PeriodicGrid {
 
     /// Calls `visit` with the number of each point that has an image near `centre`, and the image's offset.
     pub(crate) fn for_each_near(&self, centre: DVec3, mut visit: impl FnMut(usize, DVec3)) {
+        self.any_near(centre, |index, offset| {
+            visit(index, offset);
+            false
+        });
+    }
+
+    /// Whether `test` holds for some point that has an image near `centre`. The search stops at the first.
+    pub(crate) fn any_near(&self, centre: DVec3, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
         let mut search = |centre: DVec3| {
-            if centre.cmpge(self.reach[0]).all() && centre.cmple(self.reach[1]).all() {
-                self.grid.for_each_near(centre, self.radius, &mut visit);
-            }
+            let is_in_reach = centre.cmpge(self.reach[0]).all() && centre.cmple(self.reach[1]).all();
+            is_in_reach && self.grid.any_near(centre, self.radius, &mut test)
         };
         match self.cell {
             None => search(centre),
             Some(cell) => {
                 let inside = centre - cell.lattice_part(centre);
-                cell.surrounding().for_each(|shift| search(inside + shift));
+                cell.surrounding().any(|shift| search(inside + shift))
             }
         }
     }

@@ -15,7 +15,7 @@ const FARTHEST: f64 = 1e7;
 /// In Å: heavy atoms of different residues are never this close unless they are bonded.
 const CLASH: f64 = 2.1;
 /// In Å: chains this close touch.
-const TOUCH: f64 = 4.5;
+pub(crate) const TOUCH: f64 = 4.5;
 /// The share of a chain's atoms that may clash. In overlaid copies most do.
 const MOST_CLASHING: f64 = 0.2;
 /// A clash of no more atoms than one residue has is local, however short its chain.

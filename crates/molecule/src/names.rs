@@ -1,8 +1,8 @@
 //! The names that the wwPDB and force fields give to residues and atoms.
 
+use crate::ListedAtom;
 use crate::ResidueKind::{self, *};
 use crate::State::{self, *};
-use crate::{Flag, ListedAtom, Listing};
 
 /// What a residue's name says that it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,12 +53,6 @@ const MODIFIED: &[(&[&str], ResidueKind)] = &[
 
 /// PDB2PQR gives the atoms that a CHARMM patch changes the patch's name, in place of their residue's.
 const PATCHES: &[&str] = &["NTER", "CTER", "GLYP", "PROP", "DISU"];
-
-/// With deuterium. Every other element counts as a metal.
-#[rustfmt::skip]
-const NON_METALS: &[&str] = &[
-    "H", "D", "HE", "B", "C", "N", "O", "F", "NE", "SI", "P", "S", "CL", "AR", "AS", "SE", "BR", "KR", "TE", "I", "XE",
-];
 
 pub(crate) fn residue(name: &str) -> Named {
     let name = name.to_ascii_uppercase();
@@ -136,29 +130,4 @@ pub(crate) fn particle(atom: &ListedAtom) -> Particle {
         [b'M' | b'Q', ..] | [b'L' | b'E', b'P', ..] => Particle::Virtual,
         _ => Particle::Heavy,
     }
-}
-
-/// The heavy records of a residue that is left out, and the flag that each gives to its neighbours.
-pub(crate) fn foreign_atoms(listing: &Listing, group: &[usize]) -> impl Iterator<Item = (usize, Flag)> {
-    let alone = group.len() == 1;
-    let has_sugar = group.iter().any(|&index| matches!(listing.atoms[index].name.as_str(), "C1'" | "C1*"));
-    group.iter().filter_map(move |&index| {
-        let atom = &listing.atoms[index];
-        let flag = match atom.element.as_str() {
-            "H" | "D" => return None,
-            "" if alone || ["FE", "MG", "MN", "ZN", "CU"].iter().any(|metal| atom.name.starts_with(metal)) => {
-                Flag::Metal
-            }
-            "" if particle(atom) != Particle::Heavy => return None,
-            element if !element.is_empty() && !NON_METALS.contains(&element) => Flag::Metal,
-            _ if has_sugar && is_nucleotide(&atom.residue_name) => Flag::NucleicAcid,
-            _ => Flag::Ligand,
-        };
-        Some((index, flag))
-    })
-}
-
-fn is_nucleotide(name: &str) -> bool {
-    let base = name.trim_end_matches(['3', '5']).trim_start_matches(['D', 'R']);
-    matches!(base, "A" | "C" | "G" | "T" | "U" | "I" | "ADE" | "CYT" | "GUA" | "THY" | "URA")
 }

@@ -8,54 +8,15 @@ use crate::assemble::assemble;
 use crate::bonds::Fit;
 use crate::geometry::handedness;
 use crate::grid::PeriodicGrid;
+use crate::hetero::{Placement, perceive};
 use crate::hydrogens::{Hydroxyls, place_hydrogens};
 use crate::inspect::{self, Inspection};
 use crate::survey::{Surroundings, Survey};
 use crate::whole::Molecules;
 use crate::{
-    Consensus, End, Error, Flag, Flags, Frame, Grid, Listing, Monomer, Note, Ph, Residue, Topology, modifications,
-    rebuild, solvent,
+    Conformation, End, Error, Flag, Flags, Frame, Listing, Monomer, Note, Preparation, Residue, Topology,
+    modifications, rebuild, solvent,
 };
-
-/// In Å: how far a broken bond spoils the values of other residues' atoms.
-const SPOILED_REACH: f64 = 5.0;
-
-/// The choices that a file leaves open.
-#[derive(Clone, Debug, Default)]
-pub struct Preparation {
-    /// Decides the charges.
-    pub ph: Ph,
-    /// The only chains to keep, as if the others were not in the file.
-    pub chains: Option<Vec<String>>,
-    /// What other frames of the protein show. Without it, one frame decides alone.
-    pub consensus: Option<Arc<Consensus>>,
-}
-
-/// The coordinates of a [`Topology`]: whole, complete, and with prochiral atoms named by handedness.
-#[derive(Clone, Debug)]
-pub struct Conformation {
-    /// In Å, one for each atom.
-    pub positions: Vec<DVec3>,
-    /// One set for each atom.
-    pub flags: Vec<Flags>,
-    /// The atoms of each bond that has an impossible length in this frame.
-    pub broken_bonds: Vec<[usize; 2]>,
-}
-
-impl Conformation {
-    /// For each atom, whether it is in a residue with a broken bond or near such a bond, so that its values are wrong.
-    pub fn spoiled(&self, topology: &Topology) -> Vec<bool> {
-        let ends = self.broken_bonds.as_flattened();
-        if ends.is_empty() {
-            return vec![false; self.positions.len()];
-        }
-        let grid = Grid::new(ends.iter().map(|&atom| (atom, self.positions[atom])), SPOILED_REACH);
-        let mut spoiled: Vec<_> =
-            self.positions.iter().map(|&at| grid.any_near(at, SPOILED_REACH, |_, _| true)).collect();
-        ends.iter().for_each(|&atom| spoiled[topology.residue_of(atom).atoms.clone()].fill(true));
-        spoiled
-    }
-}
 
 /// A topology, and the way from a frame of its file to a conformation of it.
 #[derive(Clone, Debug)]
@@ -67,6 +28,7 @@ pub struct Protein {
     /// For each residue, the records of its hydrogens.
     pub(crate) hydrogen_records: Vec<Vec<usize>>,
     molecules: Molecules,
+    hetero: Placement,
     /// The heavy atoms that the file lacks.
     missing: Vec<usize>,
     /// The records of modified residues that their parents lack.
@@ -84,7 +46,7 @@ impl Protein {
     pub fn prepare(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
         let mut survey = Survey::new(&listing, frame, preparation)?;
         if let Some(chains) = &preparation.chains {
-            crate::chains::require(&survey.residues, chains)?;
+            crate::topology::require_chains(&survey.residues, chains)?;
             let named = |&index: &usize| chains.iter().any(|chain| *chain == survey.residues[index].id.chain);
             survey = survey.only(&(0..survey.residues.len()).filter(named).collect::<Vec<_>>());
         }
@@ -104,8 +66,11 @@ impl Protein {
     }
 
     fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame) -> Result<Self, Error> {
-        let Survey { residues, found, low_plddt, cross_links, surroundings } = survey;
-        let (topology, sources) = assemble(residues, &found, &cross_links);
+        let groups = survey.hetero_groups(&listing, frame);
+        let Survey { residues, found, low_plddt, cross_links, surroundings, .. } = survey;
+        let (mut topology, sources) = assemble(residues, &found, &cross_links);
+        let (hetero, hetero_records) = perceive(&groups, (&topology, &sources), &listing, frame);
+        topology.hetero = hetero;
         let mut residue_flags = vec![Flags::default(); found.len()];
         let (mut modified, mut caps) = (Vec::new(), Vec::new());
         for (index, (residue, found)) in topology.residues.iter().zip(&found).enumerate() {
@@ -137,6 +102,7 @@ impl Protein {
 
         let mut protein = Self {
             molecules: Molecules::new(&topology, &sources),
+            hetero: Placement::new(&topology, hetero_records),
             extra: found.iter().flat_map(|found| found.extra.iter().copied()).collect(),
             hydrogen_records: found.into_iter().map(|found| found.hydrogens).collect(),
             topology,
@@ -222,6 +188,7 @@ impl Protein {
             }
         }
         place_hydrogens(&self.topology, positions, hydroxyls);
+        conformation.hetero_positions = self.hetero.positions(&self.topology, positions, frame);
         self.spread_flags(frame, &mut conformation);
         Ok((conformation, traded))
     }
@@ -255,7 +222,7 @@ impl Protein {
         let mut flags: Vec<_> = self.topology.atoms.iter().map(|atom| residue_flags[atom.residue]).collect();
         clashing.into_iter().for_each(|atom| flags[atom] |= Flag::Clash);
         let broken_bonds = unsound.iter().filter(|bond| bond.fit == Fit::Broken).map(|bond| bond.ends).collect();
-        Ok(Conformation { positions, flags, broken_bonds })
+        Ok(Conformation { positions, flags, broken_bonds, hetero_positions: Vec::new() })
     }
 
     /// Flags the atoms around ignored atoms, bound ions, clashes, the loose ends of gaps, and rebuilt rings.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::ResidueKind::{self, *};
 use crate::found::{Found, is_backbone};
-use crate::{Frame, Listing, State};
+use crate::{Frame, Listing, Ph, State};
 
 /// Model pKa values of the termini.
 const AMINE_PKA: f64 = 8.0;
@@ -14,34 +14,6 @@ const CARBOXYL_PKA: f64 = 3.3;
 const BOND: Range<f64> = 0.75..1.4;
 /// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
 pub(crate) const STRETCHED_BOND: Range<f64> = 0.5..1.7;
-
-/// The sample's pH, and how it ranks against what a file says of its protons.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ph {
-    /// It decides only the charges that neither the file's hydrogens nor its residue names give.
-    Assumed(f64),
-    /// It decides every charge. A neutral histidine still has the file's tautomer.
-    Given(f64),
-}
-
-impl Default for Ph {
-    fn default() -> Self {
-        Self::Assumed(7.0)
-    }
-}
-
-impl Ph {
-    /// The number.
-    pub fn value(self) -> f64 {
-        let (Self::Assumed(value) | Self::Given(value)) = self;
-        value
-    }
-
-    /// What the file states, unless the pH outranks it.
-    fn unless_given<T>(self, stated: Option<T>) -> Option<T> {
-        stated.filter(|_| matches!(self, Self::Assumed(_)))
-    }
-}
 
 /// The hydrogens of a file, reduced to the heavy atoms that carry them.
 pub(crate) struct Protons {

@@ -1,10 +1,11 @@
 //! A prepared protein: complete residues with their hydrogens, states and bonds. It holds no coordinates.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use crate::{Element, Error, ResidueId, ResidueKind, chains};
+use crate::{Element, Error, Hetero, ResidueId, ResidueKind};
 
 /// The chemical state of a side chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +91,7 @@ pub struct Atom {
 pub struct Topology {
     pub(crate) residues: Vec<Residue>,
     pub(crate) atoms: Vec<Atom>,
+    pub(crate) hetero: Hetero,
 }
 
 impl Topology {
@@ -103,9 +105,17 @@ impl Topology {
         &self.atoms
     }
 
-    /// Refuses a name that no chain has.
+    /// The ligands, metals, nucleic acids and modifications.
+    pub fn hetero(&self) -> &Hetero {
+        &self.hetero
+    }
+
+    /// Checks that the protein has chains of these names.
+    ///
+    /// # Errors
+    /// Names the first that it lacks.
     pub fn require_chains(&self, names: &[String]) -> Result<(), Error> {
-        chains::require(&self.residues, names)
+        require_chains(&self.residues, names)
     }
 
     /// The residue of an atom.
@@ -155,5 +165,16 @@ impl Topology {
             };
             self.atoms[atom].bonded.insert(place, other);
         }
+    }
+}
+
+/// Refuses a name that no chain has.
+pub(crate) fn require_chains(residues: &[Residue], wanted: &[String]) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    let names = residues.iter().map(|residue| &residue.id.chain).filter(|&name| seen.insert(name));
+    let available: Vec<_> = names.map(SmolStr::to_string).collect();
+    match wanted.iter().find(|chain| !available.contains(chain)) {
+        Some(chain) => Err(Error::NoSuchChain { chain: chain.clone(), available }),
+        None => Ok(()),
     }
 }

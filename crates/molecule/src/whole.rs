@@ -8,9 +8,9 @@ use crate::grid::PeriodicGrid;
 use crate::{Cell, Topology};
 
 /// In Å: residues whose alpha carbons are farther apart than this do not touch.
-const CONTACT: f64 = 14.0;
+pub(crate) const CONTACT: f64 = 14.0;
 /// In Å: alpha carbons are never this close. Images overlap so where frames were rotated and their box was not.
-const OVERLAP: f64 = 3.0;
+pub(crate) const OVERLAP: f64 = 3.0;
 /// How many times larger an interface across the box must be, to part molecules that touch as they lie.
 const INERTIA: f64 = 10.0;
 /// In Å³: what a heavy atom of a protein fills, with its hydrogens.
@@ -27,25 +27,33 @@ pub(crate) struct Molecules {
     alphas: Vec<[usize; 2]>,
 }
 
-impl Molecules {
-    pub(crate) fn new(topology: &Topology, sources: &[Option<usize>]) -> Self {
-        let mut waiting: Vec<_> = sources.iter().map(Option::is_some).collect();
-        let (mut walks, mut alphas) = (Vec::new(), Vec::new());
-        for root in 0..waiting.len() {
-            if !std::mem::take(&mut waiting[root]) {
-                continue;
-            }
-            let mut walk = vec![[root, root]];
-            let mut visited = 0;
+/// Divides the `waiting` atoms into molecules. Each lists its atoms with the bonded one that each is reached from.
+pub(crate) fn walks<B: Iterator<Item = usize>>(
+    mut waiting: Vec<bool>,
+    bonded: impl Fn(usize) -> B,
+) -> Vec<Vec<[usize; 2]>> {
+    let mut walks = Vec::new();
+    for root in 0..waiting.len() {
+        if std::mem::take(&mut waiting[root]) {
+            let (mut walk, mut visited) = (vec![[root, root]], 0);
             while let Some(&[atom, _]) = walk.get(visited) {
-                let new = topology.heavy_neighbours(atom).filter(|&other| std::mem::take(&mut waiting[other]));
-                walk.extend(new.map(|other| [other, atom]));
-                alphas.extend((topology.atoms[atom].name == "CA").then_some([atom, walks.len()]));
+                walk.extend(
+                    bonded(atom).filter(|&other| std::mem::take(&mut waiting[other])).map(|other| [other, atom]),
+                );
                 visited += 1;
             }
             walks.push(walk);
         }
-        Self { walks, alphas }
+    }
+    walks
+}
+
+impl Molecules {
+    pub(crate) fn new(topology: &Topology, sources: &[Option<usize>]) -> Self {
+        let walks = walks(sources.iter().map(Option::is_some).collect(), |atom| topology.heavy_neighbours(atom));
+        let atoms =
+            walks.iter().enumerate().flat_map(|(molecule, walk)| walk.iter().map(move |step| [step[0], molecule]));
+        Self { alphas: atoms.filter(|&[atom, _]| topology.atoms[atom].name == "CA").collect(), walks }
     }
 
     pub(crate) fn unwrap(&self, cell: Cell, positions: &mut [DVec3]) {

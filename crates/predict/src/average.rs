@@ -2,24 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use nmr_molecule::{Flags, Monomer, ResidueId, SmolStr};
+use nmr_molecule::{Flags, Monomer, ResidueId};
 
 use crate::Site;
-use crate::network::{Network, Values};
+use crate::network::{Mean, Network, Values};
 use crate::system::{Rank, System};
-
-/// One site's result over all frames.
-pub(crate) struct Mean {
-    pub site: Site,
-    /// The index of the site's residue, which orders the rows.
-    pub residue: usize,
-    pub listed_name: Option<SmolStr>,
-    pub numbers: Vec<f64>,
-    /// The standard deviation of the first number.
-    pub spread: f64,
-    pub frames: usize,
-    pub flags: Flags,
-}
 
 struct Running {
     mean: Mean,

@@ -15,9 +15,7 @@ pub enum Error {
     Extras(#[from] nmr_extras::Error),
     #[error(transparent)]
     Table(#[from] nmr_formats::table::Error),
-    #[error("{cause}. {remedy}")]
-    Inputs { cause: Box<nmr_extras::Unfit>, remedy: String },
-    #[error("{0}: a file of features holds one protein, so --isolate needs --chain")]
+    #[error("{0}: a file of features holds one protein, so name the chains to isolate")]
     SeveralProteins(String),
     /// `place` is a file, or a frame of one.
     #[error("{place}: {cause}")]
@@ -26,12 +24,7 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error("{name}: {cause}")]
     Checkpoint { name: String, cause: nmr_checkpoint::Error },
-    #[error(
-        "{name}: trained on version {found} of the measurements, but this nmr computes version {}",
-        nmr_graph::INPUTS_VERSION
-    )]
-    InputsVersion { name: String, found: u32 },
-    #[error("{name}: its tensors do not fit its manifest: {cause}")]
+    #[error("{name}: {cause}")]
     Layout { name: String, cause: candle_core::Error },
     #[error("the network failed: {0}")]
     Network(#[from] candle_core::Error),
@@ -51,8 +44,6 @@ pub enum Error {
     NoFrames { file: String, range: FrameRange, available: usize },
     #[error("{file} has {weights} weights, but {frames} frames are used: give one weight for each")]
     WeightCount { file: String, weights: usize, frames: String },
-    #[error("{}: per-frame output is written to a file that ends in .csv or .npy", .0.display())]
-    PerFrameFormat(PathBuf),
     #[error("stopped before the last frame")]
     Interrupted,
 }
@@ -70,11 +61,5 @@ impl Error {
             Self::Format(nmr_formats::Error { cause: nmr_formats::Cause::Io(cause), .. }) => Some(cause.kind()),
             _ => None,
         }
-    }
-
-    /// Adds its [remedy](nmr_extras::Unfit::remedy) to an error of unfit inputs.
-    pub fn with_remedy(self, features: &[String]) -> Self {
-        let Self::Extras(nmr_extras::Error::Unfit(cause)) = self else { return self };
-        Self::Inputs { remedy: cause.remedy(features), cause: cause.into() }
     }
 }

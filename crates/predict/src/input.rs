@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use nmr_extras::InputFiles;
 use nmr_formats::{Cut, Source, Structure, read_structure};
-use nmr_molecule::{Listing, Ph};
+use nmr_molecule::Listing;
 
 use crate::frames::{Frames, Position, open_trajectory};
-use crate::{AtomSelection, Error, FrameRange, Stream, Weights};
+use crate::{Error, FrameRange, IntoStream, Stream, Weights};
 
 /// The files to predict from.
 #[derive(Clone, Debug)]
@@ -78,9 +78,6 @@ impl Input {
     fn open_unchecked(&self) -> Result<Stream, Error> {
         let Structure { listing, frame, later_models } = read_structure(&self.structure)?;
         let (listing, name) = (Arc::new(listing), self.structure.to_string());
-        let mut arguments = vec![name.clone()];
-        arguments.extend((self.frames != FrameRange::default()).then(|| format!("--frames={}", self.frames)));
-        arguments.extend(self.trajectories.iter().map(|path| format!("--trajectory={}", path.display())));
         let (reference, place) = match (frame, self.trajectories.first()) {
             (None, Some(path)) => {
                 (open_trajectory(path, (&name, &listing))?.next_frame()?, format!("{name} with {}", path.display()))
@@ -93,12 +90,18 @@ impl Input {
             false => self.frames_of_trajectories(&listing)?,
         };
         let (weights, extras) = (self.weights.clone(), self.extras.clone());
-        Ok(Stream { listing, reference, place, frames, arguments, weights, extras })
+        Ok(Stream { listing, reference, place, frames, weights, extras })
     }
 
     fn frames_of_trajectories(&self, listing: &Arc<Listing>) -> Result<Frames, Error> {
         let topology = (self.structure.to_string(), listing.clone());
         Frames::of_trajectories(&self.trajectories, topology, self.frames, self.start)
+    }
+}
+
+impl IntoStream for &Input {
+    fn into_stream(self) -> Result<Stream, Error> {
+        self.open()
     }
 }
 
@@ -109,19 +112,4 @@ pub struct Stretch {
     pub frames: FrameRange,
     /// Where the first is.
     pub start: Option<Position>,
-}
-
-/// The choices that the files leave open.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Decides the charges.
-    pub ph: Ph,
-    /// The chains that get rows. All do if it is empty.
-    pub chains: Vec<String>,
-    /// Whether to drop every chain but `chains`. If that is empty, each chain is predicted alone.
-    pub isolate: bool,
-    /// The atoms that get rows. Work that only the others need is skipped.
-    pub atoms: AtomSelection,
-    /// For each atom of the file, whether it is chosen. Only residues with a chosen heavy atom get rows.
-    pub chosen: Option<Vec<bool>>,
 }

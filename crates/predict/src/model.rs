@@ -1,151 +1,147 @@
-//! Shift models as checkpoints, and the three that are shipped.
+//! A trained model, with a head for shifts or for tensors, and its checkpoint.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::fmt::Debug;
 use std::path::Path;
 
-use nmr_checkpoint::{Array, Checkpoint, Precision};
-use nmr_shift::{Fitted, Role, ShiftConfig, ShiftModel};
+use candle_core::{DType, Tensor};
+use candle_nn::VarBuilder;
+use nmr_checkpoint::{Array, Arrays, Checkpoint, Precision};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::weights::Weights;
-use crate::{Device, Error, weights};
+use crate::network::Network;
+use crate::run::run;
+use crate::{Device, Error, FrameValues, IntoStream, Options, Prediction, migrate};
 
-const KIND: &str = "shift model";
-static SHIPPED: &[u8] = include_bytes!("../models/default.safetensors");
-static MD: &[u8] = include_bytes!("../models/md.safetensors");
-static FAST: &[u8] = include_bytes!("../models/fast.safetensors");
-
-/// All of a shift model's checkpoint but its tensors.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Manifest {
-    /// The version of the labels and measurements that it was trained on.
-    pub inputs_version: u32,
-    /// Its widths.
-    pub config: ShiftConfig,
+/// A network that gives shifts or tensors, with the types that its checkpoint holds.
+pub trait Head: Network + Clone + Debug {
+    /// What its checkpoints say that they hold.
+    const KIND: &str;
+    /// The names of the numbers that [`FrameValues`] has for each atom.
+    const FRAME_COLUMNS: &[&str];
+    /// Its widths and input blocks.
+    type Config: Clone + Debug + Serialize + DeserializeOwned;
     /// Its vocabularies and normalisers.
-    pub fitted: Fitted,
+    type Fitted: Clone + Debug + Serialize + DeserializeOwned;
     /// How it was trained.
-    pub provenance: Provenance,
+    type Provenance: Clone + Debug + Serialize + DeserializeOwned;
+
+    /// Builds the network from the tensors that `weights` holds or makes.
+    fn build(
+        device: &Device,
+        config: Self::Config,
+        fitted: Self::Fitted,
+        weights: VarBuilder,
+    ) -> candle_core::Result<Self>;
 }
 
-/// What a model was trained on, and how well it did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Provenance {
-    /// The names of the training entries.
-    pub entries: Vec<String>,
-    /// The number of measured shifts that it was fitted to.
-    pub shifts: usize,
-    /// The number of optimiser steps.
-    pub steps: usize,
-    /// The mean absolute error on the validation split, in ppm.
-    pub validation_mae: BTreeMap<Role, f64>,
+/// The type of the rows that a head predicts.
+pub type RowOf<H> = <H as Network>::Row;
+
+/// Everything in a checkpoint but its tensors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, bound = "")]
+pub struct Manifest<H: Head> {
+    /// The widths and input blocks.
+    pub config: H::Config,
+    /// The vocabularies and normalisers.
+    pub fitted: H::Fitted,
+    /// How it was trained.
+    pub provenance: H::Provenance,
 }
 
-impl Manifest {
-    /// The bytes of a checkpoint with these weights, in half precision.
-    pub fn checkpoint(self, tensors: BTreeMap<String, Array>) -> Result<Vec<u8>, nmr_checkpoint::Error> {
-        Checkpoint { manifest: self, tensors }.to_bytes(KIND, Precision::Half)
+impl<H: Head> Manifest<H> {
+    /// Gives the bytes of a checkpoint with these weights, in half precision.
+    pub fn checkpoint(self, tensors: Arrays) -> Result<Vec<u8>, nmr_checkpoint::Error> {
+        Checkpoint { manifest: self, tensors }.to_bytes(H::KIND, Precision::Half)
     }
 
-    /// The weights in the bytes of a checkpoint.
-    pub fn weights(bytes: &[u8]) -> Result<BTreeMap<String, Array>, nmr_checkpoint::Error> {
-        Ok(Checkpoint::<Self>::from_bytes(bytes, KIND)?.tensors)
+    /// Reads a checkpoint of any format so far.
+    pub fn read(bytes: &[u8]) -> Result<Checkpoint<Self>, nmr_checkpoint::Error> {
+        Checkpoint::migrated(bytes, H::KIND, migrate)
     }
 }
 
-/// A trained shift model.
+/// A trained model. [`Model`](crate::Model) has the head for shifts, and [`TensorModel`](crate::TensorModel) the one
+/// for tensors.
 #[derive(Clone, Debug)]
-pub struct Model {
-    network: ShiftModel,
-    provenance: Provenance,
+pub struct Trained<H: Head> {
+    network: H,
+    manifest: Manifest<H>,
     /// Shared with the network, while that is on the CPU.
-    weights: Weights,
+    weights: HashMap<String, Tensor>,
 }
 
-impl Model {
-    /// The default model, which is part of this library.
-    pub fn shipped() -> Result<Self, Error> {
-        Self::from_bytes("the default model", SHIPPED)
-    }
-
-    /// The model for long trajectories, which is part of this library. It has no encoder.
-    pub fn fast() -> Result<Self, Error> {
-        Self::from_bytes("the fast model", FAST)
-    }
-
-    /// The default model, fine-tuned on simulated frames. It is part of this library.
-    pub fn md() -> Result<Self, Error> {
-        Self::from_bytes("the md model", MD)
-    }
-
-    /// The shipped model called `default`, `fast` or `md`, in any letter case.
-    pub fn shipped_as(name: &str) -> Option<Result<Self, Error>> {
-        match name.to_lowercase().as_str() {
-            "default" => Some(Self::shipped()),
-            "md" => Some(Self::md()),
-            "fast" => Some(Self::fast()),
-            _ => None,
-        }
-    }
-
-    /// A checkpoint or, where there is no such file, the shipped model of that name.
-    pub fn named(name: &Path) -> Result<Self, Error> {
-        weights::shipped_name(name).and_then(Self::shipped_as).unwrap_or_else(|| Self::open(name))
-    }
-
-    /// Loads a checkpoint.
+impl<H: Head> Trained<H> {
+    /// Loads a checkpoint from a file.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::from_bytes(&path.display().to_string(), &weights::read(path)?)
+        let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        Self::from_bytes(&path.display().to_string(), &bytes)
     }
 
     /// Loads a checkpoint's contents. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let Checkpoint { manifest, tensors } = weights::unpack(name, bytes, KIND)?;
-        let Manifest { inputs_version, config, fitted, provenance } = manifest;
-        weights::check_version(name, inputs_version)?;
-        let layout = |cause| Error::Layout { name: name.into(), cause };
-        let weights = Weights::new(tensors).map_err(layout)?;
-        Ok(Self { network: ShiftModel::new(config, fitted, weights.builder()).map_err(layout)?, provenance, weights })
+        let Checkpoint { manifest, tensors } =
+            Manifest::<H>::read(bytes).map_err(|cause| Error::Checkpoint { name: name.into(), cause })?;
+        let model = to_tensors(tensors).and_then(|weights| Self::build(&Device::default(), manifest, weights));
+        model.map_err(|cause| Error::Layout { name: name.into(), cause })
     }
 
-    /// The same model on another device.
+    fn build(device: &Device, manifest: Manifest<H>, weights: HashMap<String, Tensor>) -> candle_core::Result<Self> {
+        let network = H::build(device, manifest.config.clone(), manifest.fitted.clone(), builder(weights.clone()))?;
+        Ok(Self { network, manifest, weights })
+    }
+
+    /// Moves the model to a device.
     pub fn on(self, device: &Device) -> Result<Self, Error> {
-        if device == self.network.device() {
-            return Ok(self);
-        }
-        let (config, fitted) = (self.network.config().clone(), self.network.fitted().clone());
-        Ok(Self { network: ShiftModel::on(device, config, fitted, self.weights.builder())?, ..self })
+        if device == self.network.device() { Ok(self) } else { Ok(Self::build(device, self.manifest, self.weights)?) }
     }
 
-    /// The network, with its vocabularies and normalisers.
-    pub fn network(&self) -> &ShiftModel {
+    /// The network.
+    pub fn network(&self) -> &H {
         &self.network
     }
 
-    /// Its widths.
-    pub fn config(&self) -> &ShiftConfig {
-        self.network.config()
+    /// The settings, vocabularies, normalisers and provenance.
+    pub fn manifest(&self) -> &Manifest<H> {
+        &self.manifest
     }
 
-    /// The residue:atom pairs that it predicts, such as `ALA:HB%`.
-    pub fn atom_types(&self) -> impl Iterator<Item = &str> {
-        self.network.fitted().measured_pairs.iter().map(String::as_str)
+    /// Copies the weights.
+    pub fn weights(&self) -> Result<Arrays, Error> {
+        let array = |(name, tensor): (&String, &Tensor)| {
+            Ok((name.clone(), Array { shape: tensor.dims().into(), values: tensor.flatten_all()?.to_vec1()? }))
+        };
+        self.weights.iter().map(array).collect()
     }
 
-    /// How it was trained.
-    pub fn provenance(&self) -> &Provenance {
-        &self.provenance
+    /// Predicts each frame of some files or of a [`Stream`](crate::Stream), and averages the values.
+    pub fn predict(&self, input: impl IntoStream, options: &Options) -> Result<Prediction<H::Row>, Error> {
+        self.predict_frames(input, options, |_| Ok(()))
     }
 
-    /// A copy of its weights, by name.
-    pub fn weights(&self) -> Result<BTreeMap<String, Array>, Error> {
-        Ok(self.weights.arrays()?)
+    /// Does the same as [`Self::predict`], and shows each frame's values to `observe`, in order.
+    pub fn predict_frames(
+        &self,
+        input: impl IntoStream,
+        options: &Options,
+        observe: impl FnMut(FrameValues) -> Result<(), Error>,
+    ) -> Result<Prediction<H::Row>, Error> {
+        run(&self.network, input.into_stream()?, options, observe)
     }
+}
 
-    /// The number of its weights.
-    pub fn parameters(&self) -> usize {
-        self.weights.count()
-    }
+fn to_tensors(arrays: Arrays) -> candle_core::Result<HashMap<String, Tensor>> {
+    let tensor = |array: Array| Tensor::from_vec(array.values, array.shape, &candle_core::Device::Cpu);
+    arrays.into_iter().map(|(name, array)| Ok((name, tensor(array)?))).collect()
+}
+
+fn builder(weights: HashMap<String, Tensor>) -> VarBuilder<'static> {
+    VarBuilder::from_tensors(weights, DType::F32, &candle_core::Device::Cpu)
+}
+
+/// Gives a network these weights, with no gradients to track.
+pub fn fixed_weights(arrays: Arrays) -> candle_core::Result<VarBuilder<'static>> {
+    to_tensors(arrays).map(builder)
 }

@@ -1,13 +1,14 @@
 //! What the run over frames needs of a model, whether it gives shifts or tensors.
 
 use nmr_extras::Supplied;
-use nmr_graph::{Featuriser, ModelBatch, Producer};
+use nmr_graph::{Featuriser, ModelBatch};
+use nmr_inputs::FittedInputs;
 use nmr_molecule::{Conformation, Flags, Frame, Note, Protein, SmolStr, Topology};
 
-use crate::{Device, Error};
+use crate::{AnyRow, Device, Error, Site};
 
 /// Chains that are predicted together.
-pub(crate) struct Part<Plan> {
+pub struct Part<Plan> {
     pub protein: Protein,
     pub featuriser: Featuriser,
     pub supplied: Supplied,
@@ -16,15 +17,34 @@ pub(crate) struct Part<Plan> {
     pub atoms: Vec<usize>,
 }
 
-pub(crate) trait Network: Sync {
+/// One site's result over all frames.
+pub struct Mean {
+    pub site: Site,
+    /// The index of the site's residue, which orders the rows.
+    pub residue: usize,
+    pub listed_name: Option<SmolStr>,
+    pub numbers: Vec<f64>,
+    /// The standard deviation of the first number.
+    pub spread: f64,
+    pub frames: usize,
+    pub flags: Flags,
+}
+
+pub trait Network: Sync {
     /// The numbers that it gives for an atom. The spread over frames is that of the first.
     const WIDTH: usize;
     /// What it works out once for a protein.
     type Plan: Send + Sync;
+    type Row: AnyRow;
+
+    fn row(mean: Mean) -> Self::Row;
+
+    /// Gives the values that are shown for each frame, from an atom's numbers.
+    fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64>;
 
     fn featuriser(&self, topology: &Topology) -> Featuriser;
 
-    fn producers(&self) -> &[Producer];
+    fn inputs(&self) -> &FittedInputs;
 
     fn device(&self) -> &Device;
 
@@ -32,7 +52,7 @@ pub(crate) trait Network: Sync {
     fn plan(
         &self,
         protein: &Protein,
-        first: Shot,
+        first: LabelledFrame,
         wanted: impl Fn(usize) -> bool,
     ) -> Result<(Self::Plan, Vec<usize>), Error>;
 
@@ -48,12 +68,17 @@ pub(crate) trait Network: Sync {
 
     /// The values and flags of the part's atoms in each frame. `first` is the plan for the same chains in the
     /// structure's first model. There is one frame, unless the device joins them.
-    fn predict(&self, part: &Part<Self::Plan>, first: &Self::Plan, frames: &[Shot]) -> Result<Vec<Values>, Error>;
+    fn predict(
+        &self,
+        part: &Part<Self::Plan>,
+        first: &Self::Plan,
+        frames: &[LabelledFrame],
+    ) -> Result<Vec<Values>, Error>;
 }
 
-/// A frame, and what messages call it.
+/// A frame with the label that error messages use for it.
 #[derive(Clone, Copy)]
-pub(crate) struct Shot<'a> {
+pub struct LabelledFrame<'a> {
     pub frame: &'a Frame,
     pub place: &'a str,
 }
@@ -63,7 +88,7 @@ pub(crate) fn join<'a>(
     frames: impl IntoIterator<Item = (ModelBatch, &'a [usize])>,
 ) -> Option<(ModelBatch, Vec<usize>)> {
     frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(|(mut all, mut atoms), (batch, more)| {
-        atoms.extend(more.iter().map(|atom| atom + all.measurements.scalars.len()));
+        atoms.extend(more.iter().map(|atom| atom + all.measurements.atoms));
         all.append(batch);
         (all, atoms)
     })
@@ -71,7 +96,7 @@ pub(crate) fn join<'a>(
 
 /// The results of one frame.
 #[derive(Clone, Default)]
-pub(crate) struct Values {
+pub struct Values {
     /// [`Network::WIDTH`] for each atom. They are NaN for one that is left out of the frame.
     pub numbers: Vec<f64>,
     pub flags: Vec<Flags>,

@@ -1,11 +1,47 @@
 //! A table of shifts, and what follows from it.
 
 use nmr_formats::Cut;
-use nmr_molecule::{Flags, Monomer, Note};
+use nmr_molecule::{Flags, Monomer, Note, ResidueId, Sample, SmolStr};
 use nmr_shift::Estimate;
 use nmr_units::Shift;
 
-use crate::{Site, random_coil, summary};
+use crate::{random_coil, summary};
+
+/// An atom that gets a row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    /// Its residue's place in the file.
+    pub residue: ResidueId,
+    /// The three-letter code of the amino acid, or of a modified residue's parent.
+    pub residue_name: &'static str,
+    /// The PDB v3 name.
+    pub atom: SmolStr,
+}
+
+/// The values of one frame. Tensors are those after the frame's superposition on the structure.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameValues<'a> {
+    /// The frame's number, from 0.
+    pub index: usize,
+    /// How many frames will be predicted, where that is known.
+    pub total: Option<usize>,
+    /// The atoms.
+    pub sites: &'a [Site],
+    /// Each site's [`FRAME_COLUMNS`](crate::Head::FRAME_COLUMNS) in ppm, or NaN if it is left out of this frame.
+    pub values: &'a [f64],
+}
+
+/// What a row of shifts and a row of tensors both have.
+pub trait AnyRow {
+    /// The atom, and the reasons for caution.
+    fn site_and_flags(&self) -> (&Site, Flags);
+}
+
+impl AnyRow for Row {
+    fn site_and_flags(&self) -> (&Site, Flags) {
+        (&self.site, self.flags)
+    }
+}
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,15 +62,15 @@ pub struct Row {
     pub flags: Flags,
 }
 
-/// A table of shifts, and what the user should know about it.
+/// A table of shifts or of tensors, and what the user should know about it.
 #[derive(Clone, Debug)]
-pub struct Prediction {
+pub struct Prediction<R = Row> {
     /// In the order of the file's residues.
-    pub rows: Vec<Row>,
+    pub rows: Vec<R>,
     /// Every residue of the structure, with or without rows.
     pub sequence: Vec<Monomer>,
-    /// The pH that it is for.
-    pub ph: f64,
+    /// The conditions that it is for.
+    pub sample: Sample,
     /// How many frames were predicted.
     pub frames: usize,
     /// What preparation left out or decided.
@@ -43,12 +79,23 @@ pub struct Prediction {
     pub cuts: Vec<Cut>,
 }
 
-impl Prediction {
+impl<R: AnyRow> Prediction<R> {
     /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
     pub fn warnings(&self) -> Vec<String> {
-        summary::warnings(&self.cuts, &self.notes, self.rows.iter().map(|row| (&row.site, row.flags)))
+        summary::warnings(
+            &self.cuts,
+            &self.notes,
+            self.rows.iter().map(R::site_and_flags).map(|(site, flags)| (&site.residue, flags)),
+        )
     }
 
+    /// Lists each row's atom.
+    pub fn sites(&self) -> Vec<&Site> {
+        self.rows.iter().map(|row| row.site_and_flags().0).collect()
+    }
+}
+
+impl Prediction {
     /// Each row's shift and error bar.
     pub fn estimates(&self) -> Vec<Estimate> {
         self.rows.iter().map(|row| Estimate { shift: row.shift, sigma: row.sigma }).collect()
@@ -82,7 +129,8 @@ impl Prediction {
         })
     }
 
-    pub(crate) fn rows_of(&self, residue: usize) -> &[Row] {
+    /// The rows of one residue of the sequence.
+    pub fn rows_of(&self, residue: usize) -> &[Row] {
         let [start, end] = [residue, residue + 1].map(|limit| self.rows.partition_point(|row| row.residue < limit));
         &self.rows[start..end.max(start)]
     }

@@ -3,15 +3,14 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use nmr_formats::Cut;
-use nmr_molecule::{Listing, Monomer, Note};
+use nmr_molecule::{Listing, Note};
 use rayon::prelude::*;
 
-use crate::average::{Average, Mean};
+use crate::average::Average;
 use crate::frames::Selected;
-use crate::network::{Network, Shot, Values};
+use crate::network::{LabelledFrame, Network, Values};
 use crate::system::{Setup, System};
-use crate::{Error, Options, Site, Stream, Weights};
+use crate::{Error, FrameValues, Options, Prediction, Stream, Weights};
 
 /// Frames are predicted side by side, or as one graph, only while they hold fewer atoms than this in all, which bounds
 /// the memory. A larger frame keeps every thread busy by itself.
@@ -19,43 +18,17 @@ const ATOMS_AT_ONCE: usize = 80_000;
 /// The most frames that wait for each thread. With more, less time is lost where one group ends and the next starts.
 const FRAMES_PER_THREAD: usize = 8;
 
-/// The values of one frame.
-pub(crate) struct Observed<'a> {
-    pub index: usize,
-    pub total: Option<usize>,
-    pub sites: &'a [Site],
-    pub numbers: &'a [f64],
-}
-
-pub(crate) struct Outcome {
-    pub means: Vec<Mean>,
-    pub sequence: Vec<Monomer>,
-    pub frames: usize,
-    pub notes: Vec<Note>,
-    pub cuts: Vec<Cut>,
-}
-
 /// Shows each frame to `observe`, in order. An error from it ends the run.
 pub(crate) fn run<N: Network>(
     network: &N,
-    stream: Stream,
-    options: &Options,
-    observe: impl FnMut(Observed) -> Result<(), Error>,
-) -> Result<Outcome, Error> {
-    let arguments = stream.feature_arguments(options);
-    average(network, stream, options, observe).map_err(|error| error.with_remedy(&arguments))
-}
-
-fn average<N: Network>(
-    network: &N,
     mut stream: Stream,
     options: &Options,
-    mut observe: impl FnMut(Observed) -> Result<(), Error>,
-) -> Result<Outcome, Error> {
+    mut observe: impl FnMut(FrameValues) -> Result<(), Error>,
+) -> Result<Prediction<N::Row>, Error> {
     let consensus = stream.consensus()?;
     let Stream { listing, reference, place, mut frames, weights, extras, .. } = stream;
     let setup = Setup { network, extras: &extras, options, consensus };
-    let system = System::new(&setup, listing.clone(), Shot { frame: &reference, place: &place })?;
+    let system = System::new(&setup, listing.clone(), LabelledFrame { frame: &reference, place: &place })?;
     let most =
         if network.device().joins_frames() { usize::MAX } else { FRAMES_PER_THREAD * rayon::current_num_threads() };
     let at_once = (ATOMS_AT_ONCE / system.atoms()).clamp(1, most);
@@ -92,7 +65,8 @@ fn average<N: Network>(
                 }
             }
             let sites = &own.as_ref().unwrap_or(&system).sites;
-            observe(Observed { total, index: *index, sites, numbers: &values.numbers })?;
+            let values = &Vec::from_iter(values.numbers.chunks(N::WIDTH).flat_map(N::frame_values));
+            observe(FrameValues { total, index: *index, sites, values })?;
             used += 1;
         }
         group = next?;
@@ -110,7 +84,14 @@ fn average<N: Network>(
     if means.is_empty() {
         return Err(Error::AllSpoiled(place));
     }
-    Ok(Outcome { means, sequence, frames: used, notes, cuts: frames.cuts })
+    Ok(Prediction {
+        rows: means.into_iter().map(N::row).collect(),
+        sample: options.sample,
+        sequence,
+        frames: used,
+        notes,
+        cuts: frames.cuts,
+    })
 }
 
 /// `first` is the system of the reference, with its listing.
@@ -119,24 +100,24 @@ fn predict_group<N: Network>(
     (first, listing): (&System<N>, &Arc<Listing>),
     group: &[Selected],
 ) -> Vec<Result<Predicted<N>, Error>> {
-    fn shot(Selected { place, frame, .. }: &Selected) -> Shot<'_> {
-        Shot { frame, place }
+    fn labelled(Selected { place, frame, .. }: &Selected) -> LabelledFrame<'_> {
+        LabelledFrame { frame, place }
     }
     let fits = |selected: &Selected| selected.listing.is_none() && first.has_disulfides_of(&selected.frame);
     // After an error, the frames go one by one, which shows whose it is.
     if setup.network.device().joins_frames()
         && group.iter().all(fits)
-        && let Ok(values) = first.predict(setup.network, first, &group.iter().map(shot).collect::<Vec<_>>())
+        && let Ok(values) = first.predict(setup.network, first, &group.iter().map(labelled).collect::<Vec<_>>())
     {
         return values.into_iter().map(|values| Ok(Predicted { system: None, values })).collect();
     }
     let predict = |selected: &Selected| {
-        let own = || System::new(setup, selected.listing.as_ref().unwrap_or(listing).clone(), shot(selected));
+        let own = || System::new(setup, selected.listing.as_ref().unwrap_or(listing).clone(), labelled(selected));
         let system = (!fits(selected)).then(own).transpose()?;
         if system.as_ref().is_some_and(|system| !system.has_same_residues(first)) {
             return Err(Error::DifferentModel(selected.place.clone()));
         }
-        let values = system.as_ref().unwrap_or(first).predict(setup.network, first, &[shot(selected)])?.remove(0);
+        let values = system.as_ref().unwrap_or(first).predict(setup.network, first, &[labelled(selected)])?.remove(0);
         Ok(Predicted { system, values })
     };
     group.par_iter().with_max_len(1).map(predict).collect()

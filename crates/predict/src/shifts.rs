@@ -1,73 +1,33 @@
 //! Predicts shifts.
 
-use nmr_graph::{Featuriser, Producer};
+use candle_nn::VarBuilder;
+use nmr_graph::Featuriser;
+use nmr_inputs::FittedInputs;
 use nmr_molecule::{Conformation, Flag, Flags, Protein, Topology};
-use nmr_shift::{Estimate, Labels, Prepared, ShiftModel};
+use nmr_shift::{Estimate, Fitted, Labels, Prepared, ShiftConfig, ShiftModel};
 use nmr_units::Shift;
 use rayon::prelude::*;
 
-use crate::average::Mean;
-use crate::network::{Network, Part, Shot, Values, join};
-use crate::run::{Observed, run};
+use crate::network::{LabelledFrame, Mean, Network, Part, Values, join};
 use crate::widening::widening;
-use crate::{Device, Error, Input, Model, Options, Prediction, Row, Site, Stream};
+use crate::{Device, Error, Head, Provenance, Row, Trained};
 
-/// The shifts of one frame.
-#[derive(Clone, Copy, Debug)]
-pub struct FrameShifts<'a> {
-    /// The frame's number, from 0.
-    pub index: usize,
-    /// How many frames will be predicted, where that is known.
-    pub total: Option<usize>,
-    /// The atoms.
-    pub sites: &'a [Site],
-    /// One for each site. It is NaN for an atom that is left out of this frame.
-    pub shifts: &'a [Shift],
-}
+/// A trained shift model.
+pub type Model = Trained<ShiftModel>;
 
-impl Model {
-    /// Predicts each frame and averages the shifts.
-    pub fn predict(&self, input: &Input, options: &Options) -> Result<Prediction, Error> {
-        self.predict_frames(input.open()?, options, |_| Ok(()))
-    }
+impl Head for ShiftModel {
+    const KIND: &str = "shift model";
+    const FRAME_COLUMNS: &[&str] = &["shift"];
+    type Config = ShiftConfig;
+    type Fitted = Fitted;
+    type Provenance = Provenance;
 
-    /// As [`Self::predict`], and shows each frame's shifts to `observe`, in order. An error from it ends the run.
-    pub fn predict_frames(
-        &self,
-        stream: Stream,
-        options: &Options,
-        mut observe: impl FnMut(FrameShifts) -> Result<(), Error>,
-    ) -> Result<Prediction, Error> {
-        let outcome = run(self.network(), stream, options, |Observed { index, total, sites, numbers }| {
-            observe(FrameShifts {
-                index,
-                total,
-                sites,
-                shifts: &numbers.iter().step_by(ShiftModel::WIDTH).copied().map(Shift).collect::<Vec<_>>(),
-            })
-        })?;
-        let row = |Mean { site, residue, numbers, spread, frames, flags, .. }| Row {
-            site,
-            residue,
-            shift: Shift(numbers[0]),
-            sigma: numbers[1],
-            spread,
-            frames,
-            flags,
-        };
-        let rows = outcome.means.into_iter().map(row).collect();
-        Ok(Prediction {
-            rows,
-            sequence: outcome.sequence,
-            ph: options.ph.value(),
-            frames: outcome.frames,
-            notes: outcome.notes,
-            cuts: outcome.cuts,
-        })
+    fn build(device: &Device, config: ShiftConfig, fitted: Fitted, weights: VarBuilder) -> candle_core::Result<Self> {
+        Self::on(device, config, fitted, weights)
     }
 }
 
-pub(crate) struct Plan {
+pub struct Plan {
     labels: Labels,
     /// The atoms that the network computes, in ascending order: those with rows, and all that share their peaks.
     computed: Vec<usize>,
@@ -80,20 +40,34 @@ pub(crate) struct Plan {
 impl Network for ShiftModel {
     const WIDTH: usize = 2;
     type Plan = Plan;
+    type Row = Row;
+
+    fn row(Mean { site, residue, numbers, spread, frames, flags, .. }: Mean) -> Row {
+        Row { site, residue, shift: Shift(numbers[0]), sigma: numbers[1], spread, frames, flags }
+    }
+
+    fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {
+        [numbers[0]]
+    }
 
     fn featuriser(&self, topology: &Topology) -> Featuriser {
         self.config().featuriser(topology)
     }
 
-    fn producers(&self) -> &[Producer] {
-        &self.fitted().inputs.producers
+    fn inputs(&self) -> &FittedInputs {
+        &self.fitted().inputs
     }
 
     fn device(&self) -> &Device {
         self.device()
     }
 
-    fn plan(&self, protein: &Protein, _: Shot, wanted: impl Fn(usize) -> bool) -> Result<(Plan, Vec<usize>), Error> {
+    fn plan(
+        &self,
+        protein: &Protein,
+        _: LabelledFrame,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<(Plan, Vec<usize>), Error> {
         let (topology, labels) = (protein.topology(), self.fitted().labels(protein.topology())?);
         let mut computed = self.fitted().predicted_atoms(&labels);
         computed.retain(|&atom| topology.equivalents(atom).any(&wanted));
@@ -108,12 +82,12 @@ impl Network for ShiftModel {
         Ok((Plan { labels, computed, peaks, prepared }, atoms))
     }
 
-    fn predict(&self, part: &Part<Plan>, _: &Plan, frames: &[Shot]) -> Result<Vec<Values>, Error> {
+    fn predict(&self, part: &Part<Plan>, _: &Plan, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
         let Plan { labels, computed, prepared, .. } = &part.plan;
-        let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
+        let measure = |&LabelledFrame { frame, place }: &LabelledFrame| -> Result<_, Error> {
             let conformation = part.protein.conformation(frame).map_err(Error::molecule(place))?;
             let extras = part.supplied.at(part.protein.topology(), &conformation.positions, false)?;
-            Ok((part.featuriser.batch_with(&conformation.positions, self.config().graph(), extras), conformation))
+            Ok((part.featuriser.batch_with(&conformation, self.config().graph(), extras), conformation))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, conformations): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
@@ -140,7 +114,7 @@ fn peaks(
         let mut shared = Flags::default();
         let mut members = peak.iter().map(|&place| plan.computed[place as usize]);
         members.clone().for_each(|member| shared |= conformation.flags[member]);
-        if plan.labels.untrained[protein.topology().atoms()[atom].residue] {
+        if plan.labels.rows.untrained[protein.topology().atoms()[atom].residue] {
             shared |= Flag::UntrainedState;
         }
         let mean = |value: fn(Estimate) -> f64| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nmr_extras::{Conformer, InputFiles};
-use nmr_molecule::{AsListed, Conformation, Consensus, Frame, Listing, Note, Ph, Placing, Protein};
+use nmr_molecule::{AsListed, Conformation, Consensus, DVec3, Frame, ListedAtom, Listing, Note, Placing, Protein};
 
 use crate::frames::{Frames, Selected};
 use crate::system::prepare;
@@ -21,12 +21,22 @@ pub struct Stream {
     /// What messages call that frame.
     pub(crate) place: String,
     pub(crate) frames: Frames,
-    /// The arguments that give `nmr features` the same frames.
-    pub(crate) arguments: Vec<String>,
     /// Without them, all frames count the same.
     pub weights: Option<Weights>,
     /// What other programs computed, for a model that reads it.
     pub extras: InputFiles,
+}
+
+/// What a model can predict from: a [`Stream`], or a reference to an [`Input`](crate::Input).
+pub trait IntoStream {
+    /// Opens it.
+    fn into_stream(self) -> Result<Stream, Error>;
+}
+
+impl IntoStream for Stream {
+    fn into_stream(self) -> Result<Stream, Error> {
+        Ok(self)
+    }
 }
 
 impl Stream {
@@ -37,9 +47,15 @@ impl Stream {
         reference: Frame,
         frames: impl Iterator<Item = (usize, Frame)> + Send + 'static,
     ) -> Self {
-        let (frames, arguments) = (Frames::of_memory(name.into(), frames), vec!["STRUCTURE".into()]);
-        let (listing, place) = (listing.into(), name.into());
-        Self { listing, reference, place, frames, arguments, weights: None, extras: InputFiles::default() }
+        let (listing, place, frames) = (listing.into(), name.into(), Frames::of_memory(name.into(), frames));
+        Self { listing, reference, place, frames, weights: None, extras: InputFiles::default() }
+    }
+
+    /// Makes one structure of atoms that are in memory, each with its position in Å.
+    pub fn of_atoms(atoms: impl IntoIterator<Item = (ListedAtom, DVec3)>) -> Self {
+        let (atoms, positions) = atoms.into_iter().unzip();
+        let (listing, frame) = (Listing { atoms, ..Listing::default() }, Frame { positions, cell: None });
+        Self::new("the structure", listing, frame.clone(), [(0, frame)].into_iter())
     }
 
     /// The next selected frame, with its number.
@@ -109,12 +125,5 @@ impl Stream {
         let positions = listed.map_err(Error::molecule(&place))?.conformation.positions;
         let conformer = Conformer::new(place, protein.topology().clone(), positions);
         Ok((conformer, protein.notes().cloned().collect(), self.frames.next()?.is_some()))
-    }
-
-    /// The arguments that make `nmr features` prepare the same protein.
-    pub(crate) fn feature_arguments(&self, options: &Options) -> Vec<String> {
-        let ph = (options.ph != Ph::default()).then(|| format!("--ph={}", options.ph.value()));
-        let isolated = options.isolate.then(|| [format!("--chain={}", options.chains.join(",")), "--isolate".into()]);
-        self.arguments.iter().cloned().chain(ph).chain(isolated.into_iter().flatten()).collect()
     }
 }

@@ -3,21 +3,19 @@
 use nmr_formats::Cut;
 use nmr_molecule::{Flag, Flags, Note, ResidueId, brief_list};
 
-use crate::Site;
-
 /// A line for each cut file, each note, and each flag that any row carries.
 pub(crate) fn warnings<'a>(
     cuts: &[Cut],
     notes: &[Note],
-    rows: impl Iterator<Item = (&'a Site, Flags)> + Clone,
+    rows: impl Iterator<Item = (&'a ResidueId, Flags)> + Clone,
 ) -> Vec<String> {
     let flags = Flag::ALL.into_iter().filter_map(|flag| flagged(rows.clone(), flag));
     cuts.iter().map(ToString::to_string).chain(notes.iter().map(ToString::to_string)).chain(flags).collect()
 }
 
-fn flagged<'a>(rows: impl Iterator<Item = (&'a Site, Flags)>, flag: Flag) -> Option<String> {
+fn flagged<'a>(rows: impl Iterator<Item = (&'a ResidueId, Flags)>, flag: Flag) -> Option<String> {
     let mut stretches: Vec<[&ResidueId; 2]> = Vec::new();
-    for id in rows.filter(|row| row.1.contains(flag)).map(|row| &row.0.residue) {
+    for id in rows.filter(|row| row.1.contains(flag)).map(|row| row.0) {
         match stretches.last_mut() {
             Some([_, last]) if last.chain == id.chain && matches!(id.number.checked_sub(last.number), Some(0 | 1)) => {
                 *last = id

@@ -3,21 +3,10 @@
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, ResidueId, SmolStr};
+use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, SmolStr};
 
-use crate::network::{Network, Part, Shot, Values};
-use crate::{Error, Options};
-
-/// An atom that gets a row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
-    /// Its residue's place in the file.
-    pub residue: ResidueId,
-    /// The three-letter code of the amino acid, or of a modified residue's parent.
-    pub residue_name: &'static str,
-    /// The PDB v3 name.
-    pub atom: SmolStr,
-}
+use crate::network::{LabelledFrame, Network, Part, Values};
+use crate::{Error, Options, Site};
 
 /// What all the frames of one run are prepared with.
 pub(crate) struct Setup<'a, N> {
@@ -46,7 +35,7 @@ impl<N: Network> System<N> {
     pub(crate) fn new(
         &Setup { network, extras, options, ref consensus }: &Setup<N>,
         listing: Arc<Listing>,
-        Shot { frame, place }: Shot,
+        LabelledFrame { frame, place }: LabelledFrame,
     ) -> Result<Self, Error> {
         let proteins = prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(place))?;
         let mut system = Self {
@@ -70,7 +59,7 @@ impl<N: Network> System<N> {
                     && options.atoms.contains(&own.name)
                     && options.chosen.as_ref().is_none_or(|chosen| is_chosen(own.residue, chosen))
             };
-            let (plan, atoms) = network.plan(&protein, Shot { frame, place }, wanted)?;
+            let (plan, atoms) = network.plan(&protein, LabelledFrame { frame, place }, wanted)?;
             for (index, atom) in atoms.iter().map(|&atom| (atom, &topology.atoms()[atom])) {
                 let residue = &topology.residues()[atom.residue];
                 system.sites.push(Site {
@@ -87,7 +76,7 @@ impl<N: Network> System<N> {
                 protein.notes().chain(N::notes(&plan)).filter(|note| !system.notes.contains(note)).cloned().collect();
             system.notes.extend(new);
             if !atoms.is_empty() {
-                let supplied = extras.supply(network.producers(), topology)?;
+                let supplied = extras.supply(&network.inputs().producers, topology)?;
                 let part = Part { featuriser: network.featuriser(topology), supplied, protein, plan, atoms };
                 system.listed_names.extend(part.atoms.iter().map(|&atom| N::listed_name(&part, atom)));
                 system.parts.push(part);
@@ -116,7 +105,7 @@ impl<N: Network> System<N> {
     }
 
     /// The values and flags of each site in each frame. `first` is the system of the structure's first model.
-    pub(crate) fn predict(&self, network: &N, first: &Self, frames: &[Shot]) -> Result<Vec<Values>, Error> {
+    pub(crate) fn predict(&self, network: &N, first: &Self, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
         let mut all = vec![Values::default(); frames.len()];
         for (part, first) in self.parts.iter().zip(&first.parts) {
             for (all, values) in all.iter_mut().zip(network.predict(part, &first.plan, frames)?) {
@@ -137,7 +126,7 @@ pub(crate) fn prepare(
     consensus: Arc<Consensus>,
 ) -> Result<Vec<Protein>, nmr_molecule::Error> {
     let chains = Some(options.chains.clone()).filter(|chains| options.isolate && !chains.is_empty());
-    let preparation = Preparation { ph: options.ph, chains, consensus: Some(consensus) };
+    let preparation = Preparation { sample: options.sample, chains, consensus: Some(consensus) };
     if options.isolate && options.chains.is_empty() {
         return Protein::prepare_apart(listing, frame, &preparation);
     }

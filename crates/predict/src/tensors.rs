@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use nmr_formats::Cut;
-use nmr_graph::{Featuriser, Producer};
+use candle_nn::VarBuilder;
+use nmr_graph::Featuriser;
+use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{
     AsListed, Conformation, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology,
 };
-use nmr_shielding::{Labels, ShieldingModel};
+use nmr_shielding::{Fitted, Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
 use rayon::prelude::*;
 
-use crate::average::Mean;
-use crate::network::{Network, Part, Shot, Values, join};
-use crate::run::{Observed, run};
-use crate::{Device, Error, Input, Options, Site, Stream, TensorModel, summary};
+use crate::network::{LabelledFrame, Mean, Network, Part, Values, join};
+use crate::{AnyRow, Device, Error, Head, Prediction, Site, TensorProvenance, Trained};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,62 +34,38 @@ pub struct TensorRow {
     pub flags: Flags,
 }
 
+impl AnyRow for TensorRow {
+    fn site_and_flags(&self) -> (&Site, Flags) {
+        (&self.site, self.flags)
+    }
+}
+
+/// A trained shielding model. It superposes each chain's backbone on the structure's before it averages the tensors.
+pub type TensorModel = Trained<ShieldingModel>;
 /// A table of tensors, and what the user should know about it.
-#[derive(Clone, Debug)]
-pub struct TensorPrediction {
-    /// In the order of the file's residues.
-    pub rows: Vec<TensorRow>,
-    /// How many frames were predicted.
-    pub frames: usize,
-    /// What preparation left out or decided.
-    pub notes: Vec<Note>,
-    /// The files whose last frame was incomplete.
-    pub cuts: Vec<Cut>,
+pub type TensorPrediction = Prediction<TensorRow>;
+/// The names of a tensor's isotropic part and its six components.
+pub const TENSOR_COLUMNS: [&str; 7] = ["isotropic", "xx", "xy", "xz", "yy", "yz", "zz"];
+
+/// Gives a tensor's values in the order of [`TENSOR_COLUMNS`].
+pub fn tensor_numbers(tensor @ Shielding([xx, xy, xz, yy, yz, zz]): Shielding) -> [f64; 7] {
+    [tensor.isotropic(), xx, xy, xz, yy, yz, zz]
 }
 
-/// The tensors of one frame, after its superposition on the structure.
-#[derive(Clone, Copy, Debug)]
-pub struct FrameTensors<'a> {
-    /// The frame's number, from 0.
-    pub index: usize,
-    /// How many frames will be predicted, where that is known.
-    pub total: Option<usize>,
-    /// The atoms.
-    pub sites: &'a [Site],
-    /// One for each site. It is NaN for an atom that is left out of this frame.
-    pub tensors: &'a [Shielding],
-}
+impl Head for ShieldingModel {
+    const KIND: &str = "shielding model";
+    const FRAME_COLUMNS: &[&str] = &TENSOR_COLUMNS;
+    type Config = EncoderSettings;
+    type Fitted = Fitted;
+    type Provenance = TensorProvenance;
 
-impl TensorPrediction {
-    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
-    pub fn warnings(&self) -> Vec<String> {
-        summary::warnings(&self.cuts, &self.notes, self.rows.iter().map(|row| (&row.site, row.flags)))
-    }
-}
-
-impl TensorModel {
-    /// Predicts each frame, superposes each chain's backbone on the structure's, and averages the tensors.
-    pub fn predict(&self, input: &Input, options: &Options) -> Result<TensorPrediction, Error> {
-        self.predict_frames(input.open()?, options, |_| Ok(()))
-    }
-
-    /// As [`Self::predict`], and shows each frame's tensors to `observe`, in order. An error from it ends the run.
-    pub fn predict_frames(
-        &self,
-        stream: Stream,
-        options: &Options,
-        mut observe: impl FnMut(FrameTensors) -> Result<(), Error>,
-    ) -> Result<TensorPrediction, Error> {
-        let outcome = run(self.network(), stream, options, |Observed { index, total, sites, numbers }| {
-            let tensors: Vec<_> = numbers.chunks(ShieldingModel::WIDTH).map(|numbers| unpack(numbers).0).collect();
-            observe(FrameTensors { index, total, sites, tensors: &tensors })
-        })?;
-        let row = |Mean { site, listed_name, numbers, spread, frames, flags, .. }| {
-            let (tensor, position) = unpack(&numbers);
-            TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags }
-        };
-        let rows = outcome.means.into_iter().map(row).collect();
-        Ok(TensorPrediction { rows, frames: outcome.frames, notes: outcome.notes, cuts: outcome.cuts })
+    fn build(
+        device: &Device,
+        config: EncoderSettings,
+        fitted: Fitted,
+        weights: VarBuilder,
+    ) -> candle_core::Result<Self> {
+        Self::on(device, config, fitted, weights)
     }
 }
 
@@ -106,7 +81,7 @@ fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
     )
 }
 
-pub(crate) struct Plan {
+pub struct Plan {
     labels: Labels,
     as_listed: AsListed,
     /// What frames are superposed on.
@@ -130,13 +105,23 @@ fn backbones(topology: &Topology, conformation: &Conformation) -> Backbones {
 impl Network for ShieldingModel {
     const WIDTH: usize = 9;
     type Plan = Plan;
+    type Row = TensorRow;
+
+    fn row(Mean { site, listed_name, numbers, spread, frames, flags, .. }: Mean) -> TensorRow {
+        let (tensor, position) = unpack(&numbers);
+        TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags }
+    }
+
+    fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {
+        tensor_numbers(unpack(numbers).0)
+    }
 
     fn featuriser(&self, topology: &Topology) -> Featuriser {
         self.settings().featuriser(topology)
     }
 
-    fn producers(&self) -> &[Producer] {
-        &self.fitted().inputs.producers
+    fn inputs(&self) -> &FittedInputs {
+        &self.fitted().inputs
     }
 
     fn device(&self) -> &Device {
@@ -146,7 +131,7 @@ impl Network for ShieldingModel {
     fn plan(
         &self,
         protein: &Protein,
-        Shot { frame, place }: Shot,
+        LabelledFrame { frame, place }: LabelledFrame,
         wanted: impl Fn(usize) -> bool,
     ) -> Result<(Plan, Vec<usize>), Error> {
         let topology = protein.topology();
@@ -175,8 +160,8 @@ impl Network for ShieldingModel {
         Some(part.plan.as_listed.listed(&part.protein, atom)?.name.clone())
     }
 
-    fn predict(&self, part: &Part<Plan>, first: &Plan, frames: &[Shot]) -> Result<Vec<Values>, Error> {
-        let measure = |&Shot { frame, place }: &Shot| -> Result<_, Error> {
+    fn predict(&self, part: &Part<Plan>, first: &Plan, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
+        let measure = |&LabelledFrame { frame, place }: &LabelledFrame| -> Result<_, Error> {
             let listed = part
                 .plan
                 .as_listed
@@ -186,7 +171,10 @@ impl Network for ShieldingModel {
             computed.sort_unstable();
             let positions = &listed.conformation.positions;
             let extras = part.supplied.at(part.protein.topology(), positions, true)?;
-            Ok((part.featuriser.batch_with(positions, Some(&self.settings().graph), extras), (listed, computed)))
+            Ok((
+                part.featuriser.batch_with(&listed.conformation, Some(&self.settings().graph), extras),
+                (listed, computed),
+            ))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, listed): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;

@@ -36,6 +36,7 @@ impl ShieldingModel {
     /// As [`Self::new`], on any device.
     pub fn on(device: &Device, settings: EncoderSettings, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         let vb = vb.set_device(device.candle().clone());
+        settings.validate().and_then(|()| fitted.inputs.check_blocks(&settings.all_blocks()))?;
         let (inputs, width, zero) = (&fitted.inputs, 2 * settings.channels, Init::Const(0.0));
         let peptide = || vb.get_with_hints(inputs.rows(Label::AtomName), "peptide.weight", zero);
         Ok(Self {

@@ -1,15 +1,15 @@
 //! An encoder with the chemistry gates of one nucleus.
 
-use candle_core::{DType, Result, Tensor};
+use candle_core::{Result, Tensor};
 use candle_nn::VarBuilder;
 use nmr_encoder::{Device, Edges, Encoder, EncoderConfig, Features};
 use nmr_graph::Label;
 
 use crate::layers::table;
+use crate::names::ENCODER;
 use crate::projection::ResidueProjection;
-use crate::{Fitted, Labels, Nucleus, ShiftConfig};
+use crate::{Encoders, Fitted, Labels, Nucleus, ShiftConfig};
 
-pub(crate) const ENCODER: &str = "encoder";
 /// Past this many atoms, a branch keeps no [`Constants`]: they take 3 kB an atom, to save a twentieth of the time.
 const MOST_CONSTANT_ATOMS: usize = 10_000;
 
@@ -40,11 +40,10 @@ impl ChemistryGate {
 pub(crate) struct Branch {
     device: Device,
     encoder: Encoder,
-    invariants: usize,
     all_layers: bool,
     /// The nucleus, and its gates after the second and third layers. A shared branch has none.
     gates: Option<(Nucleus, [ChemistryGate; 2])>,
-    projection: Option<ResidueProjection>,
+    pub projection: Option<ResidueProjection>,
 }
 
 /// What a branch has worked out from the labels of one topology. The default is nothing.
@@ -52,22 +51,6 @@ pub(crate) struct Branch {
 pub(crate) struct Constants {
     encoder: Option<Encoder>,
     factors: Option<Tensor>,
-}
-
-/// For each atom that was asked for, its own invariant inputs, the encoder's invariant features, and any projection
-/// of its residue's embedding.
-pub(crate) struct Encoded {
-    pub local: Tensor,
-    pub invariants: Tensor,
-    pub residue: Option<Tensor>,
-}
-
-impl Encoded {
-    pub(crate) fn select(&self, rows: &Tensor) -> Result<Self> {
-        let select = |values: &Tensor| values.index_select(rows, 0);
-        let residue = self.residue.as_ref().map(select).transpose()?;
-        Ok(Self { local: select(&self.local)?, invariants: select(&self.invariants)?, residue })
-    }
 }
 
 impl Branch {
@@ -83,10 +66,10 @@ impl Branch {
         let gates = nucleus.map(|nucleus| Ok::<_, candle_core::Error>((nucleus, [gate(1)?, gate(2)?]))).transpose()?;
         let projection =
             config.residue_embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
+        let build = if config.encoders == Encoders::Off { Encoder::embeddings_only } else { Encoder::new };
         Ok(Self {
             device: device.clone(),
-            encoder: Encoder::new(encoder, vb.pp(ENCODER))?,
-            invariants: config.invariants(),
+            encoder: build(encoder, vb.pp(ENCODER))?,
             all_layers: config.all_layers,
             gates,
             projection,
@@ -98,22 +81,14 @@ impl Branch {
         Tensor::cat(&self.encoder.embedded(&labels.tables_of(atoms)?)?, 1)
     }
 
-    /// The projection of each atom's residue's embedding, if the model has one.
-    pub(crate) fn project(&self, labels: &Labels, embedding: &[f32], atoms: &[u32]) -> Result<Option<Tensor>> {
-        let project = |projection: &ResidueProjection| {
-            let residues = atoms.iter().map(|&atom| labels.residues[atom as usize]);
-            projection
-                .forward(embedding, labels.untrained.len())?
-                .index_select(&Tensor::from_iter(residues, self.device.candle())?, 0)
-        };
-        self.projection.as_ref().map(project).transpose()
-    }
-
     pub(crate) fn constants(&self, labels: &Labels) -> Result<Constants> {
-        if labels.pairs.len() > MOST_CONSTANT_ATOMS {
+        if labels.roles.len() > MOST_CONSTANT_ATOMS {
             return Ok(Constants::default());
         }
-        Ok(Constants { encoder: Some(self.encoder.for_labels(&labels.tables)?), factors: self.middle_factors(labels)? })
+        Ok(Constants {
+            encoder: Some(self.encoder.for_labels(&labels.rows.tables)?),
+            factors: self.middle_factors(labels)?,
+        })
     }
 
     /// The chemistry gate after the second layer, which acts only on the branch's own element.
@@ -121,7 +96,7 @@ impl Branch {
         let Some((nucleus, [gate, _])) = &self.gates else { return Ok(None) };
         let own = labels.roles.iter().map(|role| f32::from(role.is_some_and(|role| role.nucleus() == *nucleus)));
         let own = Tensor::from_iter(own, self.device.candle())?.unsqueeze(1)?;
-        (gate.departures(&labels.tables)?.broadcast_mul(&own)? + 1.0).map(Some)
+        (gate.departures(&labels.rows.tables)?.broadcast_mul(&own)? + 1.0).map(Some)
     }
 
     /// The encoder's invariant features. The last layer is computed only at `atoms`.
@@ -133,17 +108,7 @@ impl Branch {
         atoms: &[u32],
         constants: &Constants,
     ) -> Result<Tensor> {
-        self.run(labels, self.encoder.embed(&labels.tables, measured)?, edges, atoms, constants)
-    }
-
-    fn run(
-        &self,
-        labels: &Labels,
-        mut features: Features,
-        edges: &Edges,
-        atoms: &[u32],
-        constants: &Constants,
-    ) -> Result<Tensor> {
+        let mut features = self.encoder.embed(&labels.rows.tables, measured)?;
         let (encoder, form) = (constants.encoder.as_ref().unwrap_or(&self.encoder), self.device.form());
         let (mut earlier, rows) = (Vec::new(), Tensor::new(atoms, self.device.candle())?);
         for layer in 0..2 {
@@ -165,29 +130,5 @@ impl Branch {
             invariants.extend([features.invariants()?].into_iter().chain(features.overlaps(&last)?));
         }
         Tensor::cat(&invariants, 1)
-    }
-
-    /// With no edges, the encoder is off and its features are zero.
-    pub(crate) fn encode(
-        &self,
-        labels: &Labels,
-        measured: &Features,
-        embedding: &[f32],
-        edges: Option<&Edges>,
-        atoms: &[u32],
-    ) -> Result<Encoded> {
-        let (device, residue) = (self.device.candle(), self.project(labels, embedding, atoms)?);
-        let rows = Tensor::new(atoms, device)?;
-        let Some(edges) = edges else {
-            let local = self.encoder.embed(&labels.tables_of(atoms)?, &measured.select(&rows)?)?.scalars;
-            return Ok(Encoded {
-                local,
-                residue,
-                invariants: Tensor::zeros((atoms.len(), self.invariants), DType::F32, device)?,
-            });
-        };
-        let features = self.encoder.embed(&labels.tables, measured)?;
-        let local = features.scalars.index_select(&rows, 0)?;
-        Ok(Encoded { local, invariants: self.run(labels, features, edges, atoms, &Constants::default())?, residue })
     }
 }

@@ -1,18 +1,22 @@
 //! The widths of a shift model.
 
 use candle_core::Result;
-use nmr_graph::{CONTEXT, Condition, EdgeWeights, Featuriser, GraphConfig, Slot};
-use nmr_inputs::{EncoderSettings, check_width};
+use nmr_graph::{Block, Condition, Featuriser, GraphConfig, Rows, Slot};
+use nmr_inputs::{EncoderSettings, check_width, find_block};
 use nmr_molecule::Topology;
 use serde::{Deserialize, Serialize};
 
+/// The block that the rotamer corrections read. The bypass reads every other block of residues.
+pub(crate) const ROTAMERS: &str = "rotamers";
+
 /// How many encoders a model runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Encoders {
     /// None: the readouts see only each atom's own labels and measurements.
     Off,
     /// One for all nuclei, with no chemistry gates.
+    #[default]
     Shared,
     /// One for each nucleus.
     Independent,
@@ -38,7 +42,6 @@ impl ResidueEmbedding {
 #[serde(default, deny_unknown_fields)]
 pub struct ShiftConfig {
     /// How many networks, each with weights of its own, are averaged.
-    #[serde(default = "one")]
     pub members: usize,
     /// How many encoders each one runs.
     pub encoders: Encoders,
@@ -52,7 +55,11 @@ pub struct ShiftConfig {
     pub readout_width: usize,
     /// The width of the rotamer correction that reads the encoder's features.
     pub context_width: usize,
-    /// Whether the bypass also reads [`Measurements::context`](nmr_graph::Measurements::context).
+    /// The names of the blocks of atoms that the encoder and the bypass read, beside the labels.
+    pub blocks: Vec<String>,
+    /// The names of further blocks of residues that the bypass reads.
+    pub residue_blocks: Vec<String>,
+    /// Whether the bypass also reads the block `residue_context`.
     #[serde(default)]
     pub residue_context: bool,
     /// Whether the readouts see all three layers of the encoder, and not only the last.
@@ -63,8 +70,7 @@ pub struct ShiftConfig {
     pub error_bars: bool,
     /// The edges that messages pass along.
     pub graph: GraphConfig,
-    /// Whether the inputs hold each atom's own axes and the strain of its bonds.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether the encoder and the bypass also read the block `bond_frames`.
     pub bond_frames: bool,
     /// What the atoms' inputs hold from other programs.
     #[serde(skip_serializing_if = "Condition::is_structure")]
@@ -74,12 +80,9 @@ pub struct ShiftConfig {
     pub residue_embedding: Option<ResidueEmbedding>,
 }
 
-fn one() -> usize {
-    1
-}
-
 impl Default for ShiftConfig {
     fn default() -> Self {
+        let EncoderSettings { blocks, graph, .. } = EncoderSettings::default();
         Self {
             members: 1,
             encoders: Encoders::Shared,
@@ -91,7 +94,9 @@ impl Default for ShiftConfig {
             residue_context: true,
             all_layers: true,
             error_bars: true,
-            graph: GraphConfig { weights: EdgeWeights::Padded, ..GraphConfig::default() },
+            blocks,
+            residue_blocks: Vec::new(),
+            graph,
             bond_frames: false,
             condition: Condition::Structure,
             residue_embedding: None,
@@ -122,21 +127,25 @@ impl ShiftConfig {
     /// The settings of each encoder.
     pub fn encoder(&self) -> EncoderSettings {
         let Self { condition, bond_frames, channels, radial_width, graph, .. } = *self;
-        EncoderSettings { condition, bond_frames, channels, radial_width, graph }
+        EncoderSettings { blocks: self.blocks.clone(), condition, bond_frames, channels, radial_width, graph }
     }
 
     /// The same readouts on other encoders.
-    pub fn with_encoder(
-        self,
-        EncoderSettings { condition, bond_frames, channels, radial_width, graph }: EncoderSettings,
-    ) -> Self {
-        Self { condition, bond_frames, channels, radial_width, graph, ..self }
+    pub fn with_encoder(self, settings: EncoderSettings) -> Self {
+        let EncoderSettings { blocks, condition, bond_frames, channels, radial_width, graph } = settings;
+        Self { blocks, condition, bond_frames, channels, radial_width, graph, ..self }
     }
 
-    /// Measures what the model reads of a topology's conformations.
+    /// Lists every block that the model reads, in order. [`Self::validate`] refuses names that are unknown.
+    pub fn all_blocks(&self) -> Vec<&'static Block> {
+        let usual = [ROTAMERS].into_iter().chain(self.residue_context.then_some("residue_context"));
+        let of_residues = usual.chain(self.residue_blocks.iter().map(String::as_str)).filter_map(nmr_graph::block);
+        self.encoder().all_blocks().into_iter().chain(of_residues).collect()
+    }
+
+    /// Prepares the model's blocks for a topology.
     pub fn featuriser(&self, topology: &Topology) -> Featuriser {
-        let featuriser = self.encoder().featuriser(topology);
-        if self.residue_context { featuriser.and_context(topology) } else { featuriser }
+        Featuriser::with_blocks(topology, self.all_blocks())
     }
 
     /// What it reads from other programs, in order.
@@ -149,9 +158,13 @@ impl ShiftConfig {
         (self.encoders != Encoders::Off).then_some(&self.graph)
     }
 
-    /// Refuses widths that are zero or too large to fit in memory.
+    /// Checks the settings.
+    ///
+    /// # Errors
+    /// Names a block that is unknown, or a width that is zero or too large to fit in memory.
     pub fn validate(&self) -> Result<()> {
         self.encoder().validate()?;
+        self.residue_blocks.iter().try_for_each(|name| find_block(name, Rows::Residues).map(drop))?;
         check_width("members", self.members, 16)?;
         check_width("bypass_width", self.bypass_width, 1024)?;
         check_width("readout_width", self.readout_width, 1024)?;
@@ -161,11 +174,6 @@ impl ShiftConfig {
             check_width("residue_embedding.projected", projected, 1024)?;
         }
         Ok(())
-    }
-
-    /// The number of values that a bypass reads of its atom's residue.
-    pub(crate) fn residue_inputs(&self) -> usize {
-        if self.residue_context { CONTEXT } else { 0 }
     }
 
     /// The number of rotation-invariant values that an encoder gives for an atom.

@@ -1,75 +1,101 @@
-//! The vocabularies and normalisers that are fitted to the training data before any weight is.
+//! What a shift model needs beside its weights, and what that makes of a topology.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use candle_core::{Result, bail};
-use nmr_graph::{CONTEXT, Measurements, ROTAMER_DESCRIPTORS};
-use nmr_inputs::FittedInputs;
-use nmr_molecule::Topology;
+use candle_core::{Device, Result, Tensor, bail};
+use nmr_graph::{Label, Measurements};
+use nmr_inputs::{FittedInputs, LabelRows};
+use nmr_molecule::{End, Topology};
 use nmr_units::Normaliser;
 use serde::{Deserialize, Serialize};
 
-use crate::{Role, ShiftConfig};
+use crate::Role;
 
-/// What a model needs beside its weights.
+/// The vocabularies and normalisers that are fitted to the training data before any weight is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Fitted {
-    /// Those of the encoder's inputs.
-    #[serde(flatten)]
+    /// Those of the inputs.
     pub inputs: FittedInputs,
-    /// One for each rotamer descriptor.
-    pub rotamers: Vec<Normaliser>,
-    /// One for each value of a residue's context, if the model reads that.
-    #[serde(default)]
-    pub context: Vec<Normaliser>,
     /// One for each role's shifts, in the order of [`Role::ALL`].
     pub targets: [Normaliser; 9],
     /// The residue:atom pairs that had measured shifts. No other is predicted.
     pub measured_pairs: BTreeSet<String>,
     /// What each role's error bars are multiplied by, so that they hold for proteins that training did not fit.
-    #[serde(default)]
     pub calibration: BTreeMap<Role, f64>,
 }
 
-impl Fitted {
-    /// Fits the vocabularies and the inputs' normalisers. The targets' are left for training to set.
-    pub fn to_inputs(topologies: &[&Topology], measurements: &[&Measurements]) -> Self {
-        let rotamer = |k: usize| measurements.iter().flat_map(move |m| m.dihedrals.iter().map(move |row| row[k]));
-        let context = |k: usize| measurements.iter().flat_map(move |m| m.context.iter().map(move |row| row[k]));
-        let measured = if measurements.iter().all(|m| m.context.is_empty()) { 0 } else { CONTEXT };
-        Self {
-            context: (0..measured).map(|k| Normaliser::standardising(context(k))).collect(),
-            calibration: BTreeMap::new(),
-            inputs: FittedInputs::new(topologies, measurements),
-            // With no centre, the descriptors of an angle that a residue lacks stay zero.
-            rotamers: (0..ROTAMER_DESCRIPTORS).map(|k| Normaliser::scaling(rotamer(k).filter(|&v| v != 0.0))).collect(),
-            targets: [Normaliser::IDENTITY; Role::ALL.len()],
-            measured_pairs: BTreeSet::new(),
+/// What a model makes of each atom of a topology.
+#[derive(Clone, Debug)]
+pub struct Labels {
+    /// The rows of the embedding tables.
+    pub rows: LabelRows,
+    /// Each atom's role, if it is H, C or N.
+    pub roles: Vec<Option<Role>>,
+    /// Whether each atom could have a shift: it is not in a cap, nor a chain's first N or one of its protons.
+    pub observable: Vec<bool>,
+}
+
+impl Labels {
+    /// Gives the labels of this many copies of the topology, one after another.
+    pub fn repeated(&self, copies: usize) -> Result<Self> {
+        Ok(Self {
+            rows: self.rows.repeated(copies)?,
+            roles: self.roles.repeat(copies),
+            observable: self.observable.repeat(copies),
+        })
+    }
+
+    pub(crate) fn roles_of(&self, atoms: &[usize]) -> Result<Vec<Role>> {
+        match atoms.iter().map(|&atom| *self.roles.get(atom)?).collect() {
+            Some(roles) if !atoms.is_empty() => Ok(roles),
+            _ => bail!("shifts were asked for no atom, or for one that is not H, C or N"),
         }
     }
 
-    pub(crate) fn validate(&self, config: &ShiftConfig) -> Result<()> {
-        if self.rotamers.len() != ROTAMER_DESCRIPTORS || self.context.len() != config.residue_inputs() {
-            bail!("a normaliser is missing");
-        }
-        Ok(())
-    }
-
-    /// The normalised context of these residues, a row for each.
-    pub(crate) fn contexts(&self, measurements: &Measurements, residues: &[u32]) -> Vec<f32> {
-        normalised(&self.context, &measurements.context, residues)
-    }
-
-    /// The normalised rotamer descriptors of these residues, a row for each.
-    pub(crate) fn rotamer_descriptors(&self, measurements: &Measurements, residues: &[u32]) -> Vec<f32> {
-        normalised(&self.rotamers, &measurements.dihedrals, residues)
+    /// Each table's rows for some atoms, on the CPU.
+    pub(crate) fn tables_of(&self, atoms: &[u32]) -> Result<Vec<Tensor>> {
+        let atoms = Tensor::new(atoms, &Device::Cpu)?;
+        self.rows.tables.iter().map(|table| table.index_select(&atoms, 0)).collect()
     }
 }
 
-fn normalised<const N: usize>(normalisers: &[Normaliser], rows: &[[f32; N]], wanted: &[u32]) -> Vec<f32> {
-    let mut values = Vec::with_capacity(wanted.len() * normalisers.len());
-    for row in wanted.iter().filter_map(|&row| rows.get(row as usize)) {
-        values.extend(normalisers.iter().zip(row).map(|(normaliser, &value)| normaliser.normalise(value)));
+impl From<FittedInputs> for Fitted {
+    /// Leaves the targets' normalisers for training to set.
+    fn from(inputs: FittedInputs) -> Self {
+        Self {
+            inputs,
+            targets: [Normaliser::IDENTITY; 9],
+            measured_pairs: BTreeSet::new(),
+            calibration: BTreeMap::new(),
+        }
     }
-    values
+}
+
+impl Fitted {
+    /// Fits the vocabularies and the inputs' normalisers.
+    pub fn to_inputs(topologies: &[&Topology], measurements: &[&Measurements]) -> Self {
+        FittedInputs::new(topologies, measurements).into()
+    }
+
+    /// Looks up every atom's categories and role.
+    pub fn labels(&self, topology: &Topology) -> Result<Labels> {
+        let rows = self.inputs.label_rows(topology)?;
+        let roles: Vec<_> = topology.atoms().iter().map(|atom| Role::of_atom(&atom.name)).collect();
+        let observable = topology.atoms().iter().enumerate().map(|(index, atom)| {
+            let residue = &topology.residues()[atom.residue];
+            let amine = matches!(residue.before, End::Terminus { .. }) && matches!(atom.site.as_str(), "N" | "H%");
+            rows.known[index] && !amine && !residue.kind.is_cap() && roles[index].is_some()
+        });
+        Ok(Labels { observable: observable.collect(), rows, roles })
+    }
+
+    /// Lists the atoms whose shifts the model was trained to predict, in ascending order.
+    pub fn predicted_atoms(&self, Labels { rows, observable, .. }: &Labels) -> Vec<usize> {
+        let pairs = self.inputs.categories(Label::Pair);
+        let measured: Vec<_> = pairs.iter().map(|pair| self.measured_pairs.contains(pair)).collect();
+        (0..observable.len())
+            .filter(|&atom| observable[atom] && measured.get(rows.pairs[atom] as usize) == Some(&true))
+            .collect()
+    }
 }

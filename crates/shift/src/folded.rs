@@ -1,116 +1,162 @@
-//! The readouts again, for prediction on the CPU: the same function, on plain slices and with its constants folded.
+//! Derives from a [`Readout`] its form for prediction on the CPU, which works on plain slices.
 //!
 //! Two linear layers in a row become one, and a layer norm becomes a scale on its layer's output. So the part of a
-//! layer that comes from an atom's labels, or from its residue, is computed once and not for each frame or atom.
-
-use std::ops::Range;
+//! layer that comes from an atom's labels is computed once and not for each frame, and that from a residue once and
+//! not for each of its atoms.
 
 use candle_core::{Result, Tensor};
-use candle_nn::Linear;
+use candle_nn::{Linear, Module};
 use nmr_encoder::Dense;
 
 use crate::layers::NORM_EPSILON;
+use crate::readout::{Activation, Input, Inputs, Layer, Readout, Term};
 
-/// A linear layer and then SiLU, whose inputs come in parts.
+/// A [`Readout`] with its constants folded.
 #[derive(Clone, Debug)]
-pub(crate) struct Layer<const PARTS: usize> {
-    parts: [Dense; PARTS],
+pub(crate) struct Folded {
+    layers: Vec<FoldedLayer>,
+    /// Each term, with the rows of its weights.
+    terms: Vec<(Term, Vec<Vec<f32>>)>,
+    needs: Option<Input>,
+}
+
+#[derive(Clone, Debug)]
+struct FoldedLayer {
+    parts: Vec<(Input, Dense)>,
     /// As wide as an output row.
     bias: Vec<f32>,
+    is_normalised: bool,
 }
 
-impl<const PARTS: usize> Layer<PARTS> {
-    /// Each part has one row of weights for each output.
-    pub(crate) fn new(parts: [Vec<Vec<f32>>; PARTS], bias: &Tensor) -> Result<Self> {
-        let (parts, mut bias) = (parts.map(|rows| Dense::new(&rows)), bias.flatten_all()?.to_vec1()?);
-        bias.resize(parts[0].width(), 0.0);
-        Ok(Self { parts, bias })
-    }
-
-    pub(crate) fn width(&self) -> usize {
-        self.bias.len()
-    }
-
-    /// Each part's input holds `rows` rows of one length, or is empty for zeros.
-    pub(crate) fn apply(&self, rows: usize, inputs: [&[f32]; PARTS]) -> Vec<f32> {
-        let mut output = self.bias.repeat(rows);
-        for (part, input) in self.parts.iter().zip(inputs).filter(|(_, input)| !input.is_empty()) {
-            part.add_product(input, input.len() / rows, &mut output);
-        }
-        self.parts[0].activate(&mut output);
-        output
-    }
+/// The rows of an input. Those of an input of residues are shared by atoms, and any other has one for each atom.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix<'a> {
+    pub values: &'a [f32],
+    pub width: usize,
 }
 
-impl Layer<1> {
-    pub(crate) fn of(linear: &Linear) -> Result<Self> {
-        Self::new([linear.weight().to_vec2()?], &bias_of(linear)?)
-    }
-}
-
-pub(crate) fn bias_of(linear: &Linear) -> Result<Tensor> {
-    linear.bias().map_or_else(|| linear.weight().sum(1)?.zeros_like(), |bias| Ok(bias.clone()))
-}
-
-/// The weights of the inputs in `columns`, and those of all others.
-pub(crate) fn split(weight: &Tensor, columns: Range<usize>) -> Result<[Vec<Vec<f32>>; 2]> {
-    let mut others = weight.to_vec2::<f32>()?;
-    Ok([others.iter_mut().map(|row| row.drain(columns.clone()).collect()).collect(), others])
-}
-
-/// A layer norm, a linear layer and SiLU. The first part of its inputs is shared or lasting, and the second is not.
-#[derive(Clone, Debug)]
-pub(crate) struct NormedLayer(pub Layer<2>);
-
-/// What the first part of some rows gives: the product, and each row's sum and sum of squares.
+/// What some rows of inputs add to a layer: their products and, for a layer norm, their sums and sums of squares.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Share {
-    product: Vec<f32>,
+pub(crate) struct Partial {
+    products: Vec<f32>,
     moments: Vec<[f32; 2]>,
 }
 
-impl Share {
-    pub(crate) fn is_nonzero(&self, row: usize) -> bool {
-        self.moments[row][1] > 0.0
-    }
-}
-
-impl NormedLayer {
-    pub(crate) fn share(&self, input: &[f32]) -> Share {
-        let part = &self.0.parts[0];
-        let moments: Vec<_> = input.chunks(part.inputs()).map(moments).collect();
-        let mut product = vec![0.0; moments.len() * part.width()];
-        part.add_product(input, part.inputs(), &mut product);
-        Share { product, moments }
-    }
-
-    /// One output row for each of `rows` of `share`. The rows of `input` are as in [`Layer::apply`].
-    pub(crate) fn apply(&self, share: &Share, rows: impl Iterator<Item = usize> + Clone, input: &[f32]) -> Vec<f32> {
-        let (Layer { parts: [first, second], bias }, width) = (&self.0, self.0.width());
-        let mut output = Vec::with_capacity(rows.size_hint().0 * width);
-        rows.clone().for_each(|row| output.extend_from_slice(&share.product[row * width..][..width]));
-        let stride = input.len() / (output.len() / width).max(1);
-        if stride > 0 {
-            second.add_product(input, stride, &mut output);
+impl Folded {
+    pub fn new(readout: &Readout) -> Result<Self> {
+        let (mut layers, mut unactivated) = (Vec::new(), None::<Linear>);
+        for Layer { inputs, norm, linear, activation } in &readout.layers {
+            let linear = norm.as_ref().map_or_else(|| Ok(linear.clone()), |norm| norm.fold_into(linear))?;
+            if *activation == Activation::None {
+                unactivated = Some(linear);
+                continue;
+            }
+            let (mut parts, mut first, mut bias) = (Vec::new(), 0, bias_of(&linear)?);
+            for &(input, width) in inputs {
+                let mut weight = linear.weight().narrow(1, first, width)?.contiguous()?;
+                if let Some(earlier) = unactivated.take_if(|_| input == Input::Hidden) {
+                    bias = (Linear::new(weight.clone(), None).forward(&bias_of(&earlier)?)? + bias)?;
+                    weight = weight.matmul(earlier.weight())?;
+                }
+                parts.push((input, Dense::new(&weight.to_vec2()?)));
+                first += width;
+            }
+            let mut bias = bias.flatten_all()?.to_vec1()?;
+            bias.resize(parts[0].1.width(), 0.0);
+            layers.push(FoldedLayer { parts, bias, is_normalised: norm.is_some() });
         }
-        let count = (first.inputs() + second.inputs()) as f32;
-        for (index, (output, row)) in output.chunks_mut(width).zip(rows).enumerate() {
-            let own = moments(&input[index * stride..][..stride.min(second.inputs())]);
-            let [mean, mean_square] = [0, 1].map(|k| (share.moments[row][k] + own[k]) / count);
-            let scale = (mean_square - mean * mean + NORM_EPSILON as f32).sqrt().recip();
-            output.iter_mut().zip(bias).for_each(|(value, bias)| *value = *value * scale + bias);
+        let terms = readout.terms.iter().map(|term| Ok((term.clone(), term.weights.to_vec2()?)));
+        Ok(Self { layers, terms: terms.collect::<Result<_>>()?, needs: readout.needs })
+    }
+
+    /// Works out what the embeddings of some atoms' labels add to the first layer.
+    pub fn of_labels(&self, embedded: Matrix) -> Option<Partial> {
+        let (layer, rows) = (&self.layers[0], embedded.values.len() / embedded.width);
+        let (_, dense) = layer.parts.iter().find(|part| part.0 == Input::Embedded)?;
+        Some(layer.add(layer.zeros(rows), dense, embedded))
+    }
+
+    /// Adds both outputs to `outputs`, for atoms with these residue:atom `pairs` and rows among the `residues`.
+    pub fn add_to(
+        &self,
+        outputs: &mut [[f32; 2]],
+        (labels, inputs): (Option<&Partial>, &Inputs<Matrix>),
+        pairs: &[u32],
+        residues: &[usize],
+    ) {
+        let (mut hidden, mut width, mut labels) = (Vec::new(), 0, labels.cloned());
+        for layer in &self.layers {
+            let mut sums = labels.take().unwrap_or_else(|| layer.zeros(outputs.len()));
+            for (input, dense) in &layer.parts {
+                match inputs.get(*input as usize).copied().unwrap_or(Some(Matrix { values: &hidden, width })) {
+                    Some(rows) if input.is_of_residues() => {
+                        let shared = layer.add(layer.zeros(rows.values.len() / rows.width), dense, rows);
+                        add_rows(&mut sums.products, &shared.products, dense.width(), residues);
+                        add_rows(sums.moments.as_flattened_mut(), shared.moments.as_flattened(), 2, residues);
+                    }
+                    Some(rows) => sums = layer.add(sums, dense, rows),
+                    None => {}
+                }
+            }
+            (hidden, width) = (layer.finish(sums), layer.bias.len());
         }
-        first.activate(&mut output);
-        output
+        let row = |input: Input, atom: usize| {
+            let rows = inputs.get(input as usize).copied().unwrap_or(Some(Matrix { values: &hidden, width }))?;
+            Some(&rows.values[if input.is_of_residues() { residues[atom] } else { atom } * rows.width..][..rows.width])
+        };
+        let is_set = |input: Input, atom: usize| row(input, atom).is_some_and(|row| row.iter().any(|&own| own != 0.0));
+        let atoms: Vec<_> = (0..outputs.len()).filter(|&atom| self.needs.is_none_or(|own| is_set(own, atom))).collect();
+        for (Term { output, input, .. }, weights) in &self.terms {
+            for &atom in &atoms {
+                let weights = &weights[if weights.len() == 1 { 0 } else { pairs[atom] as usize }];
+                outputs[atom][*output as usize] += match *input {
+                    Some((input, first)) => row(input, atom).map_or(0.0, |row| dot(&row[first..], weights)),
+                    None => weights[0],
+                };
+            }
+        }
     }
 }
 
-fn moments(values: &[f32]) -> [f32; 2] {
-    [fold_lanes(values, values, |a, _| a), dot(values, values)]
+impl FoldedLayer {
+    fn zeros(&self, rows: usize) -> Partial {
+        Partial { products: vec![0.0; rows * self.bias.len()], moments: vec![[0.0; 2]; rows] }
+    }
+
+    fn add(&self, mut sums: Partial, dense: &Dense, Matrix { values, width }: Matrix) -> Partial {
+        dense.add_product(values, width, &mut sums.products);
+        for (moments, row) in sums.moments.iter_mut().zip(values.chunks(width)).take_while(|_| self.is_normalised) {
+            *moments = [moments[0] + fold_lanes(row, row, |a, _| a), moments[1] + dot(row, row)];
+        }
+        sums
+    }
+
+    fn finish(&self, Partial { mut products, moments }: Partial) -> Vec<f32> {
+        let count = self.parts.iter().map(|part| part.1.inputs()).sum::<usize>() as f32;
+        for (row, [sum, squares]) in products.chunks_mut(self.bias.len()).zip(moments) {
+            let variance = squares / count - (sum / count).powi(2);
+            let scale = if self.is_normalised { (variance + NORM_EPSILON as f32).sqrt().recip() } else { 1.0 };
+            row.iter_mut().zip(&self.bias).for_each(|(value, bias)| *value = *value * scale + bias);
+        }
+        self.parts[0].1.activate(&mut products);
+        products
+    }
 }
 
-/// Over the length of the shorter.
-pub(crate) fn dot(first: &[f32], second: &[f32]) -> f32 {
+/// As `[1, outputs]`.
+fn bias_of(linear: &Linear) -> Result<Tensor> {
+    linear.bias().map_or_else(|| linear.weight().sum(1)?.zeros_like(), |bias| Ok(bias.clone()))?.reshape((1, ()))
+}
+
+/// Adds to each row of `target` the row of `source` that `picks` names for it.
+fn add_rows(target: &mut [f32], source: &[f32], width: usize, picks: &[usize]) {
+    for (row, pick) in target.chunks_exact_mut(width).zip(picks) {
+        row.iter_mut().zip(&source[pick * width..][..width]).for_each(|(value, added)| *value += added);
+    }
+}
+
+/// The dot product over the length of the shorter.
+fn dot(first: &[f32], second: &[f32]) -> f32 {
     fold_lanes(first, second, |a, b| a * b)
 }
 

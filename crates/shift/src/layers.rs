@@ -1,11 +1,7 @@
 //! Small dense building blocks.
 
-use std::ops::Range;
-
 use candle_core::{D, Module, Result, Tensor};
 use candle_nn::{Init, Linear, VarBuilder};
-
-use crate::folded::{Layer, NormedLayer, split};
 
 pub(crate) const NORM_EPSILON: f64 = 1e-5;
 
@@ -26,21 +22,16 @@ impl LayerNorm {
     pub(crate) fn forward_into(&self, values: &Tensor, next: &Linear) -> Result<Tensor> {
         let mean = values.mean_keepdim(D::Minus1)?;
         let variance = (values.sqr()?.mean_keepdim(D::Minus1)? - mean.sqr()?)?;
-        let (centred, bias) = self.fold_into(next)?;
-        let projected = values.matmul(&centred.t()?)?.broadcast_mul(&(variance + NORM_EPSILON)?.sqrt()?.recip()?)?;
-        projected.broadcast_add(&bias)
+        let folded = self.fold_into(next)?;
+        let projected =
+            values.matmul(&folded.weight().t()?)?.broadcast_mul(&(variance + NORM_EPSILON)?.sqrt()?.recip()?)?;
+        folded.bias().map_or(Ok(projected.clone()), |bias| projected.broadcast_add(bias))
     }
 
     /// The weight that acts on the raw values, before the division by their spread, and the bias that follows it.
-    fn fold_into(&self, next: &Linear) -> Result<(Tensor, Tensor)> {
+    pub(crate) fn fold_into(&self, next: &Linear) -> Result<Linear> {
         let weight = next.weight().broadcast_mul(&self.weight)?;
-        Ok((weight.broadcast_sub(&weight.mean_keepdim(1)?)?, next.forward(&self.bias.unsqueeze(0)?)?))
-    }
-
-    /// With `next` and SiLU, for inputs of which those in `shared` are shared or lasting.
-    pub(crate) fn folded(&self, next: &Linear, shared: Range<usize>) -> Result<NormedLayer> {
-        let (weight, bias) = self.fold_into(next)?;
-        Ok(NormedLayer(Layer::new(split(&weight, shared)?, &bias)?))
+        Ok(Linear::new(weight.broadcast_sub(&weight.mean_keepdim(1)?)?, Some(next.forward(&self.bias.unsqueeze(0)?)?)))
     }
 }
 

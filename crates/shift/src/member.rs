@@ -1,128 +1,118 @@
-//! One of the networks that a model averages: its branches, readouts and rotamer corrections.
-
-use std::ops::Range;
+//! One of the networks that a model averages: its branches, and the definitions of its readouts.
 
 use candle_core::{Result, Tensor};
 use candle_nn::VarBuilder;
-use nmr_encoder::{Device, Edges, Features};
-use nmr_graph::{Label, ModelBatch, ROTAMER_DESCRIPTORS};
-use rayon::prelude::*;
+use nmr_encoder::{Device, EncoderConfig};
+use nmr_graph::{Label, PAIR_DESCRIPTORS, ROTAMER_DESCRIPTORS, Rows, SINGLE_DESCRIPTORS};
 
-use crate::branch::{Branch, Encoded};
+use crate::branch::Branch;
+use crate::layers::{LayerNorm, linear, table};
 use crate::names::{SHARED, readout_name};
-use crate::prepared::Folded;
-use crate::readout::RoleReadout;
-use crate::rotamer::RotamerResidual;
-use crate::{Dropout, Encoders, Fitted, Labels, Nucleus, Role, ShiftConfig};
-
-/// The atoms that are read out at once, which bounds the memory for a large protein.
-const BLOCK: usize = 1024;
+use crate::readout::Input::{self, *};
+use crate::readout::{Activation, Layer, Output, Readout, Term};
+use crate::{Encoders, Fitted, Nucleus, Role, ShiftConfig};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
     /// One for each nucleus, or one for all.
     pub branches: Vec<Branch>,
-    readouts: Vec<RoleReadout>,
-    rotamers: Vec<RotamerResidual>,
+    /// One for each role, and then the rotamer corrections of each nucleus.
+    pub readouts: Vec<Readout>,
 }
 
-/// What the members of a model all read.
-pub(crate) struct Question<'a> {
-    pub fitted: &'a Fitted,
-    pub labels: &'a Labels,
-    pub batch: &'a ModelBatch,
-    pub edges: Option<&'a Edges>,
-    pub measured: &'a Features,
-    pub atoms: &'a [usize],
-}
-
-/// Atoms of one role, as rows of their branch's output.
-struct Block {
-    role: Role,
-    rows: Vec<u32>,
-    dropout: Dropout,
+/// The places of the two readouts whose sum is a role's output.
+pub(crate) fn readouts_of(role: Role) -> [usize; 2] {
+    [role as usize, Role::ALL.len() + role.nucleus() as usize]
 }
 
 impl Member {
     pub(crate) fn new(device: &Device, config: &ShiftConfig, fitted: &Fitted, vb: VarBuilder) -> Result<Self> {
         let (encoder, pairs) = (fitted.inputs.encoder_config(&config.encoder())?, fitted.inputs.rows(Label::Pair));
+        let context = fitted.inputs.normalisers(Rows::Residues, 0).count() - ROTAMER_DESCRIPTORS;
         let nuclei = if config.encoders == Encoders::Independent { Nucleus::ALL.map(Some).into() } else { vec![None] };
         let branch = |nucleus: Option<Nucleus>| {
             Branch::new(device, &encoder, config, fitted, nucleus, vb.pp(nucleus.map_or(SHARED, Nucleus::name)))
         };
-        let readout = |role| RoleReadout::new(config, encoder.input_scalars(), pairs, vb.pp(readout_name(role)));
-        let rotamer = |nucleus: Nucleus| RotamerResidual::new(config, pairs, vb.pp(nucleus.name()).pp("rotamer"));
-        Ok(Self {
-            branches: nuclei.into_iter().map(branch).collect::<Result<_>>()?,
-            readouts: Role::ALL.into_iter().map(readout).collect::<Result<_>>()?,
-            rotamers: Nucleus::ALL.into_iter().map(rotamer).collect::<Result<_>>()?,
-        })
+        let roles = Role::ALL.map(|role| role_readout(config, &encoder, context, pairs, vb.pp(readout_name(role))));
+        let rotamers = Nucleus::ALL.map(|nucleus| rotamer_residual(config, pairs, vb.pp(nucleus.name()).pp("rotamer")));
+        let branches = nuclei.into_iter().map(branch).collect::<Result<_>>()?;
+        Ok(Self { branches, readouts: roles.into_iter().chain(rotamers).collect::<Result<_>>()? })
     }
+}
 
-    /// As [`RoleReadout::forward`], as `[atoms, 2]` and with the rotamer corrections.
-    pub(crate) fn forward(&self, question: &Question, mut dropout: Dropout) -> Result<Tensor> {
-        let &Question { labels, batch, edges, measured, atoms, .. } = question;
-        let roles = labels.roles_of(atoms)?;
-        let (mut outputs, mut order) = (Vec::new(), Vec::new());
-        for (index, served) in self.served(&roles) {
-            let branch = &self.branches[index];
-            let receivers: Vec<_> = served.iter().map(|&place| atoms[place] as u32).collect();
-            let encoded = branch.encode(labels, measured, &batch.extras.residues, edges, &receivers)?;
-            let mut blocks = Vec::new();
-            for role in Role::ALL {
-                let rows: Vec<_> =
-                    (0..served.len() as u32).filter(|&row| roles[served[row as usize]] == role).collect();
-                order.extend(rows.iter().map(|&row| served[row as usize]));
-                blocks.extend(rows.chunks(BLOCK).map(|rows| Block {
-                    role,
-                    rows: rows.to_vec(),
-                    dropout: dropout.fork(),
-                }));
-            }
-            let read = |block| self.read_out(question, &encoded, &receivers, block);
-            outputs.extend(blocks.into_par_iter().map(read).collect::<Result<Vec<_>>>()?);
+/// A role's local bypass, its readout, its label-weighted readout, and any error bar.
+fn role_readout(
+    config: &ShiftConfig,
+    encoder: &EncoderConfig,
+    context: usize,
+    pairs: usize,
+    vb: VarBuilder,
+) -> Result<Readout> {
+    let (bypass, width, measured) = (config.bypass_width, config.readout_width, encoder.measurements.channels(0));
+    let embedded = encoder.embeddings.iter().map(|table| table.columns).sum();
+    let local = [
+        (Measured, measured),
+        (Embedded, embedded),
+        (Norms, encoder.input_scalars() - measured - embedded),
+        (Context, context),
+    ];
+    let projected = config.residue_embedding.map_or(0, |embedding| embedding.projected);
+    let joined = [(Invariants, config.invariants()), (Hidden, bypass), (Projection, projected)];
+    let layers = vec![
+        normalised(layer(&local, bypass, Activation::SiluAndDropout, vb.pp("bypass.0"))?, vb.pp("bypass.norm"))?,
+        layer(&[(Hidden, bypass)], bypass, Activation::None, vb.pp("bypass.1"))?,
+        layer(&joined, width, Activation::SiluAndDropout, vb.pp("hidden.0"))?,
+        layer(&[(Hidden, width)], width, Activation::Silu, vb.pp("hidden.1"))?,
+    ];
+    let mut terms = last_layer(width, vb.pp("output"))?;
+    terms.push(term(Output::Shift, Some(Hidden), table((pairs, width), "by_pair.weight", &vb)?));
+    terms.push(term(Output::Shift, None, table(pairs, "by_pair.bias", &vb)?.unsqueeze(1)?));
+    if config.error_bars {
+        terms.push(term(Output::Error, None, table(pairs, "error.bias", &vb)?.unsqueeze(1)?));
+        // The hidden values keep little of how mobile a residue is, so the error bar reads its context too.
+        for (input, width, name) in
+            [(Hidden, width, "error.weight"), (Context, context, "error.context")].into_iter().filter(|own| own.1 > 0)
+        {
+            terms.push(term(Output::Error, Some(input), table((width, 1), name, &vb)?.reshape((1, width))?));
         }
-        let mut places = vec![0; atoms.len()];
-        order.iter().enumerate().for_each(|(output, &place)| places[place] = output as u32);
-        Tensor::cat(&outputs, 0)?.index_select(&Tensor::new(places, measured.scalars.device())?, 0)
     }
+    Ok(Readout { layers, terms, needs: None })
+}
 
-    /// Each branch that has work, with the places among `roles` that it serves.
-    pub(crate) fn served(&self, roles: &[Role]) -> Vec<(usize, Vec<usize>)> {
-        let serves = |branch, role: Role| self.branches.len() == 1 || role.nucleus() as usize == branch;
-        let places =
-            |branch| (branch, (0..roles.len()).filter(|&place| serves(branch, roles[place])).collect::<Vec<_>>());
-        (0..self.branches.len()).map(places).filter(|(_, places)| !places.is_empty()).collect()
+/// A nucleus's three corrections from rotamer descriptors: of single angles, of pairs of angles, and of both in the
+/// context of the encoder's features. A residue with no described angle gets none.
+fn rotamer_residual(config: &ShiftConfig, pairs: usize, vb: VarBuilder) -> Result<Readout> {
+    let (inputs, width) = ([(Invariants, config.invariants()), (Rotamers, ROTAMER_DESCRIPTORS)], config.context_width);
+    let layers = vec![
+        normalised(layer(&inputs, width, Activation::Silu, vb.pp("context.0"))?, vb.pp("context.norm"))?,
+        layer(&[(Hidden, width)], width, Activation::Silu, vb.pp("context.1"))?,
+    ];
+    let mut terms = last_layer(width, vb.pp("context.2"))?;
+    for (first, width, name) in
+        [(0, SINGLE_DESCRIPTORS, "single_angles"), (SINGLE_DESCRIPTORS, PAIR_DESCRIPTORS, "angle_pairs")]
+    {
+        let weights = table((pairs, width), "by_pair.weight", &vb.pp(name))?;
+        terms.push(Term { output: Output::Shift, input: Some((Rotamers, first)), weights });
     }
+    Ok(Readout { layers, terms, needs: Some(Rotamers) })
+}
 
-    /// `embedded` are the columns of an atom's own inputs that its labels give.
-    pub(crate) fn folded(&self, config: &ShiftConfig, embedded: Range<usize>) -> Result<Folded> {
-        let readouts = self.readouts.iter().map(|readout| readout.folded(config, embedded.clone()));
-        let rotamers = self.rotamers.iter().map(|rotamers| rotamers.folded(config));
-        Ok(Folded { readouts: readouts.collect::<Result<_>>()?, rotamers: rotamers.collect::<Result<_>>()? })
-    }
+fn layer(inputs: &[(Input, usize)], outputs: usize, activation: Activation, vb: VarBuilder) -> Result<Layer> {
+    let linear = linear(inputs.iter().map(|input| input.1).sum(), outputs, vb)?;
+    Ok(Layer { inputs: inputs.iter().copied().filter(|input| input.1 > 0).collect(), norm: None, linear, activation })
+}
 
-    fn read_out(
-        &self,
-        Question { fitted, labels, batch, .. }: &Question,
-        encoded: &Encoded,
-        receivers: &[u32],
-        Block { role, rows, mut dropout }: Block,
-    ) -> Result<Tensor> {
-        let of_rows =
-            |values: &[u32]| rows.iter().map(|&row| values[receivers[row as usize] as usize]).collect::<Vec<_>>();
-        let (device, residues) = (encoded.local.device(), of_rows(&labels.residues));
-        let pairs = Tensor::new(of_rows(&labels.pairs), device)?;
-        let descriptors = fitted.rotamer_descriptors(&batch.measurements, &residues);
-        let descriptors = Tensor::from_vec(descriptors, (rows.len(), ROTAMER_DESCRIPTORS), device)?;
-        let mut encoded = encoded.select(&Tensor::new(&rows[..], device)?)?;
-        if !fitted.context.is_empty() {
-            let context = fitted.contexts(&batch.measurements, &residues);
-            let context = Tensor::from_vec(context, (rows.len(), fitted.context.len()), device)?;
-            encoded.local = Tensor::cat(&[encoded.local, context], 1)?;
-        }
-        let [shift, error] = self.readouts[role as usize].forward(&encoded, &pairs, &mut dropout)?;
-        let correction = self.rotamers[role.nucleus() as usize].forward(&descriptors, &encoded.invariants, &pairs)?;
-        Tensor::stack(&[(shift + correction)?, error], 1)
-    }
+fn normalised(layer: Layer, vb: VarBuilder) -> Result<Layer> {
+    Ok(Layer { norm: Some(LayerNorm::new(layer.linear.weight().dim(1)?, vb)?), ..layer })
+}
+
+fn term(output: Output, input: Option<Input>, weights: Tensor) -> Term {
+    Term { output, input: input.map(|input| (input, 0)), weights }
+}
+
+/// A linear layer from the last hidden values to the shift.
+fn last_layer(width: usize, vb: VarBuilder) -> Result<Vec<Term>> {
+    let linear = linear(width, 1, vb)?;
+    let bias = linear.bias().map(|bias| bias.unsqueeze(1)).transpose()?.map(|bias| term(Output::Shift, None, bias));
+    Ok([term(Output::Shift, Some(Hidden), linear.weight().clone())].into_iter().chain(bias).collect())
 }

@@ -1,9 +1,9 @@
 //! The names of a model's tensors, for training to set or copy them.
 
-use crate::branch::ENCODER;
 use crate::{Nucleus, Role};
 
 pub(crate) const SHARED: &str = "shared";
+pub(crate) const ENCODER: &str = "encoder";
 const MEMBER: &str = "member";
 
 pub(crate) fn readout_name(role: Role) -> String {

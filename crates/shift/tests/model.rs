@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use candle_core::{Device, Result, Tensor};
 use nmr_encoder::Parameters;
 use nmr_formats::{Source, read_structure};
-use nmr_graph::{Featuriser, ModelBatch};
+use nmr_graph::ModelBatch;
 use nmr_molecule::{Frame, Listing, Preparation, Protein};
 use nmr_shift::{Dropout, Encoders, Fitted, Labels, ResidueEmbedding, ShiftConfig, ShiftModel};
 
@@ -23,14 +23,12 @@ impl Case {
         let listing = Listing { atoms: structure.listing.atoms[..count].to_vec(), ..Listing::default() };
         let frame = Frame { positions: structure.frame.unwrap().positions[..count].to_vec(), cell: None };
         let protein = Protein::prepare(listing.into(), &frame, &Preparation::default()).unwrap();
-        let (topology, positions) = (protein.topology(), protein.conformation(&frame).unwrap().positions);
-        let mut batch = Featuriser::with_bond_frames(topology)
-            .and_context(topology)
-            .batch(&positions, ShiftConfig::default().graph());
+        let (topology, config) = (protein.topology(), ShiftConfig { bond_frames: true, ..ShiftConfig::default() });
+        let mut batch = config.featuriser(topology).batch(&protein.conformation(&frame).unwrap(), config.graph());
         batch.extras.residues = (0..4 * 5).map(|k| (k as f32).sin()).collect();
         let fitted = Fitted::to_inputs(&[topology], &[&batch.measurements]);
         let labels = fitted.labels(topology).unwrap();
-        let atoms = (0..positions.len()).filter(|&atom| labels.observable[atom]).collect();
+        let atoms = (0..topology.atoms().len()).filter(|&atom| labels.observable[atom]).collect();
         Self { fitted, labels, batch, atoms }
     }
 

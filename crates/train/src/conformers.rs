@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nmr_predict::{Conformer, Input, Options, Ph, Source};
+use nmr_predict::{Conformer, Input, Options, Sample, Source};
 use rayon::prelude::*;
 
 use crate::corpus::Entry;
@@ -17,11 +17,11 @@ impl Corpus {
         folder: &Path,
     ) -> impl IndexedParallelIterator<Item = Result<(PathBuf, Conformer), Error>> {
         let conformer = |entry: &Entry| {
-            if self.has_tensors() {
+            if self.has_tensors {
                 return labelled_conformer(entry);
             }
-            let ph = entry.ph.filter(|_| entry.split == "train").map(Ph::Assumed).unwrap_or_default();
-            let options = Options { ph, ..Options::default() };
+            let sample = if entry.split == "train" { entry.sample } else { Sample::default() };
+            let options = Options { sample, ..Options::default() };
             Ok(Input::structure(Source::Path(entry.structure.clone())).open()?.conformer(&options)?.0)
         };
         self.entries.par_iter().with_max_len(1).map(move |entry| Ok((entry.file_in(folder)?, conformer(entry)?)))

@@ -7,7 +7,7 @@ use nmr_extras::InputFiles;
 use nmr_formats::table::{Cells, Table};
 use nmr_formats::{Source, read_structure};
 use nmr_graph::{Extras, Producer, Slot};
-use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Topology};
+use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Sample, Topology};
 
 use crate::Error;
 
@@ -22,18 +22,21 @@ pub(crate) struct Entry {
     pub labels: PathBuf,
     /// The files of what other programs computed.
     pub inputs: Vec<PathBuf>,
-    pub ph: Option<f64>,
+    /// The conditions that the manifest states, and elsewhere the default ones.
+    pub sample: Sample,
+    /// What the checksum of a run's data has for those conditions.
+    conditions: String,
     /// About 1, and higher where shifts and structure agree less.
     pub misfit: f64,
 }
 
 impl Entry {
-    /// The first model of its structure, at this pH or the default one.
-    pub(crate) fn first_model(&self, ph: Option<f64>) -> Result<(Protein, Frame), Error> {
+    /// The first model of its structure, in a sample of these conditions.
+    pub(crate) fn first_model(&self, sample: Sample) -> Result<(Protein, Frame), Error> {
         let place = self.structure.display().to_string();
         let structure = read_structure(&Source::Path(self.structure.clone()))?;
         let frame = structure.frame.ok_or_else(|| nmr_predict::Error::NoCoordinates(place.clone()))?;
-        let preparation = Preparation { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Preparation::default() };
+        let preparation = Preparation { sample, ..Preparation::default() };
         let protein = Protein::prepare(structure.listing.into(), &frame, &preparation);
         Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame))
     }
@@ -77,8 +80,8 @@ pub(crate) fn families(entries: &[&Entry]) -> Vec<Vec<usize>> {
 #[derive(Clone, Debug)]
 pub struct Corpus {
     path: PathBuf,
-    /// For a manifest of tensors, the folder of its structures.
-    structures: Option<PathBuf>,
+    /// Whether its labels are tensors.
+    pub(crate) has_tensors: bool,
     pub(crate) entries: Vec<Entry>,
 }
 
@@ -90,8 +93,7 @@ impl Corpus {
 
     /// Reads a manifest of tensors. Its paths are relative to its folder, or those of structures to `structures`.
     pub fn read_shielding(path: &Path, structures: Option<&Path>) -> Result<Self, Error> {
-        let corpus = Self::with_column(path, "shielding", structures)?;
-        Ok(Self { structures: Some(structures.map_or_else(|| path.with_file_name("."), Path::to_owned)), ..corpus })
+        Ok(Self { has_tensors: true, ..Self::with_column(path, "shielding", structures)? })
     }
 
     /// Adds to each entry's inputs its file `ENTRY.safetensors` in each of these folders.
@@ -102,27 +104,9 @@ impl Corpus {
         Ok(self)
     }
 
-    pub(crate) fn has_tensors(&self) -> bool {
-        self.structures.is_some()
-    }
-
     /// The producers of a new model that reads `slots`: those of the first training entry's files.
     pub(crate) fn producers(&self, slots: impl IntoIterator<Item = Slot>) -> Result<Vec<Producer>, Error> {
         Ok(self.required_split("train")?[0].input_files()?.producers(slots))
-    }
-
-    /// Adds to an error of unfit inputs the command that makes them for every entry.
-    pub(crate) fn remedied(&self, error: Error) -> Error {
-        let cause = match error {
-            Error::Predict(nmr_predict::Error::Inputs { cause, .. }) => nmr_extras::Error::from(*cause).into(),
-            Error::Predict(cause) => cause,
-            _ => return error,
-        };
-        let mut words = vec!["--data".into(), self.path.display().to_string()];
-        words.extend(
-            self.structures.iter().flat_map(|own| ["--shielding".into(), format!("--structures={}", own.display())]),
-        );
-        cause.with_remedy(&words).into()
     }
 
     fn with_column(path: &Path, labels: &str, structures: Option<&Path>) -> Result<Self, Error> {
@@ -130,7 +114,7 @@ impl Corpus {
         let mut names = HashSet::new();
         let entry = |row: Cells| {
             let name = row.required("entry")?.to_owned();
-            let misfit = row.optional_number("misfit")?.unwrap_or(1.0);
+            let (misfit, ph) = (row.optional_number("misfit")?.unwrap_or(1.0), row.optional_number("ph")?);
             if !names.insert(name.clone()) {
                 return Err(row.error(format!("the entry {name} is listed twice")));
             } else if misfit <= 0.0 {
@@ -148,12 +132,13 @@ impl Corpus {
                     .filter(|own| !own.is_empty())
                     .map(|own| folder.join(own))
                     .collect(),
-                ph: row.optional_number("ph")?,
+                sample: Sample { ph: ph.map(Ph::Assumed).unwrap_or_default() },
+                conditions: ph.map(|ph| ph.to_string()).unwrap_or_default(),
                 misfit,
                 name,
             })
         };
-        Ok(Self { path: path.into(), structures: None, entries: table.rows().map(entry).collect::<Result<_, _>>()? })
+        Ok(Self { path: path.into(), has_tensors: false, entries: table.rows().map(entry).collect::<Result<_, _>>()? })
     }
 
     /// The manifest, and every file that it names.
@@ -178,8 +163,8 @@ impl Corpus {
     pub(crate) fn checksum(&self) -> Result<crc32fast::Hasher, Error> {
         let mut hasher = crc32fast::Hasher::new();
         for entry in [self.required_split("train")?, self.split("validation")].concat() {
-            let ph = entry.ph.map(|ph| ph.to_string()).unwrap_or_default();
-            hasher.update(format!("{},{},{},{ph},{}", entry.name, entry.split, entry.family, entry.misfit).as_bytes());
+            let Entry { name, split, family, conditions, misfit, .. } = entry;
+            hasher.update(format!("{name},{split},{family},{conditions},{misfit}").as_bytes());
             // A missing file of inputs is reported later, with the command that makes it.
             for path in entry.paths().filter(|path| path.exists() || !entry.inputs.contains(path)) {
                 hasher.update(&std::fs::read(path).map_err(Error::io(path))?);

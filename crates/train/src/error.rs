@@ -37,7 +37,7 @@ pub enum Error {
     EntryName(String),
     #[error("there is no model to join")]
     NothingToJoin,
-    #[error("{other} cannot join {first}: they need the same [model] settings, training data and --init normalisers")]
+    #[error("{other} cannot join {first}: they need the same [model] settings, training data and normalisers")]
     Unlike { first: String, other: String },
     #[error("training diverged at step {0}: lower the learning rate")]
     Diverged(usize),

@@ -3,6 +3,7 @@
 mod conformers;
 mod corpus;
 mod error;
+mod events;
 mod optimiser;
 mod run;
 mod settings;
@@ -14,7 +15,6 @@ mod trainer;
 
 pub use corpus::Corpus;
 pub use error::Error;
-pub use run::{Event, Outcome};
+pub use events::{EpochMetrics, Event, Outcome};
 pub use shielding::{ShieldingConfig, evaluate_shielding, train_shielding};
-pub use shift::{Evaluation, Parent, RoleScore, Scores, Stage, TrainingConfig, evaluate, join, train};
-pub use state::EpochMetrics;
+pub use shift::{Evaluation, Guides, Parent, RoleScore, Scores, Stage, TrainingConfig, evaluate, join, train};

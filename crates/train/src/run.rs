@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use nmr_checkpoint::Replacement;
-use nmr_graph::INPUTS_VERSION;
-use nmr_predict::fixed_weights;
-use nmr_shift::Encoders;
+use nmr_predict::{Manifest, fixed_weights};
 
 use crate::optimiser::Slot;
 use crate::state::{Progress, State};
-use crate::task::{Recipe, Task};
+use crate::task::{Fitted, Recipe, Task};
 use crate::trainer::Trainer;
-use crate::{EpochMetrics, Error};
+use crate::{EpochMetrics, Error, Event, Outcome};
 
 /// The most work that a killed process loses.
 const SAVE_EVERY: Duration = Duration::from_secs(60);
@@ -23,54 +21,13 @@ const STATE: &str = "state.safetensors";
 const MODEL: &str = "model.safetensors";
 const METRICS: &str = "metrics.jsonl";
 
-/// What a run tells its observer.
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
-    /// A shift model's data is ready.
-    Prepared {
-        /// The training shifts that are fitted.
-        shifts: usize,
-        /// Those of a histidine in another state than the pH's, which are not.
-        unmatched: usize,
-        /// What else the lists hold that is not used, a line for each list and reason.
-        omissions: &'a [String],
-    },
-    /// A shielding model's data is ready.
-    PreparedTensors {
-        /// The training tensors that are fitted.
-        tensors: usize,
-        /// Those outside the protein, near a fragment's cuts, or of an atom that is not modelled.
-        unmatched: usize,
-        /// The distinct levels of theory.
-        theories: &'a [String],
-    },
-    /// A step is about to start.
-    Step {
-        /// The steps done in all stages.
-        done: usize,
-        /// The steps of all stages.
-        total: usize,
-    },
-    /// An epoch has ended.
-    Epoch(&'a EpochMetrics),
-}
-
-/// How a call that trains ended.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    /// Whether every stage is done. If not, the same call goes on.
-    pub finished: bool,
-    /// The checkpoint of the latest stage's best epoch.
-    pub model: PathBuf,
-}
-
 /// Starts or resumes the run in `folder`. `checksum` stands for its data, and `prepare` gets what a resumed run had
 /// fitted to that.
 pub(crate) fn run<T: Task>(
     folder: &Path,
     config: &T::Config,
     checksum: u32,
-    prepare: impl FnOnce(Option<T::Fitted>) -> Result<T, Error>,
+    prepare: impl FnOnce(Option<Fitted<T>>) -> Result<T, Error>,
     mut observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
     let _lock = lock(folder)?;
@@ -126,16 +83,14 @@ fn start<T: Task>(
     folder: &Path,
     config: &T::Config,
     checksum: u32,
-    prepare: impl FnOnce(Option<T::Fitted>) -> Result<T, Error>,
+    prepare: impl FnOnce(Option<Fitted<T>>) -> Result<T, Error>,
 ) -> Result<(State<T>, T), Error> {
     let path = folder.join(STATE);
     let other = |what| Err(Error::OtherRun { path: folder.into(), what });
     if path.exists() {
         let mut state = State::<T>::load(&path)?;
         let progress = &mut state.progress;
-        if progress.inputs_version != INPUTS_VERSION {
-            return other("another version of the measurements");
-        } else if progress.data != checksum {
+        if progress.data != checksum {
             return other("other data, or another model to start from");
         } else if !progress.config.agrees_through(config, progress.stage) || progress.stage >= config.schedules().len()
         {
@@ -150,7 +105,6 @@ fn start<T: Task>(
     }
     let task = prepare(None)?;
     let progress = Progress {
-        inputs_version: INPUTS_VERSION,
         config: config.clone(),
         data: checksum,
         fitted: task.fitted().clone(),
@@ -169,8 +123,8 @@ fn start<T: Task>(
 /// replace that epoch's model.
 fn start_next_stage<T: Task>(state: &mut State<T>, folder: &Path) -> Result<(), Error> {
     let path = folder.join(MODEL);
-    let best =
-        T::weights(&fs::read(&path).map_err(Error::io(&path))?).map_err(|cause| Error::Checkpoint { path, cause })?;
+    let best = Manifest::<T::Head>::read(&fs::read(&path).map_err(Error::io(&path))?);
+    let best = best.map_err(|cause| Error::Checkpoint { path, cause })?.tensors;
     state.slots = best.into_iter().map(|(name, weights)| (name, Slot::new(weights))).collect();
     (state.progress.stage, state.progress.step) = (state.progress.stage + 1, 0);
     state.save(&folder.join(STATE))
@@ -184,13 +138,9 @@ fn end_epoch<T: Task>(state: &mut State<T>, task: &T, folder: &Path, steps: usiz
     let mut metrics = EpochMetrics {
         stage: progress.stage + 1,
         epoch: progress.step / per_epoch,
-        encoders: Encoders::Shared,
         loss: std::mem::take(&mut progress.loss) / per_epoch as f64,
-        mae: BTreeMap::new(),
-        tensors: BTreeMap::new(),
-        calibration: BTreeMap::new(),
-        score: None,
         seconds: progress.seconds.round(),
+        ..EpochMetrics::default()
     };
     task.validate(&model, &mut metrics)?;
     let of_tensors = metrics.tensors.values().flat_map(|errors| [errors.mae, errors.traceless]);
@@ -215,7 +165,7 @@ fn save_model<T: Task>(
     steps: usize,
     metrics: Option<&EpochMetrics>,
 ) -> Result<(), Error> {
-    let bytes = task.checkpoint(state.progress.stage, steps, metrics, state.averaged_weights());
+    let bytes = task.manifest(state.progress.stage, steps, metrics).checkpoint(state.averaged_weights());
     let bytes = bytes.map_err(|cause| Error::Checkpoint { path: path.into(), cause })?;
     Replacement::with_bytes(path, &bytes).map_err(Error::io(path))
 }

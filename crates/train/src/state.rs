@@ -4,49 +4,21 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use nmr_checkpoint::{Array, Checkpoint, Precision, Replacement};
-use nmr_predict::TensorErrors;
-use nmr_shift::{Encoders, Role};
+use nmr_predict::migrate;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::optimiser::Slot;
-use crate::task::{Task, Weights};
-
-/// One line of the metrics log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EpochMetrics {
-    /// Counted from 1.
-    pub stage: usize,
-    /// Counted from 1 within the stage.
-    pub epoch: usize,
-    /// How many encoders ran.
-    pub encoders: Encoders,
-    /// The mean training loss.
-    pub loss: f64,
-    /// For a shift model, the validation error of the averaged weights, in ppm.
-    pub mae: BTreeMap<Role, f64>,
-    /// For a shielding model, the same for both parts of the tensors.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub tensors: BTreeMap<Role, TensorErrors>,
-    /// For a shift model, the factors that fit its error bars to the validation errors.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub calibration: BTreeMap<Role, f64>,
-    /// The geometric mean of the errors, by which a stage's best epoch is chosen.
-    pub score: Option<f64>,
-    /// The time spent on this run so far.
-    pub seconds: f64,
-}
+use crate::task::{Fitted, Task, Weights};
+use crate::{EpochMetrics, Error};
 
 /// Where a run is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Progress<Config, Fitted> {
-    pub inputs_version: u32,
+pub(crate) struct Progress<Config, Normalisers> {
     pub config: Config,
     /// A checksum of the entries and their files.
     pub data: u32,
-    pub fitted: Fitted,
+    pub fitted: Normalisers,
     pub stage: usize,
     /// The steps done in this stage.
     pub step: usize,
@@ -57,7 +29,7 @@ pub(crate) struct Progress<Config, Fitted> {
 }
 
 pub(crate) struct State<T: Task> {
-    pub progress: Progress<T::Config, T::Fitted>,
+    pub progress: Progress<T::Config, Fitted<T>>,
     pub slots: BTreeMap<String, Slot>,
 }
 
@@ -77,10 +49,10 @@ impl<T: Task> State<T> {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         let damaged = |cause| Error::Checkpoint { path: path.into(), cause };
         let Checkpoint { manifest, tensors } =
-            Checkpoint::from_bytes(&std::fs::read(path).map_err(Error::io(path))?, T::KIND).map_err(damaged)?;
+            Checkpoint::migrated(&std::fs::read(path).map_err(Error::io(path))?, T::KIND, migrate).map_err(damaged)?;
         let slot = |(name, Array { shape, values }): (String, Array)| {
             let Some((4, shape)) = shape.split_first() else {
-                return Err(damaged(nmr_checkpoint::Error::Values(name)));
+                return Err(damaged(nmr_checkpoint::Error::tensor(&name, "lacks the state of the optimiser")));
             };
             let length = values.len() / 4;
             let [weights, average, mean, square] = [0, 1, 2, 3].map(|part| values[part * length..][..length].to_vec());

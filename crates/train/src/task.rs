@@ -1,17 +1,17 @@
 //! What the training loop needs of a model and its data, whether it learns shifts or tensors.
 
-use std::collections::BTreeMap;
-
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
-use nmr_checkpoint::Array;
+use nmr_predict::{Head, Manifest};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{EpochMetrics, Error, Event};
 
-pub(crate) type Weights = BTreeMap<String, Array>;
+pub(crate) type Weights = nmr_checkpoint::Arrays;
+/// The vocabularies and normalisers of a task's model.
+pub(crate) type Fitted<T> = <<T as Task>::Head as Head>::Fitted;
 
 /// A stretch of training with its own learning-rate schedule.
 #[derive(Clone, Copy)]
@@ -36,11 +36,9 @@ pub(crate) trait Task {
     /// What a saved state says that it holds.
     const KIND: &str;
     type Config: Recipe;
-    /// The vocabularies and normalisers.
-    type Fitted: Clone + Serialize + DeserializeOwned;
-    type Model;
+    type Head: Head;
 
-    fn fitted(&self) -> &Self::Fitted;
+    fn fitted(&self) -> &Fitted<Self>;
     /// The training examples of each family. An epoch draws one of each.
     fn families(&self) -> &[Vec<usize>];
     fn prepared(&self) -> Event<'_>;
@@ -50,31 +48,23 @@ pub(crate) trait Task {
         earlier
     }
 
-    /// Values to write over the first rows of the first stage's tensors.
+    /// Values to write over the first rows of a tensor, in the first stage that has it.
     fn inherited(&self) -> Weights {
         Weights::new()
     }
 
-    fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<Self::Model>;
+    fn model(&self, stage: usize, vb: VarBuilder) -> candle_core::Result<Self::Head>;
     /// An example's outputs, its mean loss, and the slope of its summed loss by each output. `epoch` counts
     /// from 0, through all stages.
     fn loss(
         &self,
-        model: &Self::Model,
+        model: &Self::Head,
         example: usize,
         epoch: usize,
         random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error>;
     /// Fills in the validation errors.
-    fn validate(&self, model: &Self::Model, metrics: &mut EpochMetrics) -> Result<(), Error>;
-    /// `metrics` are those of these weights, if they have been validated.
-    fn checkpoint(
-        &self,
-        stage: usize,
-        steps: usize,
-        metrics: Option<&EpochMetrics>,
-        weights: Weights,
-    ) -> Result<Vec<u8>, nmr_checkpoint::Error>;
-    /// The weights in such a checkpoint.
-    fn weights(checkpoint: &[u8]) -> Result<Weights, nmr_checkpoint::Error>;
+    fn validate(&self, model: &Self::Head, metrics: &mut EpochMetrics) -> Result<(), Error>;
+    /// Describes the model of a stage. `metrics` are those of its weights, if they have been validated.
+    fn manifest(&self, stage: usize, steps: usize, metrics: Option<&EpochMetrics>) -> Manifest<Self::Head>;
 }

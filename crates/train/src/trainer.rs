@@ -13,23 +13,23 @@ use rayon::prelude::*;
 use crate::Error;
 use crate::optimiser::{Slot, Step};
 use crate::state::State;
-use crate::task::{Recipe, Task, Weights};
+use crate::task::{Recipe, Task};
 
 /// Embeddings are drawn with a spread of 1. This much of it leaves the measurements in charge at the start.
 const EMBEDDING_START: f32 = 0.3;
 
 pub(crate) struct Trainer<T: Task> {
-    model: T::Model,
+    model: T::Head,
     variables: Vec<(String, Var)>,
 }
 
 impl<T: Task> Trainer<T> {
     /// Builds the model of the state's stage. At the start of a stage, it also makes the optimiser's slots anew.
     pub(crate) fn new(state: &mut State<T>, task: &T) -> Result<Self, Error> {
-        let (stage, inherited) =
-            (state.progress.stage, if state.slots.is_empty() { task.inherited() } else { Weights::new() });
+        let (stage, mut inherited) = (state.progress.stage, task.inherited());
         let earlier = state.slots.iter().map(|(name, slot)| (name.clone(), slot.weights.clone())).collect();
         let arrays = task.carried_over(stage, earlier);
+        inherited.retain(|name, _| state.slots.is_empty() || !arrays.contains_key(name));
         let tensors = arrays.iter().map(|(name, array)| Ok((name.clone(), tensor(array, &Device::Cpu)?)));
         let tensors = tensors.collect::<candle_core::Result<HashMap<_, _>>>()?;
         let parameters = Parameters::with_values(state.progress.config.seed(), tensors)?;
@@ -48,6 +48,8 @@ impl<T: Task> Trainer<T> {
                 state.slots.insert(name.clone(), Slot::new(weights));
             }
         }
+        // A run of format 1 kept message layers through a stage with no encoder.
+        state.slots.retain(|name, _| variables.iter().any(|own| own.0 == *name));
         Ok(Self { model, variables })
     }
 

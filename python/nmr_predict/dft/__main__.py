@@ -12,17 +12,17 @@ from .._extras import needs
 from .._files import replace
 
 with needs("dft"):
-    from . import fragments, label_file, variety
+    from . import fragments, giao, label_file, variety
     from .free_atom import Array
     from .ground_state import Unreliable
     from .protein import Protein
     from .recipe import Recipe
 
 
-def tensors_of(protein: Protein, name: str, finished: Path) -> Array:
+def tensors_of(protein: Protein, basis: str, name: str, finished: Path) -> Array:
     """Each atom's tensor, or NaN. Fragments are kept in the folder `finished` as they are done."""
     tensors = np.full((len(protein.atoms), 3, 3), np.nan)
-    recipe, cores = Recipe(protein), fragments.cores(protein)
+    recipe, cores = Recipe(protein, basis), fragments.cores(protein)
     finished.mkdir(exist_ok=True)
     for number, core in enumerate(cores, 1):
         kept = finished / f"{core[0]}-{core[-1]}"
@@ -36,15 +36,16 @@ def tensors_of(protein: Protein, name: str, finished: Path) -> Array:
     return tensors
 
 
-def label(original: Protein, destination: Path, as_given: bool, shake: float) -> None:
+def label(original: Protein, destination: Path, as_given: bool, shake: float, basis: str) -> None:
     protein, name = original, destination.stem
     if not as_given:
         random = np.random.default_rng(zlib.crc32(name.encode()))
         protein = variety.shake(variety.turn_rotors(protein, random), shake, random)
     # The tensors belong to exactly the positions that the file will hold.
     protein = Protein(protein.atoms, protein.positions.round(3))
-    finished = destination.with_name(f".{name}.{zlib.crc32(protein.positions.tobytes()):08x}")
-    replace(destination, label_file.text(original, protein, tensors_of(protein, name, finished)).encode())
+    finished = destination.with_name(f".{name}.{basis}.{zlib.crc32(protein.positions.tobytes()):08x}")
+    tensors = tensors_of(protein, basis, name, finished)
+    replace(destination, label_file.text(original, protein, tensors, basis).encode())
     shutil.rmtree(finished)
 
 
@@ -52,6 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m nmr_predict.dft", description=__doc__)
     parser.add_argument("tables", nargs="+", type=Path, help="each protein's atoms, from `nmr shielding -o NAME.csv`")
     parser.add_argument("--out", required=True, type=Path, help="the folder for the labels, NAME.csv for each")
+    parser.add_argument("--basis", choices=giao.BASES, default=giao.BASIS, help="the basis set (default: %(default)s)")
     moves = parser.add_mutually_exclusive_group()
     moves.add_argument("--as-given", action="store_true", help="do not turn methyl and hydroxyl groups at random")
     moves.add_argument("--shake", type=float, default=0.0, metavar="Å", help="move heavy atoms at random by this much")
@@ -72,7 +74,7 @@ def main() -> None:
             original = Protein.read(table)
         except (OSError, ValueError) as error:
             sys.exit(f"{table}: {error}")
-        label(original, destination, arguments.as_given, arguments.shake)
+        label(original, destination, arguments.as_given, arguments.shake, arguments.basis)
 
 
 if __name__ == "__main__":

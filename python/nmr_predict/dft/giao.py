@@ -17,7 +17,8 @@ from .ground_state import GroundState, Unreliable
 from .orbitals import Orbitals, sum_over_functions
 
 FUNCTIONAL = "PBE"
-BASIS = "def2-SVP"
+BASES = ("def2-SVP", "pcSseg-1")
+BASIS = BASES[0]
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,13 @@ class Molecule:
     """Only a starting point: they do not change the result."""
 
 
-def shielding(molecule: Molecule, surroundings: Charges, nuclei: list[int]) -> Array:
+def shielding(molecule: Molecule, surroundings: Charges, nuclei: list[int], basis: str = BASIS) -> Array:
     """The symmetric shielding tensor of each of `nuclei`, in ppm. Raises `Unreliable`."""
     if (sum(map(gto.charge, molecule.elements)) - molecule.charge) % 2:
         raise Unreliable("it has an odd number of electrons, so some atom has the wrong bonds")
     origin = molecule.positions.mean(axis=0)
     atoms = list(zip(molecule.elements, molecule.positions - origin, strict=True))
-    system = gto.M(atom=atoms, basis=BASIS, charge=molecule.charge, verbose=0)
+    system = gto.M(atom=atoms, basis=basis, charge=molecule.charge, verbose=0)
     grid = Grid(system)
     orbitals = Orbitals(system, grid)
 

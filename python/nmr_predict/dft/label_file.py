@@ -10,7 +10,6 @@ from . import giao
 from .free_atom import Array
 from .protein import Atom, Protein
 
-THEORY = f"GIAO {giao.FUNCTIONAL}/{giao.BASIS}, embedded fragments, continuum water"
 COLUMNS = [*Atom._fields, "xx", "xy", "xz", "yy", "yz", "zz", "x", "y", "z", "dx", "dy", "dz"]
 
 
@@ -20,10 +19,11 @@ def heavy_atom_hash(protein: Protein) -> str:
     return f"{zlib.crc32(np.rint(1000 * heavy).astype('<i4').tobytes()):08x}"
 
 
-def text(original: Protein, computed: Protein, tensors: Array) -> str:
+def text(original: Protein, computed: Protein, tensors: Array, basis: str) -> str:
     """`computed` is the conformation that the tensors belong to. An atom with no label has a tensor of NaN."""
     out = io.StringIO()
-    out.write(f"# theory: {THEORY}\n# heavy_atoms: {heavy_atom_hash(original)}\n")
+    out.write(f"# theory: GIAO {giao.FUNCTIONAL}/{basis}, embedded fragments, continuum water\n")
+    out.write(f"# heavy_atoms: {heavy_atom_hash(original)}\n")
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)
     for index, atom in enumerate(computed.atoms):

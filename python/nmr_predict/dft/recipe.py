@@ -9,8 +9,8 @@ from .protein import Protein
 
 
 class Recipe:
-    def __init__(self, protein: Protein) -> None:
-        self.protein = protein
+    def __init__(self, protein: Protein, basis: str = giao.BASIS) -> None:
+        self.protein, self.basis = protein, basis
         self.charges = surroundings.partial_charges(protein)
         self.water = surroundings.water(protein, self.charges)
         self.susceptibilities = surroundings.susceptibilities(protein)
@@ -33,7 +33,7 @@ class Recipe:
             np.r_[self.charges[charged], self.water.charges],
             np.r_[np.full(len(charged), surroundings.ATOM_WIDTH), self.water.widths],
         )
-        quantum = giao.shielding(molecule, field, list(range(len(core))))
+        quantum = giao.shielding(molecule, field, list(range(len(core))), self.basis)
 
         # The caps are not in the protein, so their magnetism is taken away again.
         cap = -surroundings.SUSCEPTIBILITY["H"] * surroundings.TO_PPM_CUBIC_ANGSTROM * np.eye(3)

@@ -1,7 +1,7 @@
 //! Each preset on three residues of ubiquitin, with made-up values for the inputs of other programs.
 
 use candle_core::{Device, Tensor};
-use nmr_graph::{ElectronicPair, Extras, Featuriser, ModelBatch};
+use nmr_graph::{ElectronicPair, Extras, ModelBatch};
 use nmr_molecule::{Frame, Listing, Preparation, Protein};
 use nmr_shift::Dropout;
 
@@ -18,9 +18,9 @@ fn case(preset: Preset) -> (Protein, FittedInputs, ModelBatch) {
     let listing = Listing { atoms: structure.listing.atoms[..count].to_vec(), ..Listing::default() };
     let frame = Frame { positions: structure.frame.unwrap().positions[..count].to_vec(), cell: None };
     let protein = Protein::prepare(listing.into(), &frame, &Preparation::default()).unwrap();
-    let (topology, positions) = (protein.topology(), protein.conformation(&frame).unwrap().positions);
+    let (topology, conformation) = (protein.topology(), protein.conformation(&frame).unwrap());
 
-    let atoms = positions.len();
+    let atoms = topology.atoms().len();
     let pair = |receiver| ElectronicPair {
         receiver,
         sender: (receiver + atoms / 2) % atoms,
@@ -33,7 +33,11 @@ fn case(preset: Preset) -> (Protein, FittedInputs, ModelBatch) {
         residues: made_up(3 * ResidueEmbedding::OPENFOLD.width, 5),
     };
     let graph = EncoderSettings::published(preset.condition).graph;
-    let batch = Featuriser::new(topology).batch_with(&positions, Some(&graph), extras);
+    let batch = ShiftConfig::published(preset.condition, None).featuriser(topology).batch_with(
+        &conformation,
+        Some(&graph),
+        extras,
+    );
     let inputs = preset.inputs(&FittedInputs::new(&[topology], &[&batch.measurements]).vocabularies);
     (protein, inputs, batch)
 }

@@ -9,8 +9,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use nmr_compare::{Comparison, Rank, Ranking, Report, ShiftList, annotated_pdb, to_json};
-use nmr_predict::{Device, FrameShifts, Input, Model, Options, Ph, Prediction};
+use nmr_predict::{Device, FrameValues, Input, Model, Options, Ph, Prediction};
 
+use crate::advice::advised;
 use crate::destinations::{Destinations, replace};
 use crate::job::REPORT_ENDINGS;
 use crate::models::chosen_model;
@@ -114,9 +115,9 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
 fn options(sources: &Sources, list: &ShiftList) -> Options {
     let mut options = sources.options();
     let stated = list.shifts.iter().map(|shift| shift.list).min().and_then(|first| *list.ph.get(first)?);
-    if let Some(ph) = stated.filter(|_| options.ph == Ph::default() && sources.inputs.is_empty()) {
+    if let Some(ph) = stated.filter(|_| options.sample.ph == Ph::default() && sources.inputs.is_empty()) {
         tell(format_args!("{}: its pH of {ph} decides the charges that the structure leaves open", list.name));
-        options.ph = Ph::Assumed(ph);
+        options.sample.ph = Ph::Assumed(ph);
     }
     options
 }
@@ -151,13 +152,13 @@ impl Contest<'_> {
     fn enter<'a>(&mut self, input: &'a Input) -> Result<Entry<'a>> {
         let (name, options) = (input.structure.to_string(), &self.options);
         if let Some(trial) = trial(input) {
-            Comparison::new(&self.model.predict(&trial, options)?, &self.list).with_context(|| name.clone())?;
+            Comparison::new(&self.model.predict(&trial, options).map_err(advised(&trial, options))?, &self.list)
+                .with_context(|| name.clone())?;
         }
         let (mut models, mut frames) = (Vec::new(), 0);
-        let prediction = self.model.predict_frames(
-            input.open()?,
-            options,
-            |FrameShifts { index, total, sites, shifts, .. }| {
+        let prediction = self
+            .model
+            .predict_frames(input, options, |FrameValues { index, total, sites, values: shifts }| {
                 frames += 1;
                 if frames > 1 {
                     self.progress.advance(frames, total);
@@ -169,8 +170,8 @@ impl Contest<'_> {
                     models.push((index, (!same).then(|| sites.to_vec()), shifts.to_vec()));
                 }
                 Ok(())
-            },
-        )?;
+            })
+            .map_err(advised(input, options))?;
         for warning in prediction.warnings().into_iter().chain(self.sources.remarks(&prediction.notes, frames)) {
             self.progress.tell(format_args!("{name}: {warning}"));
         }
@@ -184,8 +185,8 @@ impl Contest<'_> {
             }
             let mut model = prediction.clone();
             model.rows.retain_mut(|row| {
-                let own = places.get(&row.site).map(|&place: &usize| shifts[place]).filter(|shift| !shift.0.is_nan());
-                own.map(|shift| row.shift = shift).is_some()
+                let own = places.get(&row.site).map(|&place: &usize| shifts[place]).filter(|shift| !shift.is_nan());
+                own.map(|shift| row.shift.0 = shift).is_some()
             });
             // A model that was set aside by its weight has no shifts.
             if let Ok(own) = Comparison::new(&model, &self.list) {

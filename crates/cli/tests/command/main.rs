@@ -1,5 +1,6 @@
 //! The command as users run it.
 
+mod blocks;
 mod compare;
 mod desk;
 mod ensembles;

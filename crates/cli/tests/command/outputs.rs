@@ -51,3 +51,10 @@ fn standard_output_is_appended_to_and_a_pipe_is_written() {
     assert!(writer.wait().unwrap().success());
     assert!(desk.refusal("shift a.pdb -o pipe").contains("no program reads"));
 }
+
+#[test]
+fn a_chains_name_stays_text_in_a_spreadsheet() {
+    let renamed =
+        residues(1..=3).lines().map(|line| format!("{}=1,2{}\n", &line[..21], &line[22..])).collect::<String>();
+    assert!(Desk::new().shifts(renamed).lines().nth(1).unwrap().starts_with("\"'=1,2\",1,,MET,CA,"));
+}

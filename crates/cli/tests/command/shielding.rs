@@ -129,10 +129,9 @@ fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
     desk.run(&format!("{train} child --init parent/model.safetensors"));
     let parent = TensorModel::from_bytes("parent", &desk.read("parent/model.safetensors")).unwrap();
     let bytes = desk.read("child/model.safetensors");
-    let nmr_checkpoint::Checkpoint { manifest, tensors } =
-        nmr_checkpoint::Checkpoint::<Manifest>::from_bytes(&bytes, "shift model").unwrap();
+    let nmr_checkpoint::Checkpoint { manifest, tensors } = Manifest::<nmr_shift::ShiftModel>::read(&bytes).unwrap();
     let (old, new) = (&parent.network().fitted().inputs, &manifest.fitted.inputs);
-    assert_eq!((&old.scalars, old.field), (&new.scalars, new.field));
+    assert_eq!(old.blocks, new.blocks[..old.blocks.len()]);
     assert!(new.rows(Label::Pair) > old.rows(Label::Pair) && new.categories(Label::Pair).contains(&"TYR:CZ".into()));
 
     let inherited = parent.weights().unwrap();
@@ -171,4 +170,17 @@ fn transfer_copies_the_encoder_into_each_branch_and_nothing_else() {
         Model::from_bytes("child", &bytes).is_ok()
             && desk.run("shift a.pdb --model child/model.safetensors").contains(",CA,")
     );
+}
+
+#[test]
+fn a_parents_layers_wait_through_a_stage_with_no_encoder() {
+    let desk = desk_with(LABELS);
+    desk.run(&format!("{TRAIN} parent"));
+    let stages = "{ encoders = 'off', epochs = 1, learning_rate = 0.001 }, { encoders = 'shared', epochs = 1, learning_rate = 1e-9 }";
+    desk.write("start.toml", format!("stages = [{stages}]"));
+    desk.run("train shift --data manifest.csv --config start.toml --out child --init parent/model.safetensors");
+    let parent = TensorModel::from_bytes("parent", &desk.read("parent/model.safetensors")).unwrap().weights().unwrap();
+    let child = Model::from_bytes("child", &desk.read("child/model.safetensors")).unwrap().weights().unwrap();
+    let name = "encoder.layers.1.radial_output.weight";
+    assert_eq!(child[&format!("shared.{name}")], parent[name]);
 }

@@ -60,7 +60,7 @@ fn a_cut_last_model_is_reported_and_the_whole_ones_are_used() {
 #[test]
 fn a_checkpoint_that_is_not_one_is_refused_by_name() {
     let desk = Desk::new();
-    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../predict/models/default.safetensors");
+    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../models/models/default.safetensors");
     let bytes = fs::read(shipped).unwrap();
     assert!(bytes.len() < 8_000_000);
     desk.write("whole", &bytes);

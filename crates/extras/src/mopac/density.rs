@@ -6,7 +6,14 @@
 use glam::{DMat3, DVec3};
 use nmr_molecule::{Element, Grid};
 
-use super::Nucleus;
+/// An atom of the job: one of the topology's, or a cap.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Nucleus {
+    pub element: Element,
+    pub position: DVec3,
+    /// The atom itself, or the carrier of a cap.
+    pub atom: usize,
+}
 
 /// In Å. Farther atoms share almost no electrons.
 const REACH: f64 = 5.0;

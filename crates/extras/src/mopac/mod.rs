@@ -10,14 +10,15 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use nmr_graph::{PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot};
+use nmr_checkpoint::Container;
+use nmr_graph::{Extras, PAIR_EDGE_DESCRIPTORS, Producer, Program, Slot};
 use nmr_molecule::{DVec3, Element};
 use serde_json::json;
 
 use crate::closure::formal_charge;
-use crate::container::Writer;
-use crate::files::RANKS;
+use crate::header::{self, RANKS};
 use crate::{Conformer, Error};
+use density::Nucleus;
 use electrons::Electrons;
 
 /// Against MOPAC's own cutoff and threshold, these take a third of the time, and move charges by a few thousandths.
@@ -36,15 +37,6 @@ pub struct Mopac {
     pub program: PathBuf,
 }
 
-/// An atom of the job: one of the topology's, or a cap.
-#[derive(Clone, Copy, Debug)]
-struct Nucleus {
-    element: Element,
-    position: DVec3,
-    /// The atom itself, or the carrier of a cap.
-    atom: usize,
-}
-
 impl Mopac {
     /// MOPAC writes each orbital in full, which at this size takes 1 GB of the temporary folder.
     pub const MOST_ATOMS: usize = 4000;
@@ -58,7 +50,7 @@ impl Mopac {
     pub fn inputs(&self, conformer: &Conformer) -> Result<Vec<u8>, Error> {
         let (name, atoms) = (&conformer.name, conformer.topology.atoms());
         if atoms.len() > Self::MOST_ATOMS {
-            return Err(Error::TooLarge { name: name.clone(), atoms: atoms.len() });
+            return Err(Error::TooLarge { name: name.clone(), atoms: atoms.len(), most: Self::MOST_ATOMS });
         }
         let own = atoms.iter().zip(&conformer.positions).enumerate();
         let own = own.map(|(atom, (own, &position))| Nucleus { element: own.element, position, atom });
@@ -73,19 +65,24 @@ impl Mopac {
         let electrons = Electrons::new(&conformer.topology, &nuclei, &results);
         check_charges(conformer, &electrons, &results.charges).map_err(failed)?;
 
-        let (values, mut file) = (channels::extras(&electrons), Writer::default());
-        file.points("positions", conformer.positions.iter().copied());
-        for (rank, (values, channels)) in values.atoms.into_iter().zip(Slot::Mopac.channels()).enumerate() {
-            file.floats(RANKS[rank], &[2 * rank + 1, channels][usize::from(rank == 0)..], values);
+        let (Extras { atoms: ranks, pairs, .. }, mut file) = (channels::extras(&electrons), Container::default());
+        header::add_points(&mut file, "positions", &conformer.positions);
+        for (rank, values) in ranks.into_iter().enumerate() {
+            file.add_floats(RANKS[rank], &Slot::Mopac.shape(atoms.len(), rank), values);
         }
-        file.integers("pairs", &[2], values.pairs.iter().flat_map(|pair| [pair.sender, pair.receiver]));
-        file.floats(
+        file.add_integers("pairs", &[pairs.len(), 2], pairs.iter().flat_map(|pair| [pair.sender, pair.receiver]));
+        file.add_floats(
             "pair_descriptors",
-            &[PAIR_EDGE_DESCRIPTORS],
-            values.pairs.iter().flat_map(|pair| pair.descriptors),
+            &[pairs.len(), PAIR_EDGE_DESCRIPTORS],
+            pairs.iter().flat_map(|own| own.descriptors),
         );
-        file.floats("pair_blocks", &[16], values.pairs.iter().flat_map(|pair| pair.block));
-        file.finish(Some(Self::producer()), conformer.keys(), json!({ "mopac": results.version, "keywords": METHOD }))
+        file.add_floats("pair_blocks", &[pairs.len(), 16], pairs.iter().flat_map(|pair| pair.block));
+        header::write(
+            &file,
+            Some(Self::producer()),
+            conformer.keys(),
+            json!({ "mopac": results.version, "keywords": METHOD }),
+        )
     }
 
     /// The auxiliary file of a run that converged.

@@ -5,7 +5,8 @@ mod header;
 
 use crate::Cause;
 use crate::lines::Lines;
-use crate::models::{ModelReader, Records};
+use crate::models::ModelReader;
+use crate::records::Records;
 use crate::star::Tokenizer;
 use atom_site::{AtomSite, Step};
 use header::Header;

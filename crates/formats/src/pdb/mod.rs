@@ -7,7 +7,8 @@ mod numbering;
 mod record;
 
 use crate::lines::Lines;
-use crate::models::{ModelReader, Records};
+use crate::models::ModelReader;
+use crate::records::Records;
 use crate::{Cause, field};
 use atom::AtomParser;
 use header::Header;

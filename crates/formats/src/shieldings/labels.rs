@@ -2,40 +2,16 @@
 
 use std::path::Path;
 
-use nmr_molecule::{DVec3, ResidueId, SmolStr};
+use nmr_molecule::{DVec3, ResidueId};
 use nmr_units::Shielding;
 
-use super::{ShieldedAtoms, Shieldings, Text};
+use super::text::Text;
+use super::{LabelRow, Labels, ShieldedAtoms, Shieldings};
 use crate::table::{self, Cells, Table};
 use crate::{Cause, Error};
 
 pub(super) const HASH: &str = "# heavy_atoms:";
 const THEORY: &str = "# theory:";
-
-/// A whole protein's atoms, with the hydrogen positions that their tensors were computed for.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Labels {
-    /// The CRC-32 of the heavy atoms' coordinates in the structure, as little-endian 32-bit counts of 0.001 Å, in the
-    /// order of the rows.
-    pub heavy_atoms: u32,
-    /// One for each atom.
-    pub rows: Vec<LabelRow>,
-}
-
-/// One atom of [`Labels`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct LabelRow {
-    /// Its residue, with no segment.
-    pub residue: ResidueId,
-    /// The name that `nmr shielding` gives it.
-    pub atom: SmolStr,
-    /// In the structure's frame, if the atom has a label.
-    pub tensor: Option<Shielding>,
-    /// A hydrogen's position in Å. Heavy atoms have none.
-    pub position: Option<DVec3>,
-    /// How far a heavy atom was moved from its place in the structure, in Å.
-    pub step: DVec3,
-}
 
 pub(super) fn read(text: Text) -> Result<Shieldings, Error> {
     // A spreadsheet pads these lines with separators, and may quote them.

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use nmr_molecule::{Cell, DVec3};
 use nmr_units::Shielding;
 
-use super::{CalculatedAtom, Calculation, NO_TENSORS, ShieldedAtoms, Shieldings, Text};
+use super::text::{NO_TENSORS, Text};
+use super::{CalculatedAtom, Calculation, ShieldedAtoms, Shieldings};
 use crate::{Cause, Error, element};
 
 pub(super) fn read(text: Text) -> Result<Shieldings, Error> {

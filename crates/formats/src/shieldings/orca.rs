@@ -2,7 +2,8 @@
 
 use nmr_units::Shielding;
 
-use super::{CalculatedAtom, Calculation, NO_TENSORS, ShieldedAtoms, Shieldings, Text};
+use super::text::{NO_TENSORS, Text};
+use super::{CalculatedAtom, Calculation, ShieldedAtoms, Shieldings};
 use crate::{Cause, Error, element};
 
 const TENSOR: &str = "Total shielding tensor (ppm)";

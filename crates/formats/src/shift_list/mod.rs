@@ -3,6 +3,7 @@
 mod axes;
 mod header;
 mod label;
+mod list;
 mod sparky;
 mod spreadsheet;
 mod star;
@@ -12,49 +13,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use nmr_molecule::SmolStr;
+use list::Fault;
+pub use list::{ListedShift, ShiftList};
 
 use crate::source::unpack;
-use crate::{Cause, Error, Place, limits, table};
-
-/// One assigned shift, with the file's own names.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ListedShift {
-    /// Which of the file's lists it is in, from 0.
-    pub list: usize,
-    /// Empty where the file has none.
-    pub chain: SmolStr,
-    /// The residue's number and insertion code.
-    pub number: (i32, Option<char>),
-    /// Empty where the file has none.
-    pub residue_name: SmolStr,
-    /// The atom, pseudo-atom or wildcard.
-    pub atom: SmolStr,
-    /// In ppm.
-    pub value: f64,
-    /// Counted from 1.
-    pub line: u64,
-}
-
-/// What a file of shifts holds.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ShiftList {
-    /// The file's name, as it was given.
-    pub name: String,
-    /// In the file's order. There is at least one.
-    pub shifts: Vec<ListedShift>,
-    /// The lines of shifts that are assigned to no residue.
-    pub unassigned: Vec<u64>,
-    /// For each of the first lists, what a table's headers call it, such as `apo`.
-    pub states: Vec<String>,
-    /// For each of the first lists, the pH that the file states for it.
-    pub ph: Vec<Option<f64>>,
-    /// Whether the values showed that some axes or columns were not in the order of their names.
-    pub axes_reordered: bool,
-}
-
-/// A fault, and the line that it is on.
-type Fault = (Option<u64>, Cause);
+use crate::{Cause, Error, Place, limits};
 
 impl ShiftList {
     /// Reads a file, plain or compressed.
@@ -86,49 +49,6 @@ impl ShiftList {
             spreadsheet::read(&text, self)
         }
     }
-
-    /// Adds a row whose value is still text, unless that is one of the marks for no value.
-    fn add(&mut self, mut shift: ListedShift, value: &str) -> Result<(), Fault> {
-        let blank = value.chars().all(|c| matches!(c, '-' | '–' | '—' | '.' | '?' | '*'));
-        if blank || ["na", "n/a", "#n/a", "nan", "nd", "n.d.", "none", "null"].contains(&&*value.to_lowercase()) {
-            return Ok(());
-        }
-        let number = table::number(value.trim_end_matches("ppm").trim_end());
-        shift.value =
-            number.ok_or_else(|| (Some(shift.line), Cause::Number { what: "the shift", text: value.into() }))?;
-        // NMRPipe, CYANA and others write 9999 or 999 for no value.
-        if [999.0, 9999.0].contains(&shift.value.abs().trunc()) {
-            return Ok(());
-        } else if shift.value.abs() > 1000.0 {
-            return Err((Some(shift.line), Cause::damaged(format!("{value} is too large for a shift in ppm"))));
-        }
-        // NH names either atom of an amide, and the nitrogens of arginine that lie between them.
-        if shift.atom.eq_ignore_ascii_case("NH") && !(20.0..95.0).contains(&shift.value) {
-            shift.atom = if shift.value < 20.0 { "H" } else { "N" }.into();
-        }
-        // SHIFTX2 writes B for an oxidised cysteine.
-        if shift.residue_name == "B" {
-            shift.residue_name = "C".into();
-        }
-        limits::at_most(self.shifts.len() + 1, limits::SHIFTS, "shifts").map_err(|cause| (Some(shift.line), cause))?;
-        self.shifts.push(shift);
-        Ok(())
-    }
-}
-
-impl ListedShift {
-    /// One of the first list, with no chain and no value yet.
-    fn new(line: u64, number: (i32, Option<char>), residue_name: &str, atom: &str) -> Self {
-        Self {
-            list: 0,
-            chain: "".into(),
-            number,
-            residue_name: residue_name.into(),
-            atom: atom.into(),
-            value: 0.0,
-            line,
-        }
-    }
 }
 
 fn text_of(reader: impl Read + Send + 'static) -> Result<String, Fault> {
@@ -139,12 +59,4 @@ fn text_of(reader: impl Read + Send + 'static) -> Result<String, Fault> {
         limits::at_most(text.len(), limits::LIST_BYTES, "bytes in a shift list").map_err(|cause| (None, cause))?;
     }
     Ok(text)
-}
-
-/// The lines that are not blank, with their numbers and words.
-fn words(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
-    (1..)
-        .zip(text.lines())
-        .map(|(line, text)| (line, text.split_whitespace().collect::<Vec<_>>()))
-        .filter(|row| !row.1.is_empty())
 }

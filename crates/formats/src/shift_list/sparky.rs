@@ -1,6 +1,7 @@
 //! The resonance lists and peak lists of Sparky and POKY.
 
-use super::{Fault, ListedShift, ShiftList, axes, label, words};
+use super::list::{Fault, words};
+use super::{ListedShift, ShiftList, axes, label};
 use crate::{Cause, limits, table};
 
 /// What the rows under a header hold.

@@ -1,6 +1,7 @@
 //! NMRPipe's tables, as TALOS reads them and SPARTA+ writes them.
 
-use super::{Fault, ListedShift, ShiftList, label, words};
+use super::list::{Fault, words};
+use super::{ListedShift, ShiftList, label};
 use crate::Cause;
 
 pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {

@@ -2,6 +2,7 @@
 
 mod binary;
 mod dcd;
+mod frames;
 mod input;
 mod netcdf;
 mod order;
@@ -17,6 +18,8 @@ use nmr_molecule::{Frame, ListedAtom};
 
 use crate::{Cause, Cut, Error, Format, source};
 use binary::{BinaryFrames, Decoder};
+pub use frames::Bookmark;
+use frames::Frames;
 use text::TextFrames;
 pub use trr::write_trr_frame;
 
@@ -24,35 +27,6 @@ pub use trr::write_trr_frame;
 ///
 /// Nothing follows an error.
 pub struct Trajectory(Box<dyn Frames>);
-
-/// What text and binary trajectories have in common.
-trait Frames: Send {
-    fn atoms(&self) -> usize;
-    fn next_frame(&mut self) -> Result<Option<Frame>, Error>;
-    fn skip_frame(&mut self) -> Result<bool, Error>;
-    fn cut(&self) -> Option<&Cut>;
-
-    fn follow(&mut self, _topology: &[ListedAtom]) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn bookmark(&self) -> Option<Bookmark> {
-        None
-    }
-
-    fn resume(&mut self, bookmark: Bookmark) -> Result<(), Error> {
-        (0..bookmark.frame).try_for_each(|_| self.skip_frame().map(drop))
-    }
-}
-
-/// Where a frame of a binary trajectory starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bookmark {
-    /// The frame's number in its file, from 0.
-    pub frame: usize,
-    /// In bytes.
-    pub offset: u64,
-}
 
 impl Trajectory {
     /// Opens a file and reads its header.

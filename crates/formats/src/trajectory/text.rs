@@ -4,7 +4,7 @@ use nmr_molecule::{Frame, ListedAtom};
 
 use super::{Frames, order};
 use crate::lines::Lines;
-use crate::models::Records;
+use crate::records::Records;
 use crate::{Cause, Cut, Error, Format, Models, Place, structure};
 
 pub(super) struct TextFrames {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use candle_core::{Result, Tensor, bail};
 
 use super::plan::Plan;
-use super::{Fused, flat};
 use crate::ConvolutionWeights;
 use crate::simd::Buffer;
 use crate::simd::matrix::{Rows, Target, multiply};
@@ -19,26 +18,15 @@ pub(crate) struct FixedShare {
     pub(super) tables: Arc<Buffer>,
 }
 
-impl FixedShare {
-    pub(super) fn fits(&self, plan: &Plan, atoms: usize) -> bool {
-        self.columns.end <= plan.sender_scalars && self.tables.len() == atoms * plan.table_stride()
-    }
-}
-
 impl std::fmt::Debug for FixedShare {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "FixedShare({:?})", self.columns)
     }
 }
 
-impl Fused {
-    pub fn fixed_share(
-        &self,
-        weights: &ConvolutionWeights,
-        first: usize,
-        values: &Tensor,
-    ) -> Result<Option<FixedShare>> {
-        let (plan, (atoms, width), flat) = (&*self.plan, values.dims2()?, flat(weights)?);
+impl FixedShare {
+    pub fn new(plan: &Plan, weights: &ConvolutionWeights, first: usize, values: &Tensor) -> Result<Option<Self>> {
+        let ((atoms, width), flat) = (values.dims2()?, weights.flat()?);
         let shape = &plan.shape;
         if flat.elem_count() != shape.mixing_weights() * (shape.radial_width + 1) + shape.self_interaction_weights() {
             bail!("the weights are of another convolution");
@@ -52,6 +40,10 @@ impl Fused {
             let weights = Rows(&packed[plan.receiver_weights() + first * stride..], stride);
             multiply(plan.simd, size, Rows(values, width).upright(), weights, Target::Set(&mut tables, stride));
         })?;
-        Ok(Some(FixedShare { columns: first..first + width, tables: Arc::new(tables) }))
+        Ok(Some(Self { columns: first..first + width, tables: Arc::new(tables) }))
+    }
+
+    pub(super) fn fits(&self, plan: &Plan, atoms: usize) -> bool {
+        self.columns.end <= plan.sender_scalars && self.tables.len() == atoms * plan.table_stride()
     }
 }

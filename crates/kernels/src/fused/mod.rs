@@ -7,6 +7,7 @@ mod blocks;
 mod fixed;
 mod moments;
 mod neighbourhood;
+mod pass;
 mod plan;
 mod receiver;
 mod sender;
@@ -19,13 +20,14 @@ use crate::simd::Buffer;
 use crate::storage::{values, with_values};
 use crate::{ConvolutionShape, ConvolutionWeights, Edges, Simd};
 pub(crate) use fixed::FixedShare;
-use moments::{Moments, MomentPool};
+use moments::{MomentPool, Moments};
+use pass::{Gradients, Pass};
 use plan::Plan;
 
 /// What lasts from one call to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct Fused {
-    plan: Arc<Plan>,
+    pub plan: Arc<Plan>,
     pool: MomentPool,
 }
 
@@ -44,25 +46,14 @@ impl Fused {
     ) -> Result<Tensor> {
         // A custom operation takes at most three tensors.
         let first_layer = first_layer(&self.plan, weights, edges)?;
-        let flat = flat(weights)?;
+        let flat = weights.flat()?;
         let pool = [input, &first_layer, &flat].into_iter().any(Tensor::track_op).then(|| self.pool.clone());
         // The fixed inputs and their weights would get no gradient.
         let fixed = fixed.filter(|fixed| pool.is_none() && fixed.fits(&self.plan, edges.atoms())).cloned();
-        let operation = Operation {
-            plan: self.plan.clone(),
-            edges: edges.clone(),
-            receivers,
-            fixed,
-            pool,
-            kept: OnceLock::new(),
-        };
+        let operation =
+            Operation { plan: self.plan.clone(), edges: edges.clone(), receivers, fixed, pool, kept: OnceLock::new() };
         input.contiguous()?.apply_op3(&first_layer, &flat, operation)
     }
-}
-
-/// The weights that [`Plan::pack`] takes.
-fn flat(weights: &ConvolutionWeights) -> Result<Tensor> {
-    Tensor::cat(&[&weights.output_weight.flatten_all()?, &weights.output_bias, &weights.self_interaction], 0)
 }
 
 /// The radial network's first layer with the descriptors folded in: one row of weights for each radial function,
@@ -96,26 +87,6 @@ impl Drop for Operation {
     }
 }
 
-/// All that a forward or backward pass reads.
-struct Pass<'a> {
-    plan: &'a Plan,
-    edges: &'a Edges,
-    receivers: &'a [u32],
-    input: &'a [f32],
-    fixed: Option<&'a FixedShare>,
-    is_backward: bool,
-    first_layer: Buffer,
-    /// In the plan's packed order.
-    weights: Buffer,
-}
-
-/// The gradients of a [`Pass`]'s fields of the same names.
-struct Gradients {
-    input: Vec<f32>,
-    first_layer: Vec<f32>,
-    weights: Vec<f32>,
-}
-
 impl<'a> Pass<'a> {
     fn new(Operation { plan, edges, receivers, fixed, .. }: &'a Operation, tensors: [&'a [f32]; 3]) -> Self {
         let [input, unaligned, flat] = tensors;
@@ -131,11 +102,6 @@ impl<'a> Pass<'a> {
             first_layer,
             weights: plan.pack(flat),
         }
-    }
-
-    fn input_row(&self, atom: usize) -> &[f32] {
-        let width = self.plan.shape.input_dim();
-        &self.input[atom * width..][..width]
     }
 
     fn forward(&self, pool: Option<&MomentPool>) -> (Vec<f32>, Vec<Moments>) {

@@ -1,7 +1,7 @@
 //! The paths that are summed on the receiver, and the self-interaction.
 
 use super::blocks::{BLOCK, SparseRows, drain_into, for_each_block};
-use super::moments::{Moments, MomentPool};
+use super::moments::{MomentPool, Moments};
 use super::neighbourhood::Neighbourhood;
 use super::plan::{Group, Plan};
 use super::{Gradients, Pass};

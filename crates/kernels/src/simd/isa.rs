@@ -96,7 +96,10 @@ impl<I: Isa> Vector<I> {
     #[inline(always)]
     pub fn low_bits_as_exponent(self) -> Self {
         let Self(isa, values) = self;
-        Self(isa, isa.transmute_f32s_u32s(isa.wrapping_dyn_shl_u32s(isa.transmute_u32s_f32s(values), isa.splat_u32s(23))))
+        Self(
+            isa,
+            isa.transmute_f32s_u32s(isa.wrapping_dyn_shl_u32s(isa.transmute_u32s_f32s(values), isa.splat_u32s(23))),
+        )
     }
 
     /// Sums the lanes.

@@ -27,7 +27,7 @@ proptest! {
     #[test]
     fn a_damaged_peptide_is_refused_or_completed(changes in prop::collection::vec(change(), 1..7), boxed: bool, ph in 0.0..14.0) {
         let mut sample = PEPTIDE.clone();
-        (sample.cell, sample.preparation.ph) = (Cell::from_parameters([25.0; 3], [80.0; 3]).filter(|_| boxed), Ph::Assumed(ph));
+        (sample.cell, sample.preparation.sample.ph) = (Cell::from_parameters([25.0; 3], [80.0; 3]).filter(|_| boxed), Ph::Assumed(ph));
         for (kind, index, atom, residue, offset) in changes {
             let index = index.index(sample.atoms.len().min(60));
             let (record, position) = &mut sample.atoms[index];

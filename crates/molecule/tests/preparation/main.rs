@@ -4,6 +4,7 @@ mod as_listed;
 mod chains;
 mod damage;
 mod flags;
+mod hetero;
 mod links;
 mod local_faults;
 mod names;

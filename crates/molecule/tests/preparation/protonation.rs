@@ -5,7 +5,7 @@ use crate::sample::Sample;
 
 /// The states of His 68, Asp 21, Glu 18, Lys 48 and Tyr 59.
 fn states(mut sample: Sample, ph: f64) -> [State; 5] {
-    sample.preparation.ph = Ph::Assumed(ph);
+    sample.preparation.sample.ph = Ph::Assumed(ph);
     let prepared = sample.prepare();
     [68, 21, 18, 48, 59].map(|number| prepared.residue(number).state)
 }
@@ -50,7 +50,7 @@ fn riding_hydrogens_with_no_hydroxyls_do_not_make_a_tyrosinate() {
 fn a_given_ph_outranks_the_files_charges_but_not_its_tautomer() {
     let at = |ph| {
         let mut sample = Sample::ubiquitin().rename(68, "HID").with_hydrogens();
-        sample.preparation.ph = Ph::Given(ph);
+        sample.preparation.sample.ph = Ph::Given(ph);
         let prepared = sample.prepare();
         ([68, 21, 48].map(|number| prepared.residue(number).state), prepared.notes().contains("overrides"))
     };

@@ -1,4 +1,4 @@
-use nmr_predict::{Format, Options, Row};
+use nmr_predict::{Options, Row};
 
 use crate::sample::{Atoms, difference, edited, predict, predict_with, row, ubiquitin};
 
@@ -39,12 +39,4 @@ fn an_isolated_chain_is_as_if_alone_in_its_file() {
 fn chains_that_touch_are_named() {
     let warnings = predict_with(&[strands()], &Options::default()).unwrap().warnings();
     assert!(warnings.iter().any(|line| line.starts_with("chains touch") && line.ends_with("A–B")), "{warnings:?}");
-}
-
-#[test]
-fn a_chains_name_stays_text_in_a_spreadsheet() {
-    let atoms = edited(ubiquitin(3), |atom, _| atom.residue.chain = "=SUM(1,2)".into());
-    let mut text = Vec::new();
-    Format::Csv.write(&predict_with(&[atoms], &Options::default()).unwrap(), false, &mut text).unwrap();
-    assert!(String::from_utf8(text).unwrap().lines().nth(1).unwrap().starts_with("\"'=SUM(1,2)\",1,,MET,CA,"));
 }

@@ -18,7 +18,7 @@ fn every_device_gives_each_frames_shifts() {
             let mut shifts = Vec::new();
             let model = model.clone().on(device).unwrap();
             let rows = model.predict_frames(input(&file).open().unwrap(), &Options::default(), |frame| {
-                shifts.extend(frame.shifts.iter().map(|shift| shift.0));
+                shifts.extend(frame.values.iter().copied());
                 Ok(())
             });
             (rows.unwrap().rows, shifts)
@@ -41,8 +41,8 @@ fn every_device_gives_each_frames_tensors() {
     let file = file(&frames(), 3);
     let predict = |device: &Device| {
         let (model, mut components) = (TensorModel::shipped().unwrap().on(device).unwrap(), Vec::new());
-        let observe = |frame: nmr_predict::FrameTensors| {
-            components.extend(frame.tensors.iter().flat_map(|tensor| tensor.0));
+        let observe = |frame: nmr_predict::FrameValues| {
+            components.extend(frame.values.iter().copied());
             Ok(())
         };
         model.predict_frames(input(&file).open().unwrap(), &Options::default(), observe).unwrap();

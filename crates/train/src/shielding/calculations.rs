@@ -4,7 +4,7 @@ use nmr_formats::shieldings::{CalculatedAtom, Calculation};
 use nmr_molecule::{DVec3, Element, Topology};
 use nmr_units::Superposition;
 
-use super::labelled::{Conformed, Record};
+use super::conformed::{Conformed, Record};
 
 /// In Å: one atom in two files, after rounding in both.
 const SAME_PLACE: f64 = 0.03;

@@ -38,12 +38,12 @@ pub(super) struct Prepared {
 impl Prepared {
     fn new(labelled: &Labelled, missing: &[usize], encoder: &EncoderSettings) -> Result<Self, Error> {
         let (conformed, tensors) = labelled.without(missing)?;
-        let (topology, positions) = (conformed.protein.topology().clone(), conformed.positions);
+        let (topology, conformation) = (conformed.protein.topology().clone(), conformed.conformation);
         let featuriser = encoder.featuriser(&topology);
         Ok(Self {
-            measurements: featuriser.batch(&positions, None).measurements,
+            measurements: featuriser.batch(&conformation, None).measurements,
             topology,
-            positions,
+            positions: conformation.positions,
             featuriser,
             extras: Extras::default(),
             tensors,

@@ -3,53 +3,14 @@
 use std::collections::HashMap;
 
 use nmr_formats::shieldings::{Labels, ShieldedAtoms, read_shieldings};
-use nmr_molecule::{AsListed, DVec3, Frame, ListedAtom, Listing, Placing, Preparation, Protein, ResidueId, SmolStr};
+use nmr_molecule::{Frame, ListedAtom, Listing, Preparation, Protein, ResidueId};
 use nmr_predict::Conformer;
 use nmr_units::Shielding;
 
 use super::calculations;
+use super::conformed::{Conformed, Record};
 use crate::Error;
 use crate::corpus::Entry;
-
-/// One atom of a labelled protein.
-#[derive(Clone, Debug)]
-pub(super) struct Record {
-    /// The index of its residue in the structure's topology.
-    pub residue: usize,
-    pub name: SmolStr,
-    pub position: DVec3,
-    pub tensor: Option<Shielding>,
-}
-
-/// A prepared protein with every hydrogen where its file has it.
-pub(super) struct Conformed {
-    pub protein: Protein,
-    /// Named by handedness.
-    pub positions: Vec<DVec3>,
-    /// For each atom, the index in `positions` of the one that has its name in the file.
-    pub namesakes: Vec<usize>,
-    pub as_listed: AsListed,
-}
-
-impl Conformed {
-    fn new(protein: Protein, frame: &Frame, place: &str) -> Result<Self, Error> {
-        let refused = nmr_predict::Error::molecule(place);
-        let as_listed = AsListed::new(&protein, frame).map_err(&refused)?;
-        let listed = as_listed.conformation(&protein, frame, Placing::Exact).map_err(refused)?;
-        Ok(Self { protein, positions: listed.conformation.positions, namesakes: listed.namesakes, as_listed })
-    }
-
-    /// An atom under the file's name, with no tensor.
-    pub(super) fn record(&self, atom: usize) -> Record {
-        let own = &self.protein.topology().atoms()[atom];
-        Record {
-            residue: own.residue,
-            name: own.name.clone(),
-            position: self.positions[self.namesakes[atom]],
-            tensor: None,
-        }
-    }
-}
 
 /// All atoms of an entry, in the order of their residues.
 pub(super) struct Labelled {
@@ -64,7 +25,7 @@ pub(super) struct Labelled {
 
 impl Labelled {
     pub(super) fn read(entry: &Entry) -> Result<Self, Error> {
-        let (protein, frame) = entry.first_model(entry.ph)?;
+        let (protein, frame) = entry.first_model(entry.sample)?;
         let structure = Conformed::new(protein, &frame, &entry.structure.display().to_string())?;
         let file = read_shieldings(&entry.labels)?;
         let (records, tensors) = match &file.atoms {
@@ -105,7 +66,7 @@ impl Labelled {
         let protein = Protein::prepare(listing.into(), &frame, &Preparation::default());
         let conformed =
             Conformed::new(protein.map_err(nmr_predict::Error::molecule(&self.place))?, &frame, &self.place)?;
-        let mut tensors = vec![None; conformed.positions.len()];
+        let mut tensors = vec![None; conformed.namesakes.len()];
         for (atom, &namesake) in conformed.namesakes.iter().enumerate() {
             tensors[namesake] = conformed.as_listed.record(atom).and_then(|record| records[record].tensor);
         }
@@ -116,8 +77,8 @@ impl Labelled {
 /// The conformation that an entry's tensors were computed for.
 pub(crate) fn labelled_conformer(entry: &Entry) -> Result<Conformer, Error> {
     let labelled = Labelled::read(entry)?;
-    let Conformed { protein, positions, .. } = labelled.without(&[])?.0;
-    Ok(Conformer::new(labelled.place, protein.topology().clone(), positions))
+    let Conformed { protein, conformation, .. } = labelled.without(&[])?.0;
+    Ok(Conformer::new(labelled.place, protein.topology().clone(), conformation.positions))
 }
 
 /// Heavy atoms come from the structure, which must be the one that was labelled, and hydrogens from the labels.

@@ -2,6 +2,7 @@
 
 mod calculations;
 mod config;
+mod conformed;
 mod dataset;
 mod labelled;
 mod score;

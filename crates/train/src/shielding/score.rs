@@ -20,7 +20,7 @@ pub fn evaluate_shielding(
         .required_split(split)?
         .into_par_iter()
         .map(|entry| Example::held_out(entry, model.network().settings(), model.network().fitted()));
-    errors(model.network(), &examples.collect::<Result<Vec<_>, _>>().map_err(|error| corpus.remedied(error))?)
+    errors(model.network(), &examples.collect::<Result<Vec<_>, _>>()?)
 }
 
 pub(super) fn errors(model: &ShieldingModel, examples: &[Example]) -> Result<BTreeMap<Role, TensorErrors>, Error> {

@@ -7,8 +7,7 @@ use std::path::Path;
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
 use nmr_encoder::Dropout;
-use nmr_graph::INPUTS_VERSION;
-use nmr_predict::{Device, TensorManifest, TensorProvenance};
+use nmr_predict::{Device, Manifest, TensorProvenance};
 use nmr_shielding::{COMPONENTS, Fitted, ShieldingModel};
 use nmr_shift::Role;
 use rand_chacha::ChaCha8Rng;
@@ -16,7 +15,7 @@ use rand_chacha::ChaCha8Rng;
 use super::dataset::{Dataset, Target};
 use super::{ShieldingConfig, score};
 use crate::run::run;
-use crate::task::{Task, Weights};
+use crate::task::Task;
 use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
 
 /// The loss is quadratic for normalised errors under these, isotropic and traceless, and linear beyond.
@@ -32,7 +31,7 @@ pub fn train_shielding(
 ) -> Result<Outcome, Error> {
     config.validate().map_err(settings::refused)?;
     let prepare = |fitted| Ok(Tensors { config, device, data: Dataset::new(corpus, config, fitted)? });
-    run(folder, config, corpus.checksum()?.finalize(), prepare, observe).map_err(|error| corpus.remedied(error))
+    run(folder, config, corpus.checksum()?.finalize(), prepare, observe)
 }
 
 struct Tensors<'a> {
@@ -44,8 +43,7 @@ struct Tensors<'a> {
 impl Task for Tensors<'_> {
     const KIND: &'static str = "shielding training run";
     type Config = ShieldingConfig;
-    type Fitted = Fitted;
-    type Model = ShieldingModel;
+    type Head = ShieldingModel;
 
     fn fitted(&self) -> &Fitted {
         &self.data.fitted
@@ -61,7 +59,7 @@ impl Task for Tensors<'_> {
     }
 
     fn model(&self, _: usize, vb: VarBuilder) -> candle_core::Result<ShieldingModel> {
-        ShieldingModel::on(self.device, self.config.model, self.data.fitted.clone(), vb)
+        ShieldingModel::on(self.device, self.config.model.clone(), self.data.fitted.clone(), vb)
     }
 
     fn loss(
@@ -89,13 +87,7 @@ impl Task for Tensors<'_> {
         Ok(())
     }
 
-    fn checkpoint(
-        &self,
-        _: usize,
-        steps: usize,
-        metrics: Option<&EpochMetrics>,
-        weights: Weights,
-    ) -> Result<Vec<u8>, nmr_checkpoint::Error> {
+    fn manifest(&self, _: usize, steps: usize, metrics: Option<&EpochMetrics>) -> Manifest<ShieldingModel> {
         let Dataset { names, theories, tensors: [tensors, _], fitted, .. } = &self.data;
         let validation = metrics.map(|metrics| metrics.tensors.clone()).unwrap_or_default();
         let provenance = TensorProvenance {
@@ -105,17 +97,7 @@ impl Task for Tensors<'_> {
             steps,
             validation,
         };
-        TensorManifest {
-            inputs_version: INPUTS_VERSION,
-            settings: self.config.model,
-            fitted: fitted.clone(),
-            provenance,
-        }
-        .checkpoint(weights)
-    }
-
-    fn weights(checkpoint: &[u8]) -> Result<Weights, nmr_checkpoint::Error> {
-        TensorManifest::weights(checkpoint)
+        Manifest { config: self.config.model.clone(), fitted: fitted.clone(), provenance }
     }
 }
 

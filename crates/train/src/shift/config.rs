@@ -49,18 +49,18 @@ pub struct TrainingConfig {
     /// The weight in the loss of the roles "other H" and "other C", where the others have 1.
     pub side_chain_weight: f32,
     /// The weight in the loss of the error bars, where the shifts have 1. They share their hidden values.
-    #[serde(default)]
     pub error_bar_weight: f32,
     /// Whether to fit the error bars alone, and leave the shifts of the model that the run starts from as they are.
-    #[serde(default)]
     pub error_bars_only: bool,
-    /// Whether to leave out a training list's roles that are mirrored or out of register against the fast model.
-    #[serde(default)]
+    /// Whether to leave out a training list's roles that are mirrored or out of register against `screen`.
     pub screen_lists: bool,
-    /// In a run that starts from no model, the epochs in which the default model says which of a geminal pair has
+    /// A shift model, by the name of a shipped one or the path of a checkpoint.
+    pub screen: String,
+    /// In a run that starts from no model, the epochs in which `teacher` says which of a geminal pair has
     /// which shift. The lists do not say that reliably, and later epochs keep whichever way the first ones chose.
-    #[serde(default)]
     pub taught_epochs: usize,
+    /// A shift model, named as `screen` is.
+    pub teacher: String,
     /// The time constant, in epochs, of the running average of the weights. The average is what is scored and saved.
     pub averaging_epochs: f32,
 }
@@ -83,7 +83,9 @@ impl Default for TrainingConfig {
             error_bar_weight: 0.1,
             error_bars_only: false,
             screen_lists: true,
+            screen: "fast".into(),
             taught_epochs: 3,
+            teacher: "default".into(),
             averaging_epochs: 1.5,
         }
     }
@@ -100,8 +102,8 @@ impl TrainingConfig {
         let base = match parent {
             Parent::Shielding(_) => Self { model: parent.shaped(ShiftConfig::default()), ..Self::default() },
             Parent::Shift(model) => Self {
-                model: model.config().clone(),
-                stages: vec![Stage { encoders: model.config().encoders, epochs: 3, learning_rate: 3e-4 }],
+                model: model.manifest().config.clone(),
+                stages: vec![Stage { encoders: model.manifest().config.encoders, epochs: 3, learning_rate: 3e-4 }],
                 ..Self::default()
             },
         };
@@ -208,12 +210,12 @@ mod tests {
         use nmr_predict::Model;
         let recipe = |name| Path::new("../../recipes").join(name);
         assert_eq!(TrainingConfig::read(&recipe("default.toml")).unwrap().model, ShiftConfig::default());
-        assert_eq!(Model::shipped().unwrap().config(), &ShiftConfig::default());
-        assert_eq!(&TrainingConfig::read(&recipe("fast.toml")).unwrap().model, Model::fast().unwrap().config());
+        assert_eq!(Model::shipped().unwrap().manifest().config, ShiftConfig::default());
+        assert_eq!(TrainingConfig::read(&recipe("fast.toml")).unwrap().model, Model::fast().unwrap().manifest().config);
         for name in ["md.toml", "error-bars.toml"] {
             let tuned =
                 TrainingConfig::for_parent(Some(&recipe(name)), &Parent::Shift(Model::shipped().unwrap().into()));
-            assert_eq!(&tuned.unwrap().model, Model::md().unwrap().config());
+            assert_eq!(tuned.unwrap().model, Model::md().unwrap().manifest().config);
         }
     }
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use nmr_graph::INPUTS_VERSION;
 use nmr_predict::{FrameRange, Manifest, Model, Provenance};
-use nmr_shift::{Fitted, ShiftConfig, names};
+use nmr_shift::{Fitted, ShiftConfig, ShiftModel, names};
 
 use super::calibration::calibration;
 use crate::{Corpus, Error, evaluate};
@@ -16,11 +15,15 @@ const NAME: &str = "the joined model";
 pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Error> {
     let shape = |model: &Model| {
         let fitted = Fitted { calibration: BTreeMap::new(), ..model.network().fitted().clone() };
-        (ShiftConfig { members: 0, ..model.config().clone() }, fitted, model.provenance().entries.clone())
+        (
+            ShiftConfig { members: 0, ..model.manifest().config.clone() },
+            fitted,
+            model.manifest().provenance.entries.clone(),
+        )
     };
     let (first, model) = models.first().ok_or(Error::NothingToJoin)?;
     let (mut config, fitted, entries) = shape(model);
-    let mut provenance = Provenance { entries, shifts: model.provenance().shifts, ..Provenance::default() };
+    let mut provenance = Provenance { entries, shifts: model.manifest().provenance.shifts, ..Provenance::default() };
     let mut weights = BTreeMap::new();
     for (name, other) in models {
         if shape(other) != shape(model) {
@@ -29,11 +32,11 @@ pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Erro
         weights.extend(
             other.weights()?.into_iter().map(|(name, array)| (names::after_members(&name, config.members), array)),
         );
-        config.members += other.config().members;
-        provenance.steps += other.provenance().steps;
+        config.members += other.manifest().config.members;
+        provenance.steps += other.manifest().provenance.steps;
     }
-    let mut manifest = Manifest { inputs_version: INPUTS_VERSION, config, fitted, provenance };
-    let bytes = |manifest: &Manifest| {
+    let mut manifest = Manifest { config, fitted, provenance };
+    let bytes = |manifest: &Manifest<ShiftModel>| {
         manifest.clone().checkpoint(weights.clone()).map_err(|cause| Error::Checkpoint { path: NAME.into(), cause })
     };
     let evaluation =

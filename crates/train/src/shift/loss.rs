@@ -1,9 +1,11 @@
 //! The robust loss of one protein, and its gradient with respect to the network's outputs.
 
-use nmr_compare::Peak;
+use nmr_compare::{Observation, Peak};
 use nmr_shift::Role;
+use nmr_units::Normaliser;
 
-use super::dataset::{Dataset, Example};
+use super::dataset::Dataset;
+use super::example::Example;
 use crate::TrainingConfig;
 
 /// The loss is quadratic for errors under this share of a pair's spread, and linear beyond.
@@ -18,70 +20,141 @@ const OFFSET_PRIOR: f64 = 10.0;
 /// An error counts for its error bar as no more than this many times the expected one.
 const BLUNDER: f64 = 8.0;
 
-/// One comparison of a prediction with a measured shift.
-struct Term<'a> {
-    role: Role,
+/// One comparison of a prediction with a measured shift. A step holds all of this fixed, and follows the outputs alone.
+pub(crate) struct Term<'a> {
     peak: &'a Peak,
-    /// In ppm.
+    normaliser: Normaliser,
+    /// In ppm: the shift that the peak is assigned, plus the share of the entry's offset that is forgiven.
+    target: f64,
+    /// In ppm: the size of the error that the error bar is fitted to. It is forgiven no offset.
     error: f64,
+    /// In ppm: the spread of the residue:atom pair.
+    spread: f64,
     /// 1 or −1 where the list has it above or below its geminal partner, and otherwise 0.
     side: f64,
+    /// Those of the shift and of the error bar.
+    weights: [f64; 2],
 }
 
-/// The mean loss of a protein's peaks, and the gradient of their sum. `outputs` are one member's, and `taught` a
-/// teacher's shifts for the same atoms, which then assign the geminal pairs.
-pub(crate) fn loss(
+/// The loss of one member on one protein.
+pub(crate) struct Loss {
+    /// The mean of the shifts' part, which the log shows.
+    pub reported: f64,
+    /// The sum of all parts, and its derivative by each output.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub total: f64,
+    pub gradient: Vec<[f32; 2]>,
+}
+
+pub(crate) fn loss(terms: &[Term], outputs: &[[f32; 2]]) -> Loss {
+    let (mut shifts, mut rest, mut gradient) = (0.0, 0.0, vec![[0.0; 2]; outputs.len()]);
+    for &Term { peak, normaliser, target, error, spread, side, weights } in terms {
+        let (scale, logarithm) = (f64::from(normaliser.scale), peak.mean(|output| outputs[output][1].into()));
+        let relative = (peak.mean(|output| normaliser.restore(outputs[output][0]).into()) - target) / spread;
+        // The likelihood of a Laplace distribution, which a blunder does not move far.
+        let (smooth, ratio) = (relative.hypot(KNEE), error / (scale * logarithm.exp()));
+        let likelihood = logarithm + if ratio > BLUNDER { BLUNDER * (1.0 + (ratio / BLUNDER).ln()) } else { ratio };
+        shifts += weights[0] * (smooth - KNEE);
+        rest += weights[1] * likelihood - weights[0] * DEPOSITED * side * relative;
+        let slopes = [(relative / smooth - DEPOSITED * side) * scale / spread, 1.0 - ratio.min(BLUNDER)];
+        for &output in &peak.outputs {
+            (0..2).for_each(|k| gradient[output][k] += (weights[k] * slopes[k] / peak.outputs.len() as f64) as f32);
+        }
+    }
+    Loss { reported: shifts / terms.len().max(1) as f64, total: shifts + rest, gradient }
+}
+
+/// Assigns and weights a protein's peaks, given one member's `outputs`. A teacher's shifts for the same atoms, if there
+/// are any, assign the geminal pairs in their place.
+pub(crate) fn terms<'a>(
     config: &TrainingConfig,
     data: &Dataset,
-    example: &Example,
+    example: &'a Example,
     outputs: &[[f32; 2]],
     taught: Option<&[f64]>,
-) -> (f64, Vec<[f32; 2]>) {
-    let terms = terms(data, example, outputs, taught);
-    let offsets = Role::ALL.map(|role| {
-        let limit = f64::from(data.fitted.targets[role as usize].scale);
-        let of_role = terms.iter().filter(|term| term.role == role);
-        let [sum, count] = of_role.fold([0.0; 2], |[sum, n], t| [sum + t.error.clamp(-limit, limit), n + 1.0]);
-        f64::from(config.offset_forgiven) * sum / (count + OFFSET_PRIOR)
-    });
-    let (mut total, mut count, mut gradient) = (0.0, 0.0, vec![[0.0; 2]; outputs.len()]);
-    for Term { role, peak, error, side } in terms {
-        let scale = f64::from(data.fitted.targets[role as usize].scale);
-        let spread = f64::from(data.statistics[&example.pair(peak.outputs[0])].spread);
-        let side_chain = matches!(role, Role::OtherHydrogen | Role::OtherCarbon);
-        // Halfway between counting every pair's relative error alike, and counting a role's ppm alike.
-        let importance = (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
-        let weight = importance / example.misfit.powi(2);
-        let relative = (error - offsets[role as usize]) / spread;
-        let smooth = relative.hypot(KNEE);
-        (total, count) = (total + weight * (smooth - KNEE), count + 1.0);
-        let expected = scale * peak.mean(|output| outputs[output][1].into()).exp();
-        // That of the likelihood of a Laplace distribution, which is not forgiven an offset or moved far by a blunder.
-        let of_error_bar =
-            f64::from(config.error_bar_weight) * importance * (1.0 - (error.abs() / expected).min(BLUNDER));
-        let slopes = [weight * (relative / smooth - DEPOSITED * side) * scale / spread, of_error_bar];
-        for &output in &peak.outputs {
-            (0..2).for_each(|k| gradient[output][k] += (slopes[k] / peak.outputs.len() as f64) as f32);
+) -> Vec<Term<'a>> {
+    let (mut terms, mut offsets) = (Vec::new(), [[0.0, OFFSET_PRIOR]; Role::ALL.len()]);
+    for observation @ Observation { role, peaks, .. } in &example.observations {
+        let (normaliser, offset) = (data.fitted.targets[*role as usize], &mut offsets[*role as usize]);
+        let of_peaks = |shift: &dyn Fn(usize) -> f64| Vec::from_iter(peaks.iter().map(|peak| peak.mean(shift)));
+        let (predicted, scale) =
+            (of_peaks(&|output| normaliser.restore(outputs[output][0]).into()), f64::from(normaliser.scale));
+        let assigned =
+            observation.best_assignment(&taught.map_or(predicted.clone(), |own| of_peaks(&|output| own[output])));
+        for ((peak, value), target) in peaks.iter().zip(predicted).zip(assigned) {
+            let spread = f64::from(data.statistics[&example.pair(peak.outputs[0])].spread);
+            let side_chain = matches!(role, Role::OtherHydrogen | Role::OtherCarbon);
+            // Halfway between counting every pair's relative error alike, and counting a role's ppm alike.
+            let importance =
+                (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
+            let weights = [importance / example.misfit.powi(2), importance * f64::from(config.error_bar_weight)];
+            let side = peaks
+                .iter()
+                .map(|other| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift))
+                .sum();
+            *offset = [offset[0] + (value - target).clamp(-scale, scale), offset[1] + 1.0];
+            terms.push((
+                *role as usize,
+                Term { peak, normaliser, target, error: (value - target).abs(), spread, side, weights },
+            ));
         }
     }
-    (total / f64::max(count, 1.0), gradient)
+    let forgiven = offsets.map(|[sum, count]| f64::from(config.offset_forgiven) * sum / count);
+    terms.into_iter().map(|(role, term)| Term { target: term.target + forgiven[role], ..term }).collect()
 }
 
-fn terms<'a>(data: &Dataset, example: &'a Example, outputs: &[[f32; 2]], taught: Option<&[f64]>) -> Vec<Term<'a>> {
-    let mut terms = Vec::new();
-    for observation in &example.observations {
-        let (role, peaks) = (observation.role, &observation.peaks);
-        let restore =
-            |peak: &Peak| peak.mean(|output| data.fitted.targets[role as usize].restore(outputs[output][0]).into());
-        let predicted: Vec<_> = peaks.iter().map(restore).collect();
-        let taught =
-            taught.map(|shifts| peaks.iter().map(|peak| peak.mean(|output| shifts[output])).collect::<Vec<_>>());
-        let assigned = observation.best_assignment(taught.as_ref().unwrap_or(&predicted));
-        for ((peak, value), best) in peaks.iter().zip(&predicted).zip(assigned) {
-            let side =
-                peaks.iter().map(|other| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift));
-            terms.push(Term { role, peak, error: value - best, side: side.sum() });
+#[cfg(test)]
+mod tests {
+    use candle_core::Tensor;
+    use nmr_encoder::{Dropout, Parameters};
+    use nmr_shift::ShiftModel;
+
+    use super::*;
+    use crate::{Corpus, Guides};
+
+    #[test]
+    fn the_gradient_of_every_weight_matches_finite_differences_of_the_whole_loss() -> Result<(), crate::Error> {
+        let config = TrainingConfig::read("../../testdata/stored/1/shift.toml".as_ref())?;
+        let corpus = Corpus::read("../../testdata/stored/1/manifest.csv".as_ref())?;
+        let (mut data, parameters) =
+            (Dataset::new(&corpus, &config.model, None, Guides::default())?, Parameters::seeded(1));
+        // The first two shifts become a geminal pair.
+        let second = data.training[0].observations.remove(1);
+        data.training[0].observations[0].peaks.extend(second.peaks);
+        data.fitted.targets.iter_mut().for_each(|own| own.scale = own.scale.max(1.0));
+        let (example, model) =
+            (&data.training[0], ShiftModel::new(config.model.clone(), data.fitted.clone(), parameters.builder())?);
+        let batch = example.structure.batch(&example.structure.conformation, config.model.graph());
+        let outputs = || model.forward(&example.labels, batch.clone(), &example.atoms, &mut Dropout::default());
+        let values =
+            |outputs: &Tensor| Ok::<_, crate::Error>(outputs.flatten_all()?.to_vec1::<f32>()?.as_chunks().0.to_vec());
+
+        let start = outputs()?;
+        let terms = terms(&config, &data, example, &values(&start)?, None);
+        assert!(
+            terms.iter().any(|term| term.side != 0.0)
+                && terms.iter().any(|term| term.error > BLUNDER * f64::from(term.normaliser.scale))
+        );
+        let slopes =
+            Tensor::from_vec(loss(&terms, &values(&start)?).gradient.into_flattened(), start.shape(), start.device())?;
+        let (gradients, mut checked) = ((start * slopes)?.sum_all()?.backward()?, 0);
+        for (name, variable) in parameters.variables() {
+            let Some(gradient) = gradients.get(&variable) else { continue };
+            let (norm, first) =
+                (f64::from(gradient.sqr()?.sum_all()?.sqrt()?.to_scalar::<f32>()?), variable.copy()?.detach());
+            let at = |distance: f64| {
+                variable.set(&(&first + gradient * (distance / norm.max(1e-9)))?)?;
+                Ok::<_, crate::Error>(loss(&terms, &values(&outputs()?)?).total)
+            };
+            let slope = (at(0.01)? - at(-0.01)?) / 0.02;
+            variable.set(&first)?;
+            assert!(
+                (slope - norm).abs() < 0.03 * norm + 3e-3,
+                "{name}: {slope} by differences, {norm} by the backward pass"
+            );
+            checked += usize::from(norm > 0.1);
         }
+        assert!(checked > 50, "{checked}");
+        Ok(())
     }
-    terms
 }

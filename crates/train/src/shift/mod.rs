@@ -3,6 +3,7 @@
 mod calibration;
 mod config;
 mod dataset;
+mod example;
 mod join;
 mod loss;
 mod parent;
@@ -12,6 +13,6 @@ mod task;
 
 pub use config::{Stage, TrainingConfig};
 pub use join::join;
-pub use parent::Parent;
+pub use parent::{Guides, Parent};
 pub use score::{Evaluation, RoleScore, Scores, evaluate};
 pub use task::train;

@@ -8,6 +8,17 @@ use nmr_shift::{Fitted, ShiftConfig, names};
 use crate::Error;
 use crate::task::Weights;
 
+/// The trained models that guide a run. It needs none of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Guides<'a> {
+    /// The model that the run starts from.
+    pub parent: Option<&'a Parent>,
+    /// The model of the setting `teacher`, which assigns geminal pairs in the first epochs of a run with no parent.
+    pub teacher: Option<&'a Model>,
+    /// The model of the setting `screen`, against which a list's roles are found mirrored or out of register.
+    pub screen: Option<&'a Model>,
+}
+
 /// A model that training starts from.
 #[derive(Clone, Debug)]
 pub enum Parent {
@@ -21,8 +32,8 @@ impl Parent {
     /// `config`, with all that the parent's weights fix.
     pub(super) fn shaped(&self, config: ShiftConfig) -> ShiftConfig {
         match self {
-            Self::Shielding(model) => config.with_encoder(*model.network().settings()),
-            Self::Shift(model) => model.config().clone(),
+            Self::Shielding(model) => config.with_encoder(model.manifest().config.clone()),
+            Self::Shift(model) => model.manifest().config.clone(),
         }
     }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use nmr_compare::{Matching, Residual, ShiftList};
-use nmr_molecule::{Monomer, Ph};
-use nmr_predict::{FrameRange, Input, Model, Options, Source, inert, random_coil};
+use nmr_formats::table::inert;
+use nmr_molecule::{Monomer, Sample};
+use nmr_predict::{FrameRange, Input, Model, Options, Source, random_coil};
 use nmr_shift::Role;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -107,8 +108,8 @@ pub fn evaluate(
     frames: FrameRange,
 ) -> Result<Evaluation, Error> {
     let of_entry = |entry: &Entry| -> Result<_, Error> {
-        let ph = entry.ph.filter(|_| at_manifest_ph).map(Ph::Assumed).unwrap_or_default();
-        let options = Options { ph, ..Options::default() };
+        let options =
+            Options { sample: if at_manifest_ph { entry.sample } else { Sample::default() }, ..Options::default() };
         let input =
             Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;
@@ -119,7 +120,7 @@ pub fn evaluate(
     };
     let mut evaluation = Evaluation::default();
     for done in corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Vec<_>>() {
-        let (entry, omissions, left_out) = done.map_err(|error| corpus.remedied(error))?;
+        let (entry, omissions, left_out) = done?;
         evaluation.entries.push(entry);
         evaluation.omissions.extend(omissions);
         evaluation.uncovered.extend(left_out.iter().filter_map(|shift| shift.role));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nmr_shift::Role;
 use nmr_units::Normaliser;
 
-use super::dataset::Example;
+use super::example::Example;
 
 /// The measured shifts of one residue:atom pair, in ppm.
 #[derive(Clone, Copy, Debug)]

@@ -7,9 +7,9 @@ use std::path::Path;
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
 use nmr_checkpoint::Array;
-use nmr_graph::{INPUTS_VERSION, Label};
-use nmr_molecule::DVec3;
-use nmr_predict::{Device, Manifest, Model, Provenance};
+use nmr_graph::Label;
+use nmr_molecule::{Conformation, DVec3};
+use nmr_predict::{Device, Manifest, Provenance};
 use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel, names};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -17,9 +17,10 @@ use rand_distr::{Exp1, StandardNormal};
 use rayon::prelude::*;
 
 use super::calibration::calibration;
-use super::dataset::{Dataset, Example};
+use super::dataset::Dataset;
+use super::example::{Example, Structure};
 use super::score::scores;
-use super::{Parent, TrainingConfig, loss};
+use super::{Guides, Parent, TrainingConfig, loss};
 use crate::run::run;
 use crate::task::{Task, Weights};
 use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
@@ -30,9 +31,9 @@ const TYPICAL: f32 = 0.6;
 /// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
 ///
 /// The stages after the current one may differ from those that the run was started with. With a
-/// `parent`, `config` must have its widths.
+/// parent, `config` must have its widths.
 pub fn train(
-    parent: Option<&Parent>,
+    guides @ Guides { parent, .. }: Guides,
     device: &Device,
     corpus: &Corpus,
     config: &TrainingConfig,
@@ -46,19 +47,21 @@ pub fn train(
     let mut checksum = corpus.checksum()?;
     let inherited = parent.map(|parent| parent.weights(config.model.members)).transpose()?.unwrap_or_default();
     inherited.values().flat_map(|array| &array.values).for_each(|value| checksum.update(&value.to_le_bytes()));
-    let teacher = parent.is_none().then(Model::shipped).transpose()?;
-    let prepare = |fitted| {
-        Ok(Shifts { config, parent, inherited, teacher, device, data: Dataset::new(corpus, config, fitted, parent)? })
+    let guides = Guides {
+        screen: guides.screen.filter(|_| config.screen_lists),
+        teacher: guides.teacher.filter(|_| parent.is_none()),
+        parent,
     };
-    run(folder, config, checksum.finalize(), prepare, observe).map_err(|error| corpus.remedied(error))
+    let prepare = |fitted| {
+        Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, &config.model, fitted, guides)? })
+    };
+    run(folder, config, checksum.finalize(), prepare, observe)
 }
 
 struct Shifts<'a> {
     config: &'a TrainingConfig,
-    parent: Option<&'a Parent>,
+    guides: Guides<'a>,
     inherited: Weights,
-    /// For a run that starts from no model.
-    teacher: Option<Model>,
     device: &'a Device,
     data: Dataset,
 }
@@ -66,8 +69,7 @@ struct Shifts<'a> {
 impl Task for Shifts<'_> {
     const KIND: &'static str = "shift training run";
     type Config = TrainingConfig;
-    type Fitted = Fitted;
-    type Model = ShiftModel;
+    type Head = ShiftModel;
 
     fn fitted(&self) -> &Fitted {
         &self.data.fitted
@@ -113,16 +115,17 @@ impl Task for Shifts<'_> {
         mut random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let (config, example) = (self.config, &self.data.training[example]);
-        let positions = shaken(example, config.coordinate_noise, &mut random);
-        let batch = example.batch(&positions, model.config().graph());
+        let conformation = shaken(&example.structure, config.coordinate_noise, &mut random);
+        let batch = example.structure.batch(&conformation, model.config().graph());
         let outputs =
             model.forward(&example.labels, batch, &example.atoms, &mut Dropout::new(config.dropout, random))?;
         let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
-        let teacher = self.teacher.as_ref().filter(|_| has_pairs && epoch < config.taught_epochs);
+        let teacher = self.guides.teacher.filter(|_| has_pairs && epoch < config.taught_epochs);
         let taught = teacher.map(|teacher| example.taught(teacher.network())).transpose()?;
         let (mut mean, mut slopes) = (0.0, Vec::new());
         for member in outputs.flatten_all()?.to_vec1()?.as_chunks().0.chunks(example.atoms.len()) {
-            let (loss, own) = loss::loss(config, &self.data, example, member, taught);
+            let terms = loss::terms(config, &self.data, example, member, taught);
+            let loss::Loss { reported: loss, gradient: own, .. } = loss::loss(&terms, member);
             mean += loss / config.model.members as f64;
             slopes.extend(own.as_flattened());
         }
@@ -131,7 +134,7 @@ impl Task for Shifts<'_> {
 
     fn validate(&self, model: &ShiftModel, metrics: &mut EpochMetrics) -> Result<(), Error> {
         let of_example = |example: &Example| -> Result<_, Error> {
-            let batch = example.batch(&example.positions, model.config().graph());
+            let batch = example.structure.batch(&example.structure.conformation, model.config().graph());
             let estimates = model.predict(&example.labels, batch, &example.atoms)?;
             Ok(example.observations.iter().flat_map(|own| own.residuals(&estimates)).collect::<Vec<_>>())
         };
@@ -144,18 +147,12 @@ impl Task for Shifts<'_> {
         Ok(())
     }
 
-    fn checkpoint(
-        &self,
-        stage: usize,
-        steps: usize,
-        metrics: Option<&EpochMetrics>,
-        weights: Weights,
-    ) -> Result<Vec<u8>, nmr_checkpoint::Error> {
+    fn manifest(&self, stage: usize, steps: usize, metrics: Option<&EpochMetrics>) -> Manifest<ShiftModel> {
         let validation_mae = metrics.map(|metrics| metrics.mae.clone()).unwrap_or_default();
         let mut provenance =
             Provenance { entries: self.data.names.clone(), shifts: self.data.shifts(), steps, validation_mae };
-        if let Some(Parent::Shift(parent)) = self.parent {
-            let earlier = parent.provenance();
+        if let Some(Parent::Shift(parent)) = self.guides.parent {
+            let earlier = &parent.manifest().provenance;
             let known: HashSet<_> = earlier.entries.iter().collect();
             let new = self.data.names.iter().zip(&self.data.training).filter(|entry| !known.contains(entry.0));
             provenance.shifts = earlier.shifts + new.clone().map(|entry| entry.1.peaks()).sum::<usize>();
@@ -164,25 +161,21 @@ impl Task for Shifts<'_> {
         }
         let (config, mut fitted) = (self.config.model_of(stage), self.data.fitted.clone());
         fitted.calibration.extend(metrics.iter().flat_map(|metrics| metrics.calibration.clone()));
-        Manifest { inputs_version: INPUTS_VERSION, config, fitted, provenance }.checkpoint(weights)
-    }
-
-    fn weights(checkpoint: &[u8]) -> Result<Weights, nmr_checkpoint::Error> {
-        Manifest::weights(checkpoint)
+        Manifest { config, fitted, provenance }
     }
 }
 
 /// Most residues move little and a few far, so that the error bars also learn what poor geometry looks like.
-fn shaken(example: &Example, noise: f64, random: &mut ChaCha8Rng) -> Vec<DVec3> {
-    let (mut positions, of_protein) = (example.positions.clone(), random.sample::<f64, _>(Exp1));
-    for residue in example.topology.residues() {
+fn shaken(Structure { topology, conformation, .. }: &Structure, noise: f64, random: &mut ChaCha8Rng) -> Conformation {
+    let (mut shaken, of_protein) = (conformation.clone(), random.sample::<f64, _>(Exp1));
+    for residue in topology.residues() {
         let size = noise * (of_protein * random.sample::<f64, _>(Exp1)).min(10.0);
-        for position in &mut positions[residue.atoms.clone()] {
+        for position in &mut shaken.positions[residue.atoms.clone()] {
             *position += size * DVec3::from([(); 3].map(|()| random.sample(StandardNormal)));
         }
     }
-    example.topology.place_hydrogens(&mut positions);
-    positions
+    topology.place_hydrogens(&mut shaken.positions);
+    shaken
 }
 
 /// Each pair's shift starts at its median, and its error bar at the typical share of its spread.

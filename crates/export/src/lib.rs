@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+mod chains;
+mod format;
+mod frame_array;
+mod json;
+mod magres;
+mod nef;
+mod nmr_star;
+mod per_frame;
+mod refusal;
+mod shiftx2;
+mod sparky;
+mod star;
+mod table;
+mod talos;
+mod tensors;
+
+pub use format::{Format, plain_name};
+pub use frame_array::FrameArray;
+pub use per_frame::PerFrameFile;
+pub use table::{DESCRIPTION_COLUMNS, describe};
+pub use tensors::TensorFormat;
+
+const PROGRAM: &str = concat!("nmr ", env!("CARGO_PKG_VERSION"));

@@ -1,0 +1,77 @@
+//! Writes tables of shifts and tensors.
+
+use std::io::{self, Write};
+
+use nmr_units::Shielding;
+
+use nmr_formats::table::inert;
+use nmr_predict::{Prediction, Row, Site, TENSOR_COLUMNS, TensorPrediction, TensorRow, tensor_numbers};
+
+pub(crate) const SITE_COLUMNS: [&str; 5] = ["chain", "residue_number", "insertion_code", "residue_name", "atom"];
+/// The names of what [`describe`] gives.
+#[rustfmt::skip]
+pub const DESCRIPTION_COLUMNS: [&str; 16] = [
+    "sigma11", "sigma22", "sigma33", "span", "skew", "anisotropy", "asymmetry",
+    "axis11_x", "axis11_y", "axis11_z", "axis22_x", "axis22_y", "axis22_z", "axis33_x", "axis33_y", "axis33_z",
+];
+
+pub(crate) fn write_table(
+    prediction: &Prediction,
+    secondary: bool,
+    delimiter: u8,
+    output: impl Write,
+) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
+    let columns = ["shift", "sigma", "spread", "frames", "flags"].into_iter().chain(secondary.then_some("secondary"));
+    writer.write_record(SITE_COLUMNS.into_iter().chain(columns)).map_err(io_error)?;
+    for row @ Row { site, shift, sigma, spread, frames, flags, .. } in &prediction.rows {
+        let values = [shift.to_string(), ppm(*sigma), ppm(*spread), frames.to_string(), flags.to_string()];
+        let secondary = secondary.then(|| prediction.secondary(row).map(ppm).unwrap_or_default());
+        writer.write_record(site_cells(site).into_iter().chain(values).chain(secondary)).map_err(io_error)?;
+    }
+    writer.flush()
+}
+
+pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, output: impl Write) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
+    let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags"];
+    writer
+        .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest].concat())
+        .map_err(io_error)?;
+    for TensorRow { site, tensor, position, file_atom, spread, frames, flags } in &prediction.rows {
+        let description = describe(*tensor);
+        let (shape, axes) = description.split_at(7);
+        let described = tensor_numbers(*tensor).into_iter().chain(shape.iter().copied()).map(ppm);
+        let axes = axes.iter().map(|value| format!("{value:.5}"));
+        let position = position.map(|value| format!("{value:.3}"));
+        let rest =
+            [inert(file_atom.as_deref().unwrap_or_default()), ppm(*spread), frames.to_string(), flags.to_string()];
+        let cells = site_cells(site).into_iter().chain(described).chain(axes).chain(position).chain(rest);
+        writer.write_record(cells).map_err(io_error)?;
+    }
+    writer.flush()
+}
+
+/// A tensor's principal values, shape and axes, in the order of [`DESCRIPTION_COLUMNS`].
+pub fn describe(tensor: Shielding) -> Vec<f64> {
+    let principal = tensor.principal();
+    let shape = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
+    [&principal.values, &shape[..], principal.axes.as_flattened()].concat()
+}
+
+pub(crate) fn ppm(value: f64) -> String {
+    format!("{value:.3}")
+}
+
+/// Keeps the kind of an error, by which a caller knows a closed pipe.
+pub(crate) fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+pub(crate) fn site_cells(Site { residue, residue_name, atom }: &Site) -> [String; 5] {
+    let insertion = residue.insertion.map(String::from).unwrap_or_default();
+    [inert(&residue.chain), residue.number.to_string(), inert(&insertion), (*residue_name).into(), atom.to_string()]
+}

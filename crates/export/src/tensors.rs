@@ -1,0 +1,54 @@
+//! The formats of a table of tensors.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use nmr_predict::TensorPrediction;
+
+use crate::table::write_tensor_table;
+use crate::{json, magres, plain_name};
+
+/// A layout of a file of tensors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TensorFormat {
+    /// This program's own table.
+    #[default]
+    Csv,
+    /// The same with tabs.
+    Tsv,
+    /// The same rows, as JSON.
+    Json,
+    /// What ASE, Soprano and MagresView read.
+    Magres,
+}
+
+impl TensorFormat {
+    const ENDINGS: [(Self, &str); 4] =
+        [(Self::Csv, ".csv"), (Self::Tsv, ".tsv"), (Self::Json, ".json"), (Self::Magres, ".magres")];
+
+    /// The endings of the formats' files, with their dots.
+    pub fn endings() -> impl Iterator<Item = &'static str> {
+        Self::ENDINGS.into_iter().map(|own| own.1)
+    }
+
+    /// The format that a file's name asks for, less any `.gz`. Any other name gets CSV.
+    pub fn of_path(path: &Path) -> Self {
+        Self::ENDINGS.iter().find(|own| plain_name(path).ends_with(own.1)).map_or(Self::Csv, |own| own.0)
+    }
+
+    /// Writes a prediction.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `output` does.
+    pub fn write(self, prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
+        let mut output = BufWriter::new(output);
+        match self {
+            Self::Csv => write_tensor_table(prediction, b',', &mut output),
+            Self::Tsv => write_tensor_table(prediction, b'\t', &mut output),
+            Self::Json => json::write_tensors(prediction, &mut output),
+            Self::Magres => magres::write(prediction, &mut output),
+        }?;
+        output.flush()
+    }
+}

@@ -1,0 +1,51 @@
+//! Prepares blocks once for a topology, and measures each of its conformations.
+
+use nmr_molecule::{Conformation, DVec3, Topology};
+
+use crate::block::Measure;
+use crate::connectivity::Connectivity;
+use crate::shared::{FrameMeasurements, SharedPreparation};
+use crate::{
+    Block, ElectronicPair, Extras, GraphConfig, Measurements, ModelBatch, NeighbourGraph, PUBLISHED_BLOCKS, block,
+};
+
+/// Measures the conformations of one topology.
+pub struct Featuriser {
+    connectivity: Connectivity,
+    blocks: Vec<(&'static Block, Option<Measure>)>,
+}
+
+impl Featuriser {
+    /// Prepares the [`PUBLISHED_BLOCKS`].
+    pub fn new(topology: &Topology) -> Self {
+        Self::with_blocks(topology, PUBLISHED_BLOCKS.into_iter().filter_map(block))
+    }
+
+    /// Prepares these blocks, and does no work for any other.
+    pub fn with_blocks(topology: &Topology, blocks: impl IntoIterator<Item = &'static Block>) -> Self {
+        let connectivity = Connectivity::new(topology);
+        let shared = SharedPreparation::new(topology, &connectivity);
+        let blocks = blocks.into_iter().map(|block| (block, block.prepare.map(|prepare| prepare(&shared)))).collect();
+        Self { connectivity, blocks }
+    }
+
+    /// Measures one conformation of the topology, and finds its graph if there are settings for one.
+    pub fn batch(&self, conformation: &Conformation, graph: Option<&GraphConfig>) -> ModelBatch {
+        self.batch_with(conformation, graph, Extras::default())
+    }
+
+    /// Does the same as [`Self::batch`], and adds what other programs computed for the conformation.
+    pub fn batch_with(&self, conformation: &Conformation, graph: Option<&GraphConfig>, extras: Extras) -> ModelBatch {
+        let (Conformation { positions, hetero_positions, .. }, connectivity) = (conformation, &self.connectivity);
+        let frame = FrameMeasurements { positions, hetero_positions, connectivity, parts: Default::default() };
+        let values = |measure: &Option<Measure>| measure.as_ref().map(|measure| measure(&frame)).unwrap_or_default();
+        let blocks = self.blocks.iter().map(|(block, measure)| (*block, values(measure))).collect();
+        let measurements = Measurements { atoms: positions.len(), residues: connectivity.neighbours().len(), blocks };
+        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config, &extras.pairs)), extras }
+    }
+
+    /// Finds the graph alone, with an edge of weight 1 for each of `pairs`, which are in the order of their receivers.
+    pub fn graph(&self, positions: &[DVec3], config: &GraphConfig, pairs: &[ElectronicPair]) -> NeighbourGraph {
+        NeighbourGraph::new(&self.connectivity, positions, config, pairs)
+    }
+}
