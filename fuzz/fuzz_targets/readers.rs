@@ -94,7 +94,7 @@ fn check_trajectory(data: &[u8]) {
     let (Ok(mut read), Ok(mut skipped)) = (open(), open()) else { return };
     while let Ok(frame) = read.next_frame() {
         assert_eq!(skipped.skip_frame().ok(), Some(frame.is_some()));
-        let Some(frame) = frame else { return assert_eq!(read.cut(), skipped.cut()) };
+        let Some(frame) = frame else { return assert_eq!(read.truncation(), skipped.truncation()) };
         check_frame(&frame, read.atoms());
     }
 }

@@ -37,7 +37,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
-        module.add("FLAGS", Flag::ALL.map(Flag::name))
+        module.add("FLAGS", Vec::from_iter(Flag::all().map(Flag::name)))
     }
 
     #[pyfunction]
@@ -57,16 +57,16 @@ mod _native {
     }
 
     /// The selected frames in stretches of `size`, each with its start unless that is in a text file, and the warnings
-    /// of files that are cut.
+    /// of files that are truncated.
     #[pyfunction]
     fn divide(py: Python, files: Files, size: NonZeroUsize) -> PyResult<(Vec<Chunk>, Vec<String>)> {
-        let (stretches, cuts) = py.detach(|| files.input().divide(size)).map_err(exception)?;
+        let (stretches, truncations) = py.detach(|| files.input().divide(size)).map_err(exception)?;
         let chunk = |Stretch { frames: FrameRange { start, stop, step }, start: position }| {
             let numbers =
                 |Position { file, earlier_frames, bookmark }| (file, earlier_frames, bookmark.frame, bookmark.offset);
             ((start, stop, step), position.map(numbers))
         };
-        Ok((stretches.into_iter().map(chunk).collect(), cuts.iter().map(ToString::to_string).collect()))
+        Ok((stretches.into_iter().map(chunk).collect(), truncations.iter().map(ToString::to_string).collect()))
     }
 
     type Chunk = (Slice, Option<Start>);

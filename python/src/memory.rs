@@ -91,15 +91,11 @@ impl Coordinates {
 impl From<Atom> for ListedAtom {
     fn from(atom: Atom) -> Self {
         let [insertion, conformer] = [&atom.insertion, &atom.conformer].map(|text| text.trim().chars().next());
+        let [chain, segment] = [&atom.chain, &atom.segment].map(|text| text.trim().into());
         Self {
             name: atom.name.trim().into(),
             residue_name: atom.residue_name.trim().into(),
-            residue: ResidueId {
-                chain: atom.chain.trim().into(),
-                segment: atom.segment.trim().into(),
-                number: atom.number,
-                insertion,
-            },
+            residue: ResidueId { chain, segment, number: atom.number, insertion },
             element: atom.element.trim().to_uppercase().into(),
             conformer,
             occupancy: atom.occupancy,

@@ -31,11 +31,12 @@ impl Files {
     pub fn input(&self) -> Input {
         let (start, stop, step) = self.frames;
         let (trajectories, frames) = (self.trajectories.clone(), FrameRange { start, stop, step });
-        let start = self.start.map(|(file, earlier_frames, frame, offset)| Position {
+        let position = |(file, earlier_frames, frame, offset)| Position {
             file,
             earlier_frames,
             bookmark: Bookmark { frame, offset },
-        });
+        };
+        let start = self.start.map(position);
         Input { trajectories, frames, start, ..Input::structure(Source::Path(self.structure.clone())) }
     }
 }
@@ -62,13 +63,8 @@ impl Request {
     pub fn options(&self) -> PyResult<Options> {
         let (chains, chosen) = (self.chains.clone(), self.chosen.clone());
         let atoms = self.atoms.parse().map_err(PyValueError::new_err)?;
-        Ok(Options {
-            sample: Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() },
-            chains,
-            isolate: self.isolate,
-            atoms,
-            chosen,
-        })
+        let sample = Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() };
+        Ok(Options { sample, chains, isolate: self.isolate, atoms, chosen })
     }
 
     /// Ends early once `stopped`.

@@ -32,8 +32,8 @@ fn labels(Site { residue, residue_name, atom }: &Site, other: Option<&str>, flag
     (residue.chain.to_string(), residue.number, insertion, residue_name, atom.to_string(), other, flags.to_string())
 }
 
-fn notes(cuts: &[impl ToString], notes: &[impl ToString]) -> Vec<String> {
-    cuts.iter().map(ToString::to_string).chain(notes.iter().map(ToString::to_string)).collect()
+fn notes(truncations: &[impl ToString], notes: &[impl ToString]) -> Vec<String> {
+    truncations.iter().map(ToString::to_string).chain(notes.iter().map(ToString::to_string)).collect()
 }
 
 impl Table {
@@ -41,7 +41,7 @@ impl Table {
         Self {
             labels: rows.iter().map(|row| labels(&row.site, prediction.shiftx2_name(row), row.flags)).collect(),
             values: to_bytes(rows.iter().flat_map(|row| [row.frames as f64, row.spread, row.shift.0, row.sigma])),
-            notes: notes(&prediction.cuts, &prediction.notes),
+            notes: notes(&prediction.truncations, &prediction.notes),
             ..Self::default()
         }
     }
@@ -49,11 +49,8 @@ impl Table {
     pub fn of_tensors(prediction @ TensorPrediction { rows, .. }: &TensorPrediction) -> Self {
         let values =
             rows.iter().map(|row| [&[row.frames as f64, row.spread][..], &row.tensor.0, &row.position].concat());
-        Self {
-            labels: rows.iter().map(|row| labels(&row.site, row.file_atom.as_deref(), row.flags)).collect(),
-            values: to_bytes(values.flatten()),
-            notes: notes(&prediction.cuts, &prediction.notes),
-            ..Self::default()
-        }
+        let labels = rows.iter().map(|row| labels(&row.site, row.file_atom.as_deref(), row.flags)).collect();
+        let notes = notes(&prediction.truncations, &prediction.notes);
+        Self { labels, values: to_bytes(values.flatten()), notes, ..Self::default() }
     }
 }

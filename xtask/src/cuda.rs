@@ -16,11 +16,9 @@ pub fn check() -> Result<()> {
     let folder = target()?.join("cuda");
     let home = env::var_os("CUDA_HOME").map_or_else(|| folder.join("toolkit"), PathBuf::from);
     if env::var_os("CUDA_HOME").is_none() && !home.exists() {
-        run(command("micromamba")
-            .args(["create", "--yes", "--channel", "conda-forge", "--prefix"])
-            .arg(&home)
-            .args(PACKAGES))
-        .context("set CUDA_HOME to a CUDA toolkit, or install micromamba to get one")?;
+        let create = ["create", "--yes", "--channel", "conda-forge", "--prefix"];
+        run(command("micromamba").args(create).arg(&home).args(PACKAGES))
+            .context("set CUDA_HOME to a CUDA toolkit, or install micromamba to get one")?;
     }
     let path = env::var_os("PATH").unwrap_or_default();
     // conda-forge keeps the headers, and the stand-in for the driver's library, under `targets`.

@@ -43,11 +43,8 @@ pub fn check() -> Result<()> {
         for (name, prefix, published) in [(format!("{kind:?}, {condition:?}"), "", total)].into_iter().chain(parts) {
             let tensors = variables.iter().filter(|(name, _)| name.starts_with(prefix));
             let counted: usize = tensors.map(|(_, tensor)| tensor.elem_count()).sum();
-            writeln!(
-                out,
-                "{name:34}{counted:10}{published:11}{}",
-                if counted == published { "" } else { "  differs" }
-            )?;
+            let remark = if counted == published { "" } else { "  differs" };
+            writeln!(out, "{name:34}{counted:10}{published:11}{remark}")?;
             differences += usize::from(counted != published);
         }
     }

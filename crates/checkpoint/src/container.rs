@@ -32,7 +32,6 @@ impl Container {
     }
 
     /// Gives the file's contents, with `header` under `key`.
-    ///
     /// # Errors
     /// Fails if a tensor's values do not fill its shape.
     pub fn to_bytes(&self, key: &str, header: &impl Serialize) -> Result<Vec<u8>, Error> {
@@ -42,7 +41,6 @@ impl Container {
     }
 
     /// Reads a file's tensors, and the header under `key`.
-    ///
     /// # Errors
     /// Fails if the file is damaged, has no such header, or is of a format after `newest`.
     pub fn from_bytes(bytes: &[u8], key: &'static str, newest: u64) -> Result<(Self, Value), Error> {
@@ -66,7 +64,6 @@ impl Container {
     }
 
     /// Reads a tensor in half or single precision.
-    ///
     /// # Errors
     /// Fails if it is missing, has another shape or type, or is not all finite.
     pub fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {
@@ -80,7 +77,6 @@ impl Container {
     }
 
     /// Reads a tensor of indices.
-    ///
     /// # Errors
     /// Fails if it is missing, has another shape or type, or holds an index that is not under `limit`.
     pub fn indices(&self, name: &str, shape: &[usize], limit: usize) -> Result<Vec<usize>, Error> {

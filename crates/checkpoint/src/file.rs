@@ -33,10 +33,8 @@ impl Array {
     pub fn stored_rows(&self) -> impl Iterator<Item = (usize, &[f32])> {
         let (width, keeps_all) =
             if let [_, width] = self.shape[..] { (width, false) } else { (self.values.len(), true) };
-        self.values
-            .chunks(width.max(1))
-            .enumerate()
-            .filter(move |(_, row)| keeps_all || row.iter().any(|&own| own != 0.0))
+        let rows = self.values.chunks(width.max(1)).enumerate();
+        rows.filter(move |(_, row)| keeps_all || row.iter().any(|&own| own != 0.0))
     }
 }
 
@@ -68,7 +66,6 @@ struct Header {
 
 impl<M: Serialize + DeserializeOwned> Checkpoint<M> {
     /// Gives the file's contents. `kind` says what it holds, such as "shift model".
-    ///
     /// # Errors
     /// Fails if a tensor's values do not fill its shape.
     pub fn to_bytes(&self, kind: &str, precision: Precision) -> Result<Vec<u8>, Error> {
@@ -85,14 +82,11 @@ impl<M: Serialize + DeserializeOwned> Checkpoint<M> {
             }
         }
         let manifest = serde_json::to_string(&self.manifest)?;
-        file.to_bytes(
-            KEY,
-            &Header { format: FORMAT_VERSION, kind: kind.into(), checksum: file.checksum(&manifest), manifest },
-        )
+        let checksum = file.checksum(&manifest);
+        file.to_bytes(KEY, &Header { format: FORMAT_VERSION, kind: kind.into(), checksum, manifest })
     }
 
     /// Reads a file's contents, whose manifest has not changed between formats.
-    ///
     /// # Errors
     /// Fails if the file is damaged, newer than this program, or not of this `kind`.
     pub fn from_bytes(bytes: &[u8], kind: &str) -> Result<Self, Error> {
@@ -100,7 +94,6 @@ impl<M: Serialize + DeserializeOwned> Checkpoint<M> {
     }
 
     /// Reads a file's contents. One of an older format goes through `migrate` first.
-    ///
     /// # Errors
     /// Fails as [`Self::from_bytes`] does.
     pub fn migrated(bytes: &[u8], kind: &str, migrate: fn(&mut Checkpoint<Value>)) -> Result<Self, Error> {

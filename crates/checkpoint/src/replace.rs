@@ -26,6 +26,8 @@ impl Replacement {
     /// Starts to replace `path`. A symbolic link is followed, and an existing file's permissions are kept.
     ///
     /// A device, a pipe, or an open descriptor such as `/dev/stdout` is written to, and nothing is replaced.
+    /// # Errors
+    /// Fails if the folder cannot be written to, or if no program reads the pipe.
     pub fn new(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         let descriptor = descriptor(path);
@@ -43,6 +45,8 @@ impl Replacement {
     }
 
     /// Puts the new contents in place.
+    /// # Errors
+    /// Fails if the contents cannot be written out. The old file is then untouched.
     pub fn commit(self) -> io::Result<()> {
         let file = self.writer.into_inner()?;
         if let Some((temporary, target)) = self.rename {
@@ -53,6 +57,8 @@ impl Replacement {
     }
 
     /// Replaces `path` with `bytes`.
+    /// # Errors
+    /// Fails as [`Self::new`] and [`Self::commit`] do.
     pub fn with_bytes(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let mut replacement = Self::new(path)?;
         replacement.write_all(bytes)?;

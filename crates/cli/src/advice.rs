@@ -12,13 +12,9 @@ pub fn with_advice(error: &Error, input: Option<&Input>, options: &Options) -> S
         words.extend(trajectories.iter().map(|path| format!("--trajectory={}", path.display())));
     }
     words.extend((options.sample != Sample::default()).then(|| format!("--ph={}", options.sample.ph.value())));
-    words.extend(
-        options
-            .isolate
-            .then(|| [format!("--chain={}", options.chains.join(",")), "--isolate".into()])
-            .into_iter()
-            .flatten(),
-    );
+    if options.isolate {
+        words.extend([format!("--chain={}", options.chains.join(",")), "--isolate".into()]);
+    }
     explain(error, &words, ("-o", ".safetensors"))
 }
 

@@ -53,10 +53,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let model = chosen_model(arguments.model.as_deref(), device)?;
     let (corpus, frames) = (arguments.data.shifts()?, arguments.frames.unwrap_or_default());
     let mut destinations = Destinations::new(corpus.paths().chain(&arguments.model));
-    arguments
-        .residuals
-        .iter()
-        .try_for_each(|path| destinations.claim(path, &[".csv"], &Source::Path(arguments.data.data.clone())))?;
+    let manifest = Source::Path(arguments.data.data.clone());
+    arguments.residuals.iter().try_for_each(|path| destinations.claim(path, &[".csv"], &manifest))?;
     let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames);
     let evaluation = evaluation.map_err(|error| arguments.data.advised(error, None))?;
     evaluation.omissions.iter().for_each(tell);

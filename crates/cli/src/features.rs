@@ -75,25 +75,14 @@ fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<
     let (whole, trajectory) = (Input::structure(source(file)), expand(trajectory));
     let input = Input { trajectories: trajectory.clone(), frames: frames.unwrap_or_default(), ..whole };
     Destinations::new(trajectory.iter().chain([file])).claim(output, &[".safetensors"], &input.structure)?;
-    let options = Options {
-        sample: Sample { ph: ph.map(Ph::Given).unwrap_or_default() },
-        chains: chain.clone(),
-        isolate: *isolate,
-        ..Options::default()
-    };
+    let sample = Sample { ph: ph.map(Ph::Given).unwrap_or_default() };
+    let options = Options { sample, chains: chain.clone(), isolate: *isolate, ..Options::default() };
     let (conformer, notes, more) = input.open()?.conformer(&options)?;
-    let more = more.then(|| {
-        format!(
-            "used only frame {0}; choose the same with --frames {0}:{1}",
-            input.frames.start,
-            input.frames.start + 1
-        )
-    });
-    notes
-        .iter()
-        .map(ToString::to_string)
-        .chain(more)
-        .for_each(|line| tell(format_args!("{}: {line}", input.structure)));
+    let first = input.frames.start;
+    let more = more.then(|| format!("used only frame {first}; choose the same with --frames {first}:{}", first + 1));
+    for line in notes.iter().map(ToString::to_string).chain(more) {
+        tell(format_args!("{}: {line}", input.structure));
+    }
     write(arguments, &conformer, output)
 }
 

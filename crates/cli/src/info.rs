@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use nmr_inputs::{EncoderSettings, FittedInputs};
-use nmr_predict::{Head, Manifest, Model, TensorModel, Trained};
+use nmr_predict::{Head, Manifest, Model, Provenance, TensorModel, TensorProvenance, Trained};
 use nmr_shift::Encoders;
 use nmr_train::Parent;
 
@@ -45,10 +45,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn encoder(EncoderSettings { channels, radial_width, graph, .. }: &EncoderSettings) -> String {
-    format!(
-        "{channels} channels of each rank, radial width {radial_width}, {} neighbours within {} Å",
-        graph.neighbours, graph.cutoff
-    )
+    let (count, cutoff) = (graph.neighbours, graph.cutoff);
+    format!("{channels} channels of each rank, radial width {radial_width}, {count} neighbours within {cutoff} Å")
 }
 
 fn reads(inputs: &FittedInputs) -> String {
@@ -61,13 +59,8 @@ fn blocks(inputs: &FittedInputs) -> String {
 
 /// Counts the weights that a checkpoint stores.
 fn parameters<H: Head>(model: &Trained<H>) -> Result<String> {
-    Ok(model
-        .weights()?
-        .values()
-        .flat_map(|array| array.stored_rows())
-        .map(|row| row.1.len())
-        .sum::<usize>()
-        .to_string())
+    let stored: usize = model.weights()?.values().flat_map(|array| array.stored_rows()).map(|row| row.1.len()).sum();
+    Ok(stored.to_string())
 }
 
 fn by_role(errors: impl Iterator<Item = (&'static str, f64)>, unit: &str) -> String {
@@ -76,7 +69,7 @@ fn by_role(errors: impl Iterator<Item = (&'static str, f64)>, unit: &str) -> Str
 }
 
 fn shift(name: String, model: &Model) -> Result<Description> {
-    let Manifest { config, fitted, provenance: trained } = model.manifest();
+    let Manifest { config, fitted, provenance: trained @ Provenance { entries, steps, .. } } = model.manifest();
     let encoders = match config.encoders {
         Encoders::Off => "off".into(),
         Encoders::Shared => format!("one shared; {}", encoder(&config.encoder())),
@@ -91,17 +84,15 @@ fn shift(name: String, model: &Model) -> Result<Description> {
         ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
         ("atom types", fitted.measured_pairs.len().to_string()),
-        (
-            "trained on",
-            format!("{} shifts of {} entries, for {} steps", trained.shifts, trained.entries.len(), trained.steps),
-        ),
+        ("trained on", format!("{} shifts of {} entries, for {steps} steps", trained.shifts, entries.len())),
         ("validation MAE", by_role(trained.validation_mae.iter().map(|(role, &mae)| (role.name(), mae)), " ppm")),
     ];
-    Ok((lines, trained.entries.clone()))
+    Ok((lines, entries.clone()))
 }
 
 fn shielding(name: String, model: &TensorModel) -> Result<Description> {
     let Manifest { config, fitted, provenance: trained } = model.manifest();
+    let TensorProvenance { entries, steps, validation, .. } = trained;
     let lines = vec![
         ("shielding model", name),
         ("parameters", parameters(model)?),
@@ -110,15 +101,9 @@ fn shielding(name: String, model: &TensorModel) -> Result<Description> {
         ("encoder", encoder(config)),
         ("atom types", fitted.targets.len().to_string()),
         ("theory", trained.theories.join("; ")),
-        (
-            "trained on",
-            format!("{} tensors of {} entries, for {} steps", trained.tensors, trained.entries.len(), trained.steps),
-        ),
-        ("validation MAE", by_role(trained.validation.iter().map(|(role, errors)| (role.name(), errors.mae)), " ppm")),
-        (
-            "traceless error",
-            by_role(trained.validation.iter().map(|(role, errors)| (role.name(), errors.traceless)), ""),
-        ),
+        ("trained on", format!("{} tensors of {} entries, for {steps} steps", trained.tensors, entries.len())),
+        ("validation MAE", by_role(validation.iter().map(|(role, errors)| (role.name(), errors.mae)), " ppm")),
+        ("traceless error", by_role(validation.iter().map(|(role, errors)| (role.name(), errors.traceless)), "")),
     ];
-    Ok((lines, trained.entries.clone()))
+    Ok((lines, entries.clone()))
 }

@@ -51,10 +51,8 @@ struct Job<'a, H: Head> {
 
 pub fn run<H: Head>(arguments: &Arguments, predictor: Predictor<H>) -> Result<()> {
     let inputs = arguments.sources.inputs()?;
-    ensure!(
-        inputs.len() == 1 || arguments.out_dir.is_some(),
-        "several structures need --out-dir DIR, and a trajectory needs --trajectory before it"
-    );
+    let has_destination = inputs.len() == 1 || arguments.out_dir.is_some();
+    ensure!(has_destination, "several structures need --out-dir DIR, and a trajectory needs --trajectory before it");
     let mut job = Job { arguments, predictor, destinations: Destinations::new(arguments.sources.paths()) };
     let Some(folder) = &arguments.out_dir else {
         let output = arguments.output.as_deref().filter(|&path| path != Path::new(STANDARD_STREAM));

@@ -18,8 +18,6 @@ pub fn run(arguments: &job::Arguments, device: &Device) -> Result<()> {
     let model: TensorModel = chosen_model(arguments.sources.model.as_deref(), device)?;
     let format = arguments.output.as_deref().map(TensorFormat::of_path).unwrap_or_default();
     let write = move |prediction: &TensorPrediction, output: &mut dyn Write| format.write(prediction, output);
-    job::run(
-        arguments,
-        Predictor { model, endings: (TensorFormat::endings().collect(), ".csv"), write: &write, report: None },
-    )
+    let endings = (TensorFormat::endings().collect(), ".csv");
+    job::run(arguments, Predictor { model, endings, write: &write, report: None })
 }

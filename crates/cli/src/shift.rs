@@ -41,10 +41,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let format = arguments.format.or(arguments.job.output.as_deref().map(Format::of_path)).unwrap_or_default();
     let name = format.name();
-    ensure!(
-        !arguments.secondary || format.holds_secondary(),
-        "{name} has no column for --secondary: write csv, json or sparta"
-    );
+    let fits = !arguments.secondary || format.holds_secondary();
+    ensure!(fits, "{name} has no column for --secondary: write csv, json or sparta");
     if let Some(atoms) = format.keeps() {
         tell(format_args!("{name} holds only {atoms}"));
     }

@@ -52,25 +52,22 @@ impl Sources {
     pub fn inputs(&self) -> Result<Vec<Input>> {
         let weights = self.weights.as_deref().map(Weights::read).transpose()?;
         let (extras, trajectories) = (InputFiles::read(&self.inputs)?, expand(&self.trajectory));
-        let input = |file: &PathBuf| Input {
-            structure: source(file),
-            trajectories: trajectories.clone(),
+        let common = Input {
+            trajectories,
             frames: self.frames.unwrap_or_default(),
             start: None,
-            weights: weights.clone(),
-            extras: extras.clone(),
+            weights,
+            extras,
+            structure: Source::Stdin,
         };
+        let input = |file: &PathBuf| Input { structure: source(file), ..common.clone() };
         Ok(expand(&self.files).iter().map(input).collect())
     }
 
     pub fn options(&self) -> Options {
-        Options {
-            sample: Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() },
-            chains: self.chain.iter().map(|id| id.trim().into()).collect(),
-            isolate: self.isolate,
-            atoms: self.atoms.clone().unwrap_or_default(),
-            chosen: None,
-        }
+        let sample = Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() };
+        let (chains, isolate) = (self.chain.iter().map(|id| id.trim().into()).collect(), self.isolate);
+        Options { sample, chains, isolate, atoms: self.atoms.clone().unwrap_or_default(), chosen: None }
     }
 
     /// What to tell the user beside a prediction's own warnings.

@@ -84,11 +84,8 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
         }
         Command::Join { models, data, out } => {
             let corpus = data.shifts()?;
-            Destinations::new(corpus.paths().chain(models)).claim(
-                out,
-                &[".safetensors"],
-                &Source::Path(data.data.clone()),
-            )?;
+            let mut destinations = Destinations::new(corpus.paths().chain(models));
+            destinations.claim(out, &[".safetensors"], &Source::Path(data.data.clone()))?;
             let named = models.iter().map(|path| Ok((path.display().to_string(), Model::named(path)?)));
             let bytes = nmr_train::join(&named.collect::<Result<Vec<_>>>()?, &corpus)
                 .map_err(|error| data.advised(error, None))?;
@@ -144,9 +141,7 @@ fn supervise(
 
 fn describe(EpochMetrics { stage, epoch, loss, mae, tensors, .. }: &EpochMetrics) -> String {
     let errors: String = mae.iter().map(|(role, mae)| format!(", {} {mae:.3}", role.name())).collect();
-    let both: String = tensors
-        .iter()
-        .map(|(role, errors)| format!(", {} {:.2} and {:.1}%", role.name(), errors.mae, 100.0 * errors.traceless))
-        .collect();
+    let errors_of = tensors.iter().map(|(role, own)| (role.name(), own.mae, 100.0 * own.traceless));
+    let both: String = errors_of.map(|(role, mae, percent)| format!(", {role} {mae:.2} and {percent:.1}%")).collect();
     format!("stage {stage}, epoch {epoch}: loss {loss:.4}{errors}{both}")
 }

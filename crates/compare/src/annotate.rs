@@ -11,7 +11,9 @@ const REMARKS: &str = "REMARK 999 B IS THE RMS ERROR OF THE RESIDUE'S SHIFTS, IN
 REMARK 999 A RESIDUE WITH NO MEASURED SHIFT HAS B 0 AND OCCUPANCY 0.5.
 ";
 
-/// The heavy atoms of `proteins`, which are those that the prediction was made for.
+/// Writes the heavy atoms of `proteins`, which are those that the prediction was made for.
+/// # Errors
+/// Fails if a chain's name, a residue's number or a coordinate does not fit the PDB format.
 pub fn annotated_pdb(
     proteins: &[(Protein, Conformation)],
     prediction: &Prediction,

@@ -22,7 +22,7 @@ pub struct ChainMatch {
     pub copies: Vec<SmolStr>,
     /// Its residues that have shifts.
     pub listed: usize,
-    /// Those of them that the first copy has too.
+    /// How many of those residues the first copy has too.
     pub matched: usize,
     /// The list's numbers less the structure's, stretch by stretch.
     pub offsets: Vec<i64>,
@@ -40,11 +40,7 @@ impl fmt::Display for ChainMatch {
         write!(f, "the list matches {chains} at {matched} of the {listed} residues{of}")?;
         match offsets[..] {
             [0] => Ok(()),
-            _ => write!(
-                f,
-                ", with numbers that differ by {}",
-                brief_list(offsets.iter().map(|offset| format!("{offset:+}")))
-            ),
+            _ => write!(f, ", with numbers that differ by {}", brief_list(offsets.iter().map(|by| format!("{by:+}")))),
         }
     }
 }

@@ -21,7 +21,7 @@ pub struct Comparison {
     pub residuals: Vec<Residual>,
     /// The same with one for each peak, and with a methyl's carbon and protons assigned together.
     pub by_peak: Vec<Residual>,
-    /// Those that have shifts.
+    /// The summary of each role that has shifts.
     pub roles: BTreeMap<Role, RoleSummary>,
     /// The offsets of `H`, `C` and `N`, each over all of its roles that are neither mirrored nor out of register.
     pub nuclei: BTreeMap<&'static str, Offset>,
@@ -33,6 +33,8 @@ pub struct Comparison {
 
 impl Comparison {
     /// Matches the list to the prediction's chains, and compares what they have in common.
+    /// # Errors
+    /// Fails as [`Matching::new`] does.
     pub fn new(prediction: &Prediction, list: &ShiftList) -> Result<Self, Error> {
         let (matching, sequence) = (Matching::to_prediction(list, prediction)?, &prediction.sequence[..]);
         let estimates = prediction.estimates();
@@ -70,7 +72,7 @@ impl Comparison {
         self.roles.get(&residual.role).filter(|_| sound).map(|role| residual.error() - role.correction)
     }
 
-    /// The same in error bars.
+    /// Gives a residual's corrected error in units of its error bar.
     pub fn z(&self, residual: &Residual) -> Option<f64> {
         self.corrected(residual).map(|error| error / residual.sigma)
     }

@@ -1,6 +1,6 @@
 //! Why there is no comparison.
 
-/// Each message names the file at fault, if that is the list.
+/// Why there is no comparison. Each message names the list, if that is at fault.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {

@@ -63,10 +63,8 @@ impl fmt::Display for Finding {
         let name = self.role().map_or("", Role::name);
         match self {
             Self::Misreferenced { role, offset: Offset { offset, interval } } => {
-                write!(
-                    f,
-                    "{name} is misreferenced: its shifts are {offset:+.2} ± {interval:.2} ppm from the predictions"
-                )?;
+                write!(f, "{name} is misreferenced: its shifts are {offset:+.2} ± {interval:.2} ppm")?;
+                f.write_str(" from the predictions")?;
                 let aliphatic = matches!(role, Role::AlphaCarbon | Role::BetaCarbon | Role::OtherCarbon);
                 f.write_str(if aliphatic && (-1.3..0.0).contains(offset) { "; deuteration does that too" } else { "" })
             }
@@ -79,10 +77,8 @@ impl fmt::Display for Finding {
             Self::Redox { residue, disulfide, shift } => {
                 let [structure, list] =
                     if *disulfide { ["in a disulfide", "reduced"] } else { ["reduced", "oxidised"] };
-                write!(
-                    f,
-                    "Cys {residue} is {structure} in the structure, but its CB at {shift:.1} ppm says that it is {list}"
-                )
+                write!(f, "Cys {residue} is {structure} in the structure, ")?;
+                write!(f, "but its CB at {shift:.1} ppm says that it is {list}")
             }
         }
     }
@@ -126,9 +122,6 @@ pub(crate) fn misreferenced(role: Role, &RoleSummary { count, offset, .. }: &Rol
 pub(crate) fn redox(residual: &Residual, correction: f64, sequence: &[Monomer]) -> Option<Finding> {
     let (residue @ Monomer { id, kind, .. }, shift) = (&sequence[residual.residue], residual.measured - correction);
     let disagrees = if residue.is_oxidised() { shift < CYSTEINE_CB[0] } else { shift > CYSTEINE_CB[1] };
-    (*kind == ResidueKind::Cys && residual.site == "CB" && disagrees).then(|| Finding::Redox {
-        residue: id.clone(),
-        disulfide: residue.is_oxidised(),
-        shift,
-    })
+    let finding = Finding::Redox { residue: id.clone(), disulfide: residue.is_oxidised(), shift };
+    (*kind == ResidueKind::Cys && residual.site == "CB" && disagrees).then_some(finding)
 }

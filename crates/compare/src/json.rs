@@ -18,11 +18,8 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
     });
     let finding = |own: &Finding| json!({"kind": own.kind(), "role": own.role(), "message": own.to_string()});
     let assignment = |&StereoAssignment { residue, sites, swapped }: &StereoAssignment| {
-        in_residue(
-            prediction,
-            residue,
-            json!({"atoms": sites.map(|site| site.0), "shifts": sites.map(|site| site.1), "swapped": swapped}),
-        )
+        let (atoms, shifts) = (sites.map(|site| site.0), sites.map(|site| site.1));
+        in_residue(prediction, residue, json!({"atoms": atoms, "shifts": shifts, "swapped": swapped}))
     };
     let shift = |residual: &Residual| {
         let &Residual { residue, site, role, measured, predicted, sigma, .. } = residual;

@@ -33,11 +33,11 @@ pub enum Reason {
 /// One measured shift that is not compared.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LeftOut {
-    /// Why not.
+    /// Why it is not compared.
     pub reason: Reason,
     /// Its line, atom, residue or chain in the list: whichever the reason concerns.
     pub label: String,
-    /// Known for a sound shift of a known atom.
+    /// Its role, if the shift is sound and its atom is known.
     pub role: Option<Role>,
 }
 

@@ -15,7 +15,7 @@ use crate::{ChainMatch, Error, LeftOut, Observation, Origin, Peak, Reason, chain
 pub struct Matching {
     /// The list's chains that the structure has.
     pub chains: Vec<ChainMatch>,
-    /// There is at least one.
+    /// The shifts that are compared. There is at least one.
     pub observations: Vec<Observation>,
     /// Every other shift of the list.
     pub left_out: Vec<LeftOut>,
@@ -25,7 +25,9 @@ pub struct Matching {
 type Outputs = Vec<Vec<(&'static str, usize)>>;
 
 impl Matching {
-    /// `atoms` are the predicted ones, each with the index of its residue in `sequence` and its PDB v3 name.
+    /// Matches a list to the predicted `atoms`, each with the index of its residue in `sequence` and its PDB v3 name.
+    /// # Errors
+    /// Fails if the list is of another protein, contradicts itself, or has no shift of these atoms.
     pub fn new<'a>(
         list: &ShiftList,
         sequence: &[Monomer],
@@ -60,7 +62,9 @@ impl Matching {
         }
     }
 
-    /// With the rows of a prediction as the atoms.
+    /// Matches a list to the rows of a prediction.
+    /// # Errors
+    /// Fails as [`Self::new`] does.
     pub fn to_prediction(list: &ShiftList, prediction: &Prediction) -> Result<Self, Error> {
         Self::new(list, &prediction.sequence, prediction.rows.iter().map(|row| (row.residue, row.site.atom.as_str())))
     }
@@ -72,11 +76,8 @@ impl Matching {
 
     fn leave(&mut self, residue: &ListedResidue, reason: Reason, label: &str) {
         let role = |atom| listed::role(residue.kind?.resolve(atom)?).filter(|_| reason != Reason::LaterList);
-        self.left_out.extend(residue.shifts.iter().map(|shift| LeftOut {
-            reason,
-            label: label.into(),
-            role: role(&shift.atom),
-        }));
+        let roles = residue.shifts.iter().map(|shift| role(&shift.atom));
+        self.left_out.extend(roles.map(|role| LeftOut { reason, label: label.into(), role }));
     }
 
     fn add(
@@ -110,11 +111,8 @@ impl Matching {
                 self.observations.push(Observation { residue: place, origin, role, peaks });
             } else {
                 let label = |peak: &Peak| format!("{} {}", residue.label(), peak.site);
-                self.left_out.extend(peaks.iter().map(|peak| LeftOut {
-                    reason: Reason::NotPredicted,
-                    label: label(peak),
-                    role: Some(role),
-                }));
+                let (reason, role) = (Reason::NotPredicted, Some(role));
+                self.left_out.extend(peaks.iter().map(|peak| LeftOut { reason, label: label(peak), role }));
             }
         }
     }

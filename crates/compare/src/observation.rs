@@ -1,4 +1,4 @@
-//! Measured peaks, and the predictions that they are held against.
+//! Measured peaks, and the predictions that they are compared with.
 
 use nmr_shift::{Estimate, Role};
 
@@ -12,7 +12,7 @@ pub struct Peak {
     pub site: &'static str,
     /// Indices among the predicted atoms.
     pub outputs: Vec<usize>,
-    /// In ppm.
+    /// The measured shift, in ppm.
     pub shift: f64,
     /// For a lone value of a geminal pair, which of the two the list gives it to, unless it is for both.
     pub member: Option<usize>,
@@ -25,26 +25,26 @@ pub struct Observation {
     pub residue: usize,
     /// Its residue in the list.
     pub origin: Origin,
-    /// That of its atoms.
+    /// The role of its atoms.
     pub role: Role,
-    /// One or two.
+    /// Its one or two peaks.
     pub peaks: Vec<Peak>,
 }
 
 /// A measured shift beside its prediction, in ppm.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Residual {
-    /// As in [`Observation`].
+    /// The index of its residue in the structure's sequence, in the first of any copies.
     pub residue: usize,
-    /// As in [`Observation`].
+    /// Its residue in the list.
     pub origin: Origin,
     /// The predicted site, or `HA` for glycine's two.
     pub site: &'static str,
-    /// That of its atoms.
+    /// The role of its atoms.
     pub role: Role,
     /// The predicted atoms.
     pub outputs: Vec<usize>,
-    /// From the list.
+    /// The shift that the list gives.
     pub measured: f64,
     /// The mean of the atoms.
     pub predicted: f64,
@@ -60,7 +60,7 @@ impl Peak {
 }
 
 impl Observation {
-    /// For each peak's prediction, the measured shift that it is held against when low goes with low and high with
+    /// For each peak's prediction, the measured shift that it is compared with when low goes with low and high with
     /// high.
     pub fn best_assignment(&self, predicted: &[f64]) -> Vec<f64> {
         let mut shifts: Vec<_> = self.peaks.iter().map(|peak| peak.shift).collect();
@@ -79,7 +79,7 @@ impl Observation {
         pairs.map(|(peak, shift)| self.residual(Peak { shift, ..peak.clone() }, estimates)).collect()
     }
 
-    /// One for each peak, under the best assignment, but glycine's two count as one HA, mean against mean.
+    /// Gives a residual for each peak, under the best assignment. Glycine's two count as one HA, mean against mean.
     pub fn residuals(&self, estimates: &[Estimate]) -> Vec<Residual> {
         if self.role != Role::AlphaHydrogen {
             return self.by_peak(estimates);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::observation::Origin;
 use crate::{Comparison, Error, OUTLIER};
 
-/// One structure's place.
+/// One structure's place in a ranking.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Rank {
     /// What it was added as.
@@ -50,7 +50,9 @@ impl Ranking {
         self.names.len()
     }
 
-    /// The best first.
+    /// Ranks the structures, the best first.
+    /// # Errors
+    /// Fails if they have no measured shift in common.
     pub fn finish(mut self) -> Result<Vec<Rank>, Error> {
         let structures = self.names.len();
         self.shifts.retain(|_, shift| shift.0.len() == structures);

@@ -75,16 +75,9 @@ impl RoleSummary {
         let secondary = |own: &&Residual| {
             random_coil(sequence, own.residue, own.site).map(|coil| [own.measured - coil, own.predicted - coil])
         };
-        Self {
-            count,
-            mae: mean(0.0, 1),
-            rmse: mean(0.0, 2).sqrt(),
-            correlation: correlation(&residuals.iter().filter_map(secondary).collect::<Vec<_>>()),
-            offset,
-            correction,
-            corrected_mae: mean(correction, 1),
-            corrected_rmse: mean(correction, 2).sqrt(),
-        }
+        let correlation = correlation(&residuals.iter().filter_map(secondary).collect::<Vec<_>>());
+        let [(mae, rmse), (corrected_mae, corrected_rmse)] = [0.0, correction].map(|k| (mean(k, 1), mean(k, 2).sqrt()));
+        Self { count, mae, rmse, correlation, offset, correction, corrected_mae, corrected_rmse }
     }
 }
 

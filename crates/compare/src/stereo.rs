@@ -37,11 +37,9 @@ pub(crate) fn suggestions(
     let suggestion = |(observation, residuals): &(&Observation, Vec<Residual>)| {
         let [one, other] = &residuals[..] else { return None };
         // For this pair alone, the shift models and DFT disagree on which is which.
-        ((sequence[one.residue].kind, one.site) != (ResidueKind::Pro, "HB2")).then(|| StereoAssignment {
-            residue: observation.residue,
-            sites: [one, other].map(|own| (own.site, own.measured)),
-            swapped: *swapped,
-        })
+        let sites = [one, other].map(|own| (own.site, own.measured));
+        let is_trusted = (sequence[one.residue].kind, one.site) != (ResidueKind::Pro, "HB2");
+        is_trusted.then_some(StereoAssignment { residue: observation.residue, sites, swapped: *swapped })
     };
     parts.iter().filter_map(suggestion).collect()
 }

@@ -20,6 +20,8 @@ impl Dropout {
     }
 
     /// Drops some values, and scales the others to keep the mean.
+    /// # Errors
+    /// Fails if the device does.
     pub fn apply(&mut self, values: Tensor) -> Result<Tensor> {
         let Some((rate, generator)) = &mut self.0 else { return Ok(values) };
         let mask = (0..values.elem_count()).map(|_| f32::from(generator.random::<f32>() >= *rate) / (1.0 - *rate));

@@ -22,6 +22,8 @@ impl Encoder {
     pub const LAYERS: usize = 3;
 
     /// Takes the tensors `embeddings.<name>` and `layers.<index>.*` from `vb`.
+    /// # Errors
+    /// Fails if the configuration is invalid, or a tensor is missing or has another shape.
     pub fn new(config: &EncoderConfig, vb: VarBuilder) -> Result<Self> {
         let layer =
             |index| MessageLayer::new(config.layer_shape(index), config.pair.as_ref(), vb.pp("layers").pp(index));
@@ -30,6 +32,8 @@ impl Encoder {
     }
 
     /// Takes only the embedding tables, for a model that passes no messages.
+    /// # Errors
+    /// Fails as [`Self::new`] does.
     pub fn embeddings_only(config: &EncoderConfig, vb: VarBuilder) -> Result<Self> {
         if config.measurements.channels(0) == 0 || config.measurements.highest_rank() > Some(2) {
             bail!("the measurements must have a scalar and no rank above 2, but are `{}`", config.measurements);
@@ -40,18 +44,16 @@ impl Encoder {
             if !names.insert(&table.name) || table.rows == 0 || table.columns == 0 {
                 bail!("the embedding `{}` is empty or is listed twice", table.name);
             }
-            embeddings.push(vb.pp("embeddings").get_with_hints(
-                (table.rows, table.columns),
-                &table.name,
-                STANDARD_NORMAL,
-            )?);
+            let shape = (table.rows, table.columns);
+            embeddings.push(vb.pp("embeddings").get_with_hints(shape, &table.name, STANDARD_NORMAL)?);
         }
         Ok(Self { measured_channels: config.measured_channels(), embeddings, layers: Vec::new() })
     }
 
-    /// The first layer's input. `labels` holds one `u32` tensor `[atoms]` for each table.
-    ///
-    /// Its scalars are the measured ones, then the embeddings, then the norms of the directional measurements.
+    /// Builds the first layer's input. Its scalars are the measured ones, then the embeddings, then the norms of the
+    /// directional measurements. `labels` holds one `u32` tensor `[atoms]` for each table.
+    /// # Errors
+    /// Fails if the labels or the measurements do not fit the configuration.
     pub fn embed(&self, labels: &[Tensor], measurements: &Features) -> Result<Features> {
         measurements.expect_channels(self.measured_channels, "the encoder")?;
         let mut scalars = [vec![measurements.scalars.clone()], self.embedded(labels)?].concat();
@@ -59,7 +61,9 @@ impl Encoder {
         Ok(Features { scalars: Tensor::cat(&scalars, 1)?, ..measurements.clone() })
     }
 
-    /// Each table's rows for these labels.
+    /// Looks up these labels in each table.
+    /// # Errors
+    /// Fails if they do not fit the tables.
     pub fn embedded(&self, labels: &[Tensor]) -> Result<Vec<Tensor>> {
         if labels.len() != self.embeddings.len() {
             bail!("the encoder reads {} labels, not {}", self.embeddings.len(), labels.len());
@@ -72,6 +76,8 @@ impl Encoder {
 
     /// A copy for atoms that always have these labels, on the CPU and with weights that no longer change. It has done
     /// the labels' share of the first layer, which takes 20 × channels × (radial width + 1) bytes an atom.
+    /// # Errors
+    /// Fails as [`Self::embedded`] does.
     pub fn for_labels(&self, labels: &[Tensor]) -> Result<Self> {
         let mut copy = self.clone();
         if let Some(first) = copy.layers.first_mut() {
@@ -82,6 +88,8 @@ impl Encoder {
 
     /// Runs layer 0, 1 or 2. With `receivers`, which must be distinct and ascending, it computes and returns only
     /// those atoms' rows.
+    /// # Errors
+    /// Fails if there is no such layer, or the input or the receivers do not fit it.
     pub fn layer(
         &self,
         index: usize,
@@ -95,6 +103,8 @@ impl Encoder {
     }
 
     /// Runs every layer on the result of [`Self::embed`].
+    /// # Errors
+    /// Fails if the input does not fit the first layer.
     pub fn forward(&self, input: &Features, edges: &Edges, form: Form) -> Result<Features> {
         self.layers.iter().try_fold(input.clone(), |features, layer| layer.forward(&features, edges, None, form))
     }

@@ -19,16 +19,22 @@ pub struct Features {
 impl Features {
     /// One value for each channel that no rotation changes: the scalars, the norms of the vectors, then the norms
     /// of rank 2.
+    /// # Errors
+    /// Fails if the tensors' shapes do not fit together.
     pub fn invariants(&self) -> Result<Tensor> {
         Tensor::cat(&[vec![self.scalars.clone()], self.norms()?].concat(), 1)
     }
 
     /// For ranks 1 and 2, the dot product of each channel with the same one of `other`. Unlike a norm, it has a sign.
+    /// # Errors
+    /// Fails if `other` has other shapes.
     pub fn overlaps(&self, other: &Self) -> Result<Vec<Tensor>> {
         self.directional().zip(other.directional()).map(|(own, other)| (own * other)?.sum(1)).collect()
     }
 
     /// Multiplies each channel as a whole by its factor. `factors` is laid out as [`Self::invariants`].
+    /// # Errors
+    /// Fails if `factors` has another shape.
     pub fn scaled(&self, factors: &Tensor) -> Result<Self> {
         let [scalars, vectors, rank2] = self.channels()?;
         let expected = [self.scalars.dim(0)?, scalars + vectors + rank2];
@@ -44,27 +50,27 @@ impl Features {
         })
     }
 
-    /// The same on a device.
+    /// Moves the features to a device.
+    /// # Errors
+    /// Fails if the device does.
     pub fn to_device(&self, device: &Device) -> Result<Self> {
         let moved = |tensor: &Option<Tensor>| tensor.as_ref().map(|tensor| tensor.to_device(device)).transpose();
-        Ok(Self {
-            scalars: self.scalars.to_device(device)?,
-            vectors: moved(&self.vectors)?,
-            rank2: moved(&self.rank2)?,
-        })
+        let (scalars, vectors) = (self.scalars.to_device(device)?, moved(&self.vectors)?);
+        Ok(Self { scalars, vectors, rank2: moved(&self.rank2)? })
     }
 
-    /// The rows of the given atoms, a `u32` tensor.
+    /// Selects the rows of `atoms`, a `u32` tensor.
+    /// # Errors
+    /// Fails if one is past the last.
     pub fn select(&self, atoms: &Tensor) -> Result<Self> {
         let select = |tensor: &Tensor| tensor.contiguous()?.index_select(atoms, 0);
-        Ok(Self {
-            scalars: select(&self.scalars)?,
-            vectors: self.vectors.as_ref().map(select).transpose()?,
-            rank2: self.rank2.as_ref().map(select).transpose()?,
-        })
+        let [vectors, rank2] = [&self.vectors, &self.rank2].map(|own| own.as_ref().map(select).transpose());
+        Ok(Self { scalars: select(&self.scalars)?, vectors: vectors?, rank2: rank2? })
     }
 
-    /// The channels of ranks 0, 1 and 2. It is an error if the tensors' shapes do not fit together.
+    /// Counts the channels of ranks 0, 1 and 2.
+    /// # Errors
+    /// Fails if the tensors' shapes do not fit together.
     pub fn channels(&self) -> Result<[usize; 3]> {
         let (atoms, scalars) = self.scalars.dims2()?;
         let count = |tensor: &Option<Tensor>, components: usize| match tensor.as_ref().map(Tensor::dims) {
@@ -83,6 +89,8 @@ impl Features {
     }
 
     /// The norm of each vector channel, and of each channel of rank 2.
+    /// # Errors
+    /// Fails if the device does.
     pub fn norms(&self) -> Result<Vec<Tensor>> {
         self.directional().map(|tensor| (tensor.sqr()?.sum(1)? + NORM_FLOOR)?.sqrt()).collect()
     }

@@ -8,6 +8,7 @@ use nmr_kernels::{Convolution, ConvolutionShape, ConvolutionWeights, Edges, Form
 use crate::Features;
 
 pub(crate) const STANDARD_NORMAL: Init = Init::Randn { mean: 0.0, stdev: 1.0 };
+const ZERO: Init = Init::Const(0.0);
 
 /// A convolution with its self-interaction, any electronic-pair product, then the gate.
 #[derive(Clone, Debug)]
@@ -26,11 +27,7 @@ impl MessageLayer {
         let weights = ConvolutionWeights {
             hidden_weight: get(&[width, shape.radial_functions], "radial_hidden.weight", hidden)?,
             // From zero, so that a descriptor which training never sees has no effect.
-            connectivity_weight: get(
-                &[width, shape.connectivity],
-                "radial_hidden.connectivity.weight",
-                Init::Const(0.0),
-            )?,
+            connectivity_weight: get(&[width, shape.connectivity], "radial_hidden.connectivity.weight", ZERO)?,
             hidden_bias: get(&[width], "radial_hidden.bias", hidden)?,
             output_weight: get(&[mixing_weights, width], "radial_output.weight", output)?,
             output_bias: get(&[mixing_weights], "radial_output.bias", output)?,

@@ -27,8 +27,9 @@ impl Parameters {
         Self { seed, loaded: Arc::default(), requested: Arc::default() }
     }
 
-    /// Starts the named tensors from copies of `values`, and draws the rest. Asking for one of them in another shape
-    /// is an error.
+    /// Starts the named tensors from copies of `values`, and draws the rest.
+    /// # Errors
+    /// Fails if a value cannot be converted to single precision.
     pub fn with_values(seed: u64, values: HashMap<String, Tensor>) -> Result<Self> {
         let loaded = values.into_iter().map(|(name, tensor)| Ok((name, tensor.detach().to_dtype(DType::F32)?)));
         Ok(Self { loaded: Arc::new(loaded.collect::<Result<_>>()?), ..Self::seeded(seed) })

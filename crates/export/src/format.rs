@@ -102,8 +102,8 @@ impl Format {
     }
 
     /// Writes a prediction. `secondary` adds each shift less its random-coil value to CSV and JSON.
-    ///
-    /// A result that the format cannot hold is refused as [`io::ErrorKind::InvalidInput`], before anything is written.
+    /// # Errors
+    /// Fails if `output` does, or with [`io::ErrorKind::InvalidInput`] and no output if the format cannot hold it.
     pub fn write(self, prediction: &Prediction, secondary: bool, output: impl Write) -> io::Result<()> {
         let mut output = io::BufWriter::new(output);
         match self {

@@ -18,15 +18,13 @@ pub struct FrameArray<S: Write> {
 }
 
 impl<S: Read + Write + Seek> FrameArray<S> {
-    /// With no frames yet. `store` is empty, and each site has `width` values.
+    /// Starts an array with no frames. `store` is empty, and each site has `width` values.
     pub fn new(store: S, width: usize) -> Self {
         Self { store: BufWriter::new(store), width, layouts: Vec::new(), frames: Vec::new() }
     }
 
     /// Appends a frame.
-    ///
     /// # Errors
-    ///
     /// Fails if the store does.
     pub fn push(&mut self, sites: &[Site], values: impl IntoIterator<Item = f64>) -> io::Result<()> {
         let known = self.layouts.iter().rposition(|layout| layout == sites);
@@ -41,9 +39,7 @@ impl<S: Read + Write + Seek> FrameArray<S> {
     }
 
     /// Shows `visit` each frame's values of `sites`, with NaN for a site that the frame lacks.
-    ///
     /// # Errors
-    ///
     /// Fails if the store or `visit` does.
     pub fn replay(self, sites: &[&Site], mut visit: impl FnMut(&[f64]) -> io::Result<()>) -> io::Result<()> {
         let columns: HashMap<_, _> = sites.iter().copied().zip(0..).collect();

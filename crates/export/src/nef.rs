@@ -38,12 +38,8 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
         let (number, name, linking) = (number(&residue.id), residue.kind.code(), linking(chain, place));
         format!("{index} {} {number} {name} {linking} {} {}", code(chain), variant(residue, linking), residue.cis)
     });
-    write_loop(
-        output,
-        "nef_sequence",
-        "index chain_code sequence_code residue_name linking residue_variant cis_peptide",
-        rows,
-    )?;
+    let tags = "index chain_code sequence_code residue_name linking residue_variant cis_peptide";
+    write_loop(output, "nef_sequence", tags, rows)?;
     let atom = |(chain, place, name): LinkedAtom| {
         let residue = chains[chain].residues[place].1;
         format!("{} {} {} {name}", code(&chains[chain]), number(&residue.id), residue.kind.code())

@@ -32,10 +32,8 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     }
 
     frame(output, ["conditions", "sample_conditions", "Sample_condition_list"], 1, &[])?;
-    let (tags, ph) = (
-        "Type Val Val_units Entry_ID Sample_condition_list_ID",
-        format!("pH {} pH {ENTRY} 1", prediction.sample.ph.value()),
-    );
+    let tags = "Type Val Val_units Entry_ID Sample_condition_list_ID";
+    let ph = format!("pH {} pH {ENTRY} 1", prediction.sample.ph.value());
     write_loop(output, "Sample_condition_variable", tags, [ph].into_iter())?;
     close(output)?;
     frame(output, ["referencing", "chem_shift_reference", "Chem_shift_reference"], 1, &[])?;
@@ -54,10 +52,8 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     ];
     frame(output, ["predicted_chemical_shifts", "assigned_chemical_shifts", "Assigned_chem_shift_list"], 1, &items)?;
     let rows = (1..).zip(&chains).zip(&numbers).flat_map(|((entity, chain), numbers)| {
-        chain
-            .rows
-            .iter()
-            .filter_map(move |row| Some(cells(prediction, [entity, numbers[chain.place(row.residue)?]], row)))
+        let rows = chain.rows.iter();
+        rows.filter_map(move |row| Some(cells(prediction, [entity, numbers[chain.place(row.residue)?]], row)))
     });
     write_loop(output, "Atom_chem_shift", SHIFT_TAGS, (1..).zip(rows).map(|(id, row)| format!("{id} {row}")))?;
     close(output)
@@ -128,11 +124,7 @@ fn cells(prediction: &Prediction, [entity, index]: [usize; 2], row: &Row) -> Str
     let kind = prediction.sequence[*residue].kind;
     let in_ring = !kind.rings().is_empty() && kind.site_of(&site.atom).is_some_and(|site| site.ends_with('%'));
     let (names, ambiguity) = (format!("{} {}", site.residue_name, site.atom), if in_ring { 3 } else { 1 });
-    format!(
-        "{entity} {entity} {index} {index} {names} {} {shift} {sigma:.3} {ambiguity} {} {} {names} {} {ENTRY} 1",
-        isotope(&site.atom),
-        quoted(&site.residue.chain),
-        number(&site.residue),
-        quoted(&flags.to_string())
-    )
+    let (chain, number, details) = (quoted(&site.residue.chain), number(&site.residue), quoted(&flags.to_string()));
+    let atom = format!("{entity} {entity} {index} {index} {names} {}", isotope(&site.atom));
+    format!("{atom} {shift} {sigma:.3} {ambiguity} {chain} {number} {names} {details} {ENTRY} 1")
 }

@@ -35,6 +35,8 @@ enum Layout {
 
 impl PerFrameFile {
     /// Starts a file with these columns for each atom, in the format that its extension names.
+    /// # Errors
+    /// Fails if the extension is neither `csv` nor `npy`, or the folder cannot be written to.
     pub fn create(path: &Path, columns: &[&str]) -> Result<Self, Error> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let start = || -> io::Result<_> {
@@ -49,14 +51,13 @@ impl PerFrameFile {
             writer.write_record(SITE_COLUMNS.iter().chain(columns).chain(&["frame"]))?;
             Ok(Layout::Csv(Box::new(writer)))
         };
-        Ok(Self {
-            path: path.into(),
-            width: columns.len(),
-            layout: start().map_err(|cause| Error::Io { path: path.into(), cause })?,
-        })
+        let layout = start().map_err(|cause| Error::Io { path: path.into(), cause })?;
+        Ok(Self { path: path.into(), width: columns.len(), layout })
     }
 
     /// Appends a frame.
+    /// # Errors
+    /// Fails if the file cannot be written.
     pub fn write(&mut self, FrameValues { index, sites, values, .. }: FrameValues) -> Result<(), Error> {
         let written = match &mut self.layout {
             Layout::Csv(writer) => sites.iter().zip(values.chunks(self.width)).try_for_each(|(site, values)| {
@@ -70,6 +71,8 @@ impl PerFrameFile {
     }
 
     /// Puts the file in place. `sites` are those of the averaged table.
+    /// # Errors
+    /// Fails if the file cannot be written. An older one is then untouched.
     pub fn finish(self, sites: &[&Site]) -> Result<(), Error> {
         let finish = || match self.layout {
             Layout::Csv(writer) => writer.into_inner().map_err(csv::IntoInnerError::into_error)?.commit(),

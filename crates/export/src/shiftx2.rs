@@ -21,13 +21,8 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
             prediction.rows_of(row.residue).iter().find(|other| row.site.atom == "HA2" && other.site.atom == "HA3");
         let mean = twin.map(|twin| ("HA", Shift((row.shift.0 + twin.shift.0) / 2.0)));
         for (name, shift) in mean.into_iter().chain(prediction.shiftx2_name(row).map(|name| (name, row.shift))) {
-            let cells = [
-                inert(&residue.chain),
-                residue.number.to_string(),
-                kind.letter().into(),
-                name.into(),
-                shift.to_string(),
-            ];
+            let (chain, number) = (inert(&residue.chain), residue.number.to_string());
+            let cells = [chain, number, kind.letter().into(), name.into(), shift.to_string()];
             writer.write_record(&cells[first..]).map_err(io_error)?;
         }
     }

@@ -22,10 +22,8 @@ pub(crate) fn write(
     for [heavy, proton] in peaks {
         let kind = prediction.sequence[heavy.residue].kind;
         // A methyl is a pseudo-atom. A ring's two sides have one peak, under the name of the first.
-        let methyl = prediction
-            .peak_name(proton)
-            .and_then(|site| site.strip_suffix('%'))
-            .filter(|_| kind.symmetric_pairs().is_empty());
+        let group = prediction.peak_name(proton).and_then(|site| site.strip_suffix('%'));
+        let methyl = group.filter(|_| kind.symmetric_pairs().is_empty());
         let name = methyl.map_or(proton.site.atom.to_string(), |stem| stem.replacen('H', "Q", 1));
         // Some readers take a bare HB2 for residue 2, so such a name repeats its residue.
         let group = format!("{}{}", kind.letter(), heavy.site.residue.number);

@@ -37,9 +37,7 @@ impl TensorFormat {
     }
 
     /// Writes a prediction.
-    ///
     /// # Errors
-    ///
     /// Fails if `output` does.
     pub fn write(self, prediction: &TensorPrediction, output: impl Write) -> io::Result<()> {
         let mut output = BufWriter::new(output);

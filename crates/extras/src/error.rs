@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use nmr_graph::Producer;
 
-/// Each message names the file or structure at fault.
+/// Why other programs' inputs cannot be made or used. Each message names the file or structure at fault.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {

@@ -14,6 +14,8 @@ use crate::{Conformer, Error, header};
 
 impl Conformer {
     /// The contents of a file of features.
+    /// # Errors
+    /// Fails if a tensor's values do not fill its shape.
     pub fn features(&self) -> Result<Vec<u8>, Error> {
         let (atoms, mut file) = (self.topology.atoms(), Container::default());
         header::add_points(&mut file, "positions", &self.positions);
@@ -27,11 +29,8 @@ impl Conformer {
             (name, Vec::from_iter(labels.iter().map(|row| &row[label as usize]).collect::<BTreeSet<_>>()))
         });
         let rows = labels.iter().flat_map(|row| row.iter().zip(&categories));
-        file.add_integers(
-            "labels",
-            &[atoms.len(), categories.len()],
-            rows.map(|(own, all)| all.1.partition_point(|&k| k < own)),
-        );
+        let rows = rows.map(|(own, all)| all.1.partition_point(|&k| k < own));
+        file.add_integers("labels", &[atoms.len(), categories.len()], rows);
 
         let names = PUBLISHED_BLOCKS.into_iter().chain(["rotamers", "labels", "neighbour_graph"]);
         let blocks: Vec<_> = names.filter_map(block).collect();

@@ -41,6 +41,8 @@ pub struct Supplied {
 
 impl InputFiles {
     /// Reads files that `nmr features` or a helper wrote.
+    /// # Errors
+    /// Fails if a file is damaged, or two hold the same kind of input.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let (mut files, mut absent) = (Vec::<Arc<InputFile>>::new(), None);
         for path in paths.iter().map(AsRef::as_ref) {
@@ -74,15 +76,14 @@ impl InputFiles {
     }
 
     /// Checks that there is a file from each of `producers` and no other, and that each is keyed as `topology`.
+    /// # Errors
+    /// Fails if a producer's file is missing, or is for another protein or version.
     pub fn supply(&self, producers: &[Producer], topology: &Topology) -> Result<Supplied, Error> {
         let keys = if producers.is_empty() { Vec::new() } else { residue_keys(topology) };
+        let missing = |path: &PathBuf| format!("{} does not exist", path.display());
         for producer in producers {
             let cause = match self.files.iter().find(|file| file.slot() == producer.program.slot()) {
-                None => Some(
-                    self.absent
-                        .as_ref()
-                        .map_or("they were not given".into(), |path| format!("{} does not exist", path.display())),
-                ),
+                None => Some(self.absent.as_ref().map_or("they were not given".into(), missing)),
                 Some(file) if !file.producer.is_same(producer) => {
                     Some(format!("{} holds those of {}", file.name, file.producer))
                 }
@@ -107,6 +108,8 @@ impl InputFiles {
 
 impl Supplied {
     /// The inputs for a conformation, whose heavy atoms, and `hydrogens` too, must be where they were computed.
+    /// # Errors
+    /// Fails if the files were computed for other coordinates.
     pub fn at(&self, topology: &Topology, positions: &[DVec3], hydrogens: bool) -> Result<Extras, Error> {
         let mut extras = Extras::default();
         for file in &self.files {
@@ -116,10 +119,8 @@ impl Supplied {
                 moves.find(|own| own.1 > SAME_PLACE && (hydrogens || own.0.element != Element::H))
             {
                 let (name, id) = (&file.name, &topology.residues()[atom.residue].id);
-                let cause = format!(
-                    "{name} is for other coordinates: {} of {id} is {far:.2} Å away, and a file serves one frame",
-                    atom.name
-                );
+                let moved = format!("{} of {id} is {far:.2} Å away", atom.name);
+                let cause = format!("{name} is for other coordinates: {moved}, and a file serves one frame");
                 return Err(Unfit { producer: file.producer.clone(), cause }.into());
             }
             for (all, own) in extras.atoms.iter_mut().zip(&file.values.atoms).filter(|(_, own)| !own.is_empty()) {

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use nmr_formats::{Cut, Source, Trajectory, read_structure};
+use nmr_formats::{Source, Trajectory, Truncation, read_structure};
 use nmr_molecule::{Frame, Listing};
 
 fn main() -> ExitCode {
@@ -37,7 +37,7 @@ fn dump_structure(out: &mut impl Write, source: &Source) -> Result<(), Box<dyn E
         model.listing.iter().try_for_each(|listing| write_listing(out, listing))?;
         write_frame(out, &model.frame)?;
     }
-    Ok(write_cut(out, structure.later_models.cut())?)
+    Ok(write_cut(out, structure.later_models.truncation())?)
 }
 
 fn dump_trajectory(out: &mut impl Write, path: &Path) -> Result<(), Box<dyn Error>> {
@@ -45,7 +45,7 @@ fn dump_trajectory(out: &mut impl Write, path: &Path) -> Result<(), Box<dyn Erro
     while let Some(frame) = trajectory.next_frame()? {
         write_frame(out, &frame)?;
     }
-    Ok(write_cut(out, trajectory.cut())?)
+    Ok(write_cut(out, trajectory.truncation())?)
 }
 
 fn write_listing(out: &mut impl Write, listing: &Listing) -> io::Result<()> {
@@ -75,6 +75,6 @@ fn write_frame(out: &mut impl Write, frame: &Frame) -> io::Result<()> {
     writeln!(out)
 }
 
-fn write_cut(out: &mut impl Write, cut: Option<&Cut>) -> io::Result<()> {
+fn write_cut(out: &mut impl Write, cut: Option<&Truncation>) -> io::Result<()> {
     cut.map_or(Ok(()), |cut| writeln!(out, "cut\t{cut}"))
 }

@@ -71,7 +71,7 @@ pub enum Cause {
     NoFrames,
     /// It ends inside the part that is named.
     #[error("the file is cut short inside {0}")]
-    CutShort(&'static str),
+    Truncated(&'static str),
     /// Its compressed data ends early, so nothing in it can be checked.
     #[error("the bzip2 or gzip data is cut short")]
     CutPacking,
@@ -120,14 +120,14 @@ impl Cause {
 
 /// The report that a file's last frame or model was incomplete and left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cut {
+pub struct Truncation {
     /// The file's name, as it was given.
     pub file: String,
     /// How many whole frames came before it.
     pub whole_frames: usize,
 }
 
-impl fmt::Display for Cut {
+impl fmt::Display for Truncation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: frame {} is cut short; ", self.file, self.whole_frames)?;
         match self.whole_frames {

@@ -41,6 +41,8 @@ pub enum Format {
 
 impl Format {
     /// The format of a file that starts with `head`, once unpacked. The readers look at 64 KiB.
+    /// # Errors
+    /// Names the format if it is one that is not read.
     pub fn of(head: &[u8]) -> Result<Self, Cause> {
         if head.trim_ascii().is_empty() {
             return Err(Cause::Empty);

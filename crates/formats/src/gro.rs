@@ -87,23 +87,19 @@ fn is_box(line: &[u8]) -> bool {
 fn read_atom(lines: &Lines) -> Result<ListedAtom, Cause> {
     let line = lines.text();
     let number = field::number(columns(line, 0..5), "the residue number")?;
-    Ok(ListedAtom {
-        name: field::name(columns(line, 10..15)),
-        residue_name: field::name(columns(line, 5..10)),
-        residue: ResidueId { number, ..ResidueId::default() },
-        line: lines.number(),
-        ..ListedAtom::default()
-    })
+    let (name, residue_name) = (field::name(columns(line, 10..15)), field::name(columns(line, 5..10)));
+    let residue = ResidueId { number, ..ResidueId::default() };
+    Ok(ListedAtom { name, residue_name, residue, line: lines.number(), ..ListedAtom::default() })
 }
 
 impl Reader {
     fn read_box(&mut self, lines: &mut Lines) -> Result<Option<Cell>, Cause> {
         if !lines.advance()? {
-            return Err(Cause::CutShort("a frame, which has no box"));
+            return Err(Cause::Truncated("a frame, which has no box"));
         }
         let fields = box_fields(lines.text());
         if !lines.is_terminated() && self.box_is_cut(lines.text(), &fields) {
-            return Err(Cause::CutShort("the box"));
+            return Err(Cause::Truncated("the box"));
         }
         self.box_fields = fields.len();
         let numbers = fields.iter().map(|text| field::parse(text).filter(|value: &f64| value.is_finite()));

@@ -25,7 +25,7 @@ mod trajectory;
 mod units;
 mod weights;
 
-pub use error::{Cause, Cut, Error, Place};
+pub use error::{Cause, Error, Place, Truncation};
 pub use format::Format;
 pub use models::{Model, Models};
 pub use shift_list::{ListedShift, ShiftList};

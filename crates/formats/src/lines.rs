@@ -57,7 +57,7 @@ impl Lines {
 
     /// Moves to a line that must be there and be whole, as a part of `what`.
     pub fn require(&mut self, what: &'static str) -> Result<&[u8], Cause> {
-        if self.advance()? && self.terminated { Ok(&self.line) } else { Err(Cause::CutShort(what)) }
+        if self.advance()? && self.terminated { Ok(&self.line) } else { Err(Cause::Truncated(what)) }
     }
 
     /// Makes the next `advance` stay on this line.

@@ -8,11 +8,11 @@ use nmr_molecule::{Frame, Listing};
 use crate::lines::Lines;
 use crate::parts::Whole;
 use crate::records::Records;
-use crate::{Cause, Cut, Error};
+use crate::{Cause, Error, Truncation};
 
 /// A text format with one model after another.
 pub(crate) trait ModelReader: Send {
-    /// The next model, or [`Cause::CutShort`] if the file ends inside it.
+    /// The next model, or [`Cause::Truncated`] if the file ends inside it.
     fn next_model(&mut self, lines: &mut Lines) -> Result<Option<Records>, Cause>;
 
     /// After a cut, the atoms that came before it.
@@ -39,7 +39,7 @@ pub struct Models {
     ahead: Option<Result<Records, Cause>>,
     first: Fingerprint,
     whole: usize,
-    cut: Option<Cut>,
+    cut: Option<Truncation>,
 }
 
 impl Models {
@@ -92,7 +92,7 @@ impl Models {
     }
 
     /// After the end: whether the last model was incomplete and left out.
-    pub fn cut(&self) -> Option<&Cut> {
+    pub fn truncation(&self) -> Option<&Truncation> {
         self.cut.as_ref()
     }
 }
@@ -106,13 +106,11 @@ impl Iterator for Models {
                 if !unclosed || listing.atoms.len() >= self.first.atoms =>
             {
                 self.whole += 1;
-                return Some(Ok(Model {
-                    listing: (Fingerprint::of(&listing) != self.first).then_some(listing),
-                    frame,
-                }));
+                let listing = (Fingerprint::of(&listing) != self.first).then_some(listing);
+                return Some(Ok(Model { listing, frame }));
             }
-            Some(Ok(_) | Err(Cause::CutShort(_))) => {
-                self.cut = Some(Cut { file: self.file.clone(), whole_frames: self.whole });
+            Some(Ok(_) | Err(Cause::Truncated(_))) => {
+                self.cut = Some(Truncation { file: self.file.clone(), whole_frames: self.whole });
                 None
             }
             Some(Err(cause)) => Some(Err(self.error(cause))),

@@ -52,13 +52,9 @@ fn read_atom(lines: &Lines, serial: usize, count: usize) -> Result<ListedAtom, C
     // These are unused, but text in their place shows that the fields have slipped.
     field::number::<f64>(next()?, "the charge")?;
     field::number::<f64>(next()?, "the mass")?;
-    Ok(ListedAtom {
-        name: field::name(name),
-        residue_name: field::name(residue_name),
-        residue: ResidueId { segment: field::name(segment), number, insertion, ..ResidueId::default() },
-        line: lines.number(),
-        ..ListedAtom::default()
-    })
+    let (name, residue_name) = (field::name(name), field::name(residue_name));
+    let residue = ResidueId { segment: field::name(segment), number, insertion, ..ResidueId::default() };
+    Ok(ListedAtom { name, residue_name, residue, line: lines.number(), ..ListedAtom::default() })
 }
 
 fn read_bonds(lines: &mut Lines, atoms: usize) -> Result<Vec<[u32; 2]>, Cause> {
@@ -69,7 +65,7 @@ fn read_bonds(lines: &mut Lines, atoms: usize) -> Result<Vec<[u32; 2]>, Cause> {
             return read_bond_section(lines, atoms);
         }
     }
-    if lines.is_terminated() { Ok(Vec::new()) } else { Err(Cause::CutShort("the bonds")) }
+    if lines.is_terminated() { Ok(Vec::new()) } else { Err(Cause::Truncated("the bonds")) }
 }
 
 fn read_bond_section(lines: &mut Lines, atoms: usize) -> Result<Vec<[u32; 2]>, Cause> {

@@ -112,7 +112,7 @@ impl Tokenizer {
         let closes = |&k: &usize| line[k] == quote && line.get(k + 1).is_none_or(u8::is_ascii_whitespace);
         let end = (start..line.len()).find(closes).ok_or_else(|| match lines.is_terminated() {
             true => Cause::damaged("a quoted value is not closed"),
-            false => Cause::CutShort("a quoted value"),
+            false => Cause::Truncated("a quoted value"),
         })?;
         (self.span, self.rest) = (Some(start..end), end + 1);
         Ok(Token::Value)
@@ -129,6 +129,6 @@ impl Tokenizer {
             self.text_field.extend_from_slice(lines.text());
             limits::at_most(self.text_field.len(), limits::LINE_BYTES, "bytes in a text field")?;
         }
-        Err(Cause::CutShort("a text field"))
+        Err(Cause::Truncated("a text field"))
     }
 }

@@ -23,12 +23,16 @@ pub struct Structure {
 /// Reads a PDB, mmCIF, GRO, PSF or prmtop file, plain or compressed.
 ///
 /// Models that are the copies in an assembly, or the different molecules of joined files, are read as one.
+/// # Errors
+/// Fails if the file cannot be read, is damaged, or is in no format of a structure or topology.
 pub fn read_structure(source: &Source) -> Result<Structure, Error> {
     let file = source.to_string();
     read_structure_from(&file, source.open().map_err(|cause| Error::new(&file, None, cause))?)
 }
 
-/// As [`read_structure`], from any stream. Messages call it `file`.
+/// Does the same as [`read_structure`] for any stream. Messages call it `file`.
+/// # Errors
+/// Fails as [`read_structure`] does.
 pub fn read_structure_from(file: &str, stream: impl Read + Send + 'static) -> Result<Structure, Error> {
     let (format, lines) = source::open_text(Box::new(stream)).map_err(|cause| Error::new(file, None, cause))?;
     match format {

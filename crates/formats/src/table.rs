@@ -53,6 +53,8 @@ pub struct Cells<'a> {
 
 impl Table {
     /// Reads a table that has at least these columns, which are named in lower case with underscores.
+    /// # Errors
+    /// Fails if the file cannot be read, or lacks a column that is wanted.
     pub fn read(path: &Path, wanted: &[&str]) -> Result<Self, Error> {
         let text = std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?;
         Self::from_text(path, &text, wanted)
@@ -125,17 +127,23 @@ impl<'a> Cells<'a> {
     }
 
     /// A cell's text, which must not be empty.
+    /// # Errors
+    /// Fails if the cell is empty.
     pub fn required(self, column: &str) -> Result<&'a str, Error> {
         Some(self.text(column)).filter(|text| !text.is_empty()).ok_or_else(|| self.error(format!("{column} is empty")))
     }
 
     /// A cell's finite number.
+    /// # Errors
+    /// Fails if the cell holds no finite number.
     pub fn number(self, column: &str) -> Result<f64, Error> {
         let text = self.required(column)?;
         number(text).ok_or_else(|| self.error(format!("{column} is {text:?}, which is not a number")))
     }
 
     /// A cell's finite number, or `None` if it is empty.
+    /// # Errors
+    /// Fails if the cell holds something else than a finite number.
     pub fn optional_number(self, column: &str) -> Result<Option<f64>, Error> {
         (!self.text(column).is_empty()).then(|| self.number(column)).transpose()
     }

@@ -27,6 +27,8 @@ impl Weights {
     ///
     /// Rows are put in the order of their frames' numbers. Lines that start with `#` or `@` are comments, except for
     /// PLUMED's `#! FIELDS` header.
+    /// # Errors
+    /// Fails if the file cannot be read, or as [`Self::parse`] does.
     pub fn read(path: &Path) -> Result<Self, Error> {
         Self::parse(path, &std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?)
     }
@@ -41,7 +43,9 @@ impl Weights {
         &self.values
     }
 
-    /// As [`Self::read`], from the file's text.
+    /// Parses the text of a file of weights.
+    /// # Errors
+    /// Fails if no column of weights can be told, or as [`Self::new`] does.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let text = text.trim_start_matches('\u{feff}');
         let mut rows = match Self::table(path, text)? {
@@ -57,7 +61,9 @@ impl Weights {
         Self::new(path, rows.into_iter().map(|row| row.weight).collect())
     }
 
-    /// From numbers. Messages call them `path`.
+    /// Takes the weights from numbers in memory. Messages call them `path`.
+    /// # Errors
+    /// Fails if a weight is negative or not finite, or if all are zero.
     pub fn new(path: &Path, mut values: Vec<f64>) -> Result<Self, Error> {
         let largest = values.iter().copied().fold(0.0, f64::max);
         if let Some(position) = values.iter().position(|&value| value < 0.0) {

@@ -167,7 +167,10 @@ fn a_cut_last_model_is_reported() {
     for text in [format!("{}MODEL 3\n{ATOM}", model(2).repeat(2)), format!("{ATOM}{ATOM}END\n").repeat(2) + ATOM] {
         let mut models = structure(text).unwrap().later_models;
         assert_eq!(models.by_ref().map(Result::unwrap).count(), 1);
-        assert_eq!(models.cut().unwrap().to_string(), "file: frame 2 is cut short; the 2 whole frames were read");
+        assert_eq!(
+            models.truncation().unwrap().to_string(),
+            "file: frame 2 is cut short; the 2 whole frames were read"
+        );
     }
 }
 

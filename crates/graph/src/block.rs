@@ -4,12 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::shared::{FrameMeasurements, SharedPreparation};
+use crate::shared::FrameMeasurements;
+pub(crate) use crate::shared::SharedPreparation;
 
 /// A block's values in one frame. For ranks 0, 1 and 2, they are laid out as `[rows, components, columns]`.
 pub type Values = [Vec<f32>; 3];
 /// Fills a block's columns for one frame.
 pub(crate) type Measure = Box<dyn Fn(&FrameMeasurements) -> Values + Send + Sync>;
+type Prepare = fn(&SharedPreparation) -> Measure;
 
 /// What a block has a row for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,17 +73,12 @@ pub struct Block {
     /// Lists its columns, by ascending rank.
     pub columns: fn() -> Vec<Column>,
     /// Does the work that depends on the topology alone. The labels and the graph, which have types of their own, have none.
-    pub(crate) prepare: Option<fn(&SharedPreparation) -> Measure>,
+    pub(crate) prepare: Option<Prepare>,
 }
 
 impl Block {
     /// Version 1 of a block that is measured in each frame.
-    pub(crate) const fn new(
-        name: &'static str,
-        rows: Rows,
-        columns: fn() -> Vec<Column>,
-        prepare: fn(&SharedPreparation) -> Measure,
-    ) -> Self {
+    pub(crate) const fn new(name: &'static str, rows: Rows, columns: fn() -> Vec<Column>, prepare: Prepare) -> Self {
         Self { name, version: 1, rows, columns, prepare: Some(prepare) }
     }
 

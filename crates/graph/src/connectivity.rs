@@ -69,11 +69,9 @@ impl Connectivity {
             }
             (residues[index].chain, window)
         };
-        Self {
-            close: (0..topology.atoms().len()).map(|atom| within_three_bonds(topology, atom)).collect(),
-            places: topology.atoms().iter().map(place).collect(),
-            sequence: (0..residues.len()).map(window).collect(),
-        }
+        let close = (0..topology.atoms().len()).map(|atom| within_three_bonds(topology, atom)).collect();
+        let places = topology.atoms().iter().map(place).collect();
+        Self { close, places, sequence: (0..residues.len()).map(window).collect() }
     }
 
     /// The atoms up to three bonds away.

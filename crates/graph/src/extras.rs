@@ -60,7 +60,7 @@ impl Program {
         }
     }
 
-    /// As in files.
+    /// The name that files use.
     pub fn name(self) -> &'static str {
         ["mopac", "aimnet", "esm", "embedding"][self as usize]
     }

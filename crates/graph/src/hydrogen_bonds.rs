@@ -36,11 +36,8 @@ pub(crate) struct Partners {
 /// The hydrogens and terminal oxygens that an atom carries.
 pub(crate) fn outer_atoms(topology: &Topology, index: usize) -> impl Iterator<Item = usize> {
     let atoms = topology.atoms();
-    atoms[index]
-        .bonded
-        .iter()
-        .copied()
-        .filter(|&other| atoms[other].bonded.len() == 1 && atoms[other].element != Element::S)
+    let bonded = atoms[index].bonded.iter().copied();
+    bonded.filter(|&other| atoms[other].bonded.len() == 1 && atoms[other].element != Element::S)
 }
 
 impl Partners {
@@ -49,12 +46,9 @@ impl Partners {
         let donors = |carrier: usize| {
             topology.hydrogens(carrier).map(move |h| (h, carrier, atoms[carrier].element != Element::C))
         };
+        let in_histidine_ring = |k: usize| topology.residue_of(k).kind == ResidueKind::His && atoms[k].name != "N";
         let accepts = |&atom: &usize| match atoms[atom].element {
-            Element::N => {
-                topology.residue_of(atom).kind == ResidueKind::His
-                    && atoms[atom].name != "N"
-                    && atoms[atom].bonded.len() == 2
-            }
+            Element::N => atoms[atom].bonded.len() == 2 && in_histidine_ring(atom),
             element => element == Element::O,
         };
         let acceptors =

@@ -81,7 +81,7 @@ fn uncapped(kind: ResidueKind) -> ResidueKind {
 }
 
 impl Chemistry {
-    /// That of one atom.
+    /// Describes one atom of a topology.
     pub fn new(topology: &Topology, index: usize) -> Self {
         let (atom, residue) = (&topology.atoms()[index], topology.residue_of(index));
         let parent = atom.parent.map(|parent| &topology.atoms()[parent]);

@@ -38,7 +38,7 @@ impl GraphConfig {
 pub struct GraphConfig {
     /// The most neighbours of an atom, apart from its bonds.
     pub neighbours: usize,
-    /// In Å.
+    /// The longest edge, in Å.
     pub cutoff: f64,
     /// How the edges are weighted.
     pub weights: EdgeWeights,
@@ -59,7 +59,7 @@ pub struct NeighbourGraph {
     pub senders: Vec<u32>,
     /// The receiver's position less the sender's, in Å.
     pub vectors: Vec<[f32; 3]>,
-    /// From 0 to 1.
+    /// The weight of each edge, from 0 to 1.
     pub weights: Vec<f32>,
     /// Rows of [`kind_descriptors`](crate::kind_descriptors).
     pub kinds: Vec<u16>,

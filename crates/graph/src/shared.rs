@@ -10,11 +10,13 @@ use crate::dihedrals::{Angles, Torsions};
 use crate::hydrogen_bonds::{Bonding, Partners};
 use crate::surroundings::{Sensors, Surroundings};
 
+type Lazy<A, B, C> = (OnceCell<A>, OnceCell<B>, OnceCell<C>);
+
 /// What blocks prepare from. A block keeps the parts that it asks for, and gives them back for each frame.
 pub(crate) struct SharedPreparation<'a> {
     pub topology: &'a Topology,
     connectivity: &'a Connectivity,
-    parts: (OnceCell<Arc<Torsions>>, OnceCell<Arc<Partners>>, OnceCell<Arc<Sensors>>),
+    parts: Lazy<Arc<Torsions>, Arc<Partners>, Arc<Sensors>>,
 }
 
 impl<'a> SharedPreparation<'a> {
@@ -45,7 +47,7 @@ pub(crate) struct FrameMeasurements<'a> {
     pub positions: &'a [DVec3],
     pub hetero_positions: &'a [DVec3],
     pub connectivity: &'a Connectivity,
-    pub parts: (OnceCell<Vec<Angles>>, OnceCell<Vec<Bonding>>, OnceCell<Vec<Surroundings>>),
+    pub parts: Lazy<Vec<Angles>, Vec<Bonding>, Vec<Surroundings>>,
 }
 
 impl FrameMeasurements<'_> {

@@ -70,15 +70,12 @@ impl Sensors {
                 .zip(planes)
                 .for_each(|(index, plane)| plane.members.iter().for_each(|&atom| own[atom][kind].push(index)));
         }
+        let charged = |atom: usize| connectivity.close_to(atom).filter(|close| charges[close.0] != 0.0);
         let sensor = |(index, (atom, own)): (usize, (&nmr_molecule::Atom, [Vec<u32>; 2]))| Sensor {
             charge: charges[index] as f32,
             heavy: atom.element != Element::H,
             backbone: matches!(atom.name.as_str(), "N" | "CA" | "C"),
-            close_charges: connectivity
-                .close_to(index)
-                .filter(|close| charges[close.0] != 0.0)
-                .map(|close| close.0 as u32)
-                .collect(),
+            close_charges: charged(index).map(|close| close.0 as u32).collect(),
             own_planes: own.map(Into::into),
         };
         let residues = topology.residues().iter().map(|residue| residue.atoms.clone()).collect();

@@ -45,12 +45,8 @@ impl FittedBlock {
     pub(crate) fn check(&self) -> Result<()> {
         let block = find_block(&self.name, self.rows)?;
         if block.version != self.version {
-            bail!(
-                "it reads version {} of the input block {}, but this nmr has version {}",
-                self.version,
-                self.name,
-                block.version
-            );
+            let (name, read, known) = (&self.name, self.version, block.version);
+            bail!("it reads version {read} of the input block {name}, but this nmr has version {known}");
         } else if (0..3).any(|rank| block.measured(rank).len() != self.normalisers[rank].len()) {
             bail!("the input block {} has other columns than its normalisers", self.name);
         }
@@ -59,7 +55,6 @@ impl FittedBlock {
 }
 
 /// Finds a block of atoms, residues or edges by its name.
-///
 /// # Errors
 /// Names the block, and those that this program has.
 pub fn find_block(name: &str, rows: Rows) -> Result<&'static Block> {

@@ -13,7 +13,9 @@ pub(crate) fn descriptor_count(condition: Condition) -> usize {
     CONNECTIVITY_DESCRIPTORS + if condition.has_mopac() { PAIR_EDGE_DESCRIPTORS } else { 0 }
 }
 
-/// The edges of a graph that was made with these `pairs`. Each pair's edge becomes a kind of its own.
+/// Converts a graph that was made with these `pairs`. Each pair's edge becomes a kind of its own.
+/// # Errors
+/// Fails if the graph lacks a pair, or the settings read none.
 pub fn edges(settings: &EncoderSettings, mut graph: NeighbourGraph, pairs: &[ElectronicPair]) -> Result<Edges> {
     let condition = settings.condition;
     if !pairs.is_empty() && !condition.has_mopac() {
@@ -33,10 +35,6 @@ pub fn edges(settings: &EncoderSettings, mut graph: NeighbourGraph, pairs: &[Ele
         blocks.push(PairBlock { edge, values: pair.block.into() });
     }
     let NeighbourGraph { offsets, senders, vectors, weights, kinds } = graph;
-    Edges::with_pairs(
-        EdgeList { offsets, senders, vectors, weights, kinds, kind_descriptors },
-        blocks,
-        settings.graph.least_weight(),
-    )
-    .map_err(Error::wrap)
+    let list = EdgeList { offsets, senders, vectors, weights, kinds, kind_descriptors };
+    Edges::with_pairs(list, blocks, settings.graph.least_weight()).map_err(Error::wrap)
 }

@@ -86,7 +86,6 @@ impl FittedInputs {
     }
 
     /// Checks that it was fitted to these blocks, and that this program computes them as they were then.
-    ///
     /// # Errors
     /// Names the block that differs.
     pub fn check_blocks(&self, wanted: &[&Block]) -> Result<()> {
@@ -103,7 +102,6 @@ impl FittedInputs {
     }
 
     /// Gives the shapes of an encoder that reads these inputs.
-    ///
     /// # Errors
     /// Fails if the settings are invalid, or ask for inputs that were not fitted.
     pub fn encoder_config(&self, settings: &EncoderSettings) -> Result<EncoderConfig> {
@@ -113,11 +111,8 @@ impl FittedInputs {
         } else if self.extras.each_ref().map(Vec::len) != settings.condition.channels() {
             bail!("the condition {:?} does not match the inputs that the data has", settings.condition);
         }
-        let shape = |(label, name, columns): (_, &str, _)| EmbeddingShape {
-            name: name.into(),
-            rows: self.rows(label),
-            columns,
-        };
+        let shape =
+            |(label, name, columns)| EmbeddingShape { name: String::from(name), rows: self.rows(label), columns };
         let channels = [0, 1, 2].map(|rank| self.normalisers(Rows::Atoms, rank).count() + self.extras[rank].len());
         Ok(EncoderConfig {
             measurements: Irreps::by_rank(&channels),
@@ -132,7 +127,6 @@ impl FittedInputs {
     }
 
     /// Normalises every atom's measurements. Each rank has the blocks' columns, and then other programs' channels.
-    ///
     /// # Errors
     /// Fails if they are not those that were fitted.
     pub fn features(&self, measurements: &Measurements, extras: &Extras) -> Result<Features> {
@@ -152,7 +146,6 @@ impl FittedInputs {
     }
 
     /// Normalises the blocks of residues whose names `wanted` accepts, as `[residues, columns]`.
-    ///
     /// # Errors
     /// Fails if they are not those that were fitted.
     pub fn residue_features(&self, measurements: &Measurements, wanted: fn(&str) -> bool) -> Result<Tensor> {

@@ -24,18 +24,15 @@ pub struct LabelRows {
 }
 
 impl LabelRows {
-    /// Those of this many copies of the topology, one after another.
+    /// Gives the rows of this many copies of the topology, one after another.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn repeated(&self, copies: usize) -> Result<Self> {
         let tables = self.tables.iter().map(|table| table.repeat(copies)).collect::<Result<_>>()?;
         let (pairs, known) = (self.pairs.repeat(copies), self.known.repeat(copies));
         let moved = |copy: usize| self.residues.iter().map(move |own| own + (copy * self.untrained.len()) as u32);
-        Ok(Self {
-            tables,
-            pairs,
-            known,
-            residues: (0..copies).flat_map(moved).collect(),
-            untrained: self.untrained.repeat(copies),
-        })
+        let residues = (0..copies).flat_map(moved).collect();
+        Ok(Self { tables, pairs, known, residues, untrained: self.untrained.repeat(copies) })
     }
 }
 
@@ -54,6 +51,8 @@ impl FittedInputs {
 
     /// Looks up the categories of every atom, or of its substitute. One that is still unknown, as in a model trained
     /// on a few proteins, gets the table's first row.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn label_rows(&self, topology: &Topology) -> Result<LabelRows> {
         let mut seen = HashMap::new();
         let (mut tables, mut known) = (vec![Vec::new(); Label::TABLES.len()], Vec::new());
@@ -67,12 +66,9 @@ impl FittedInputs {
             untrained[atom.residue] |= substituted;
             known.push(rows[Label::Pair as usize].is_some());
         }
-        Ok(LabelRows {
-            pairs: tables[Label::Pair as usize].clone(),
-            tables: tables.into_iter().map(|rows| Tensor::new(rows, &Device::Cpu)).collect::<Result<_>>()?,
-            residues: topology.atoms().iter().map(|atom| atom.residue as u32).collect(),
-            known,
-            untrained,
-        })
+        let pairs = tables[Label::Pair as usize].clone();
+        let tables = tables.into_iter().map(|rows| Tensor::new(rows, &Device::Cpu)).collect::<Result<_>>()?;
+        let residues = topology.atoms().iter().map(|atom| atom.residue as u32).collect();
+        Ok(LabelRows { pairs, tables, residues, known, untrained })
     }
 }

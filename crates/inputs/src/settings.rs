@@ -29,19 +29,14 @@ pub struct EncoderSettings {
 impl Default for EncoderSettings {
     /// Those of the shipped shielding model.
     fn default() -> Self {
-        Self {
-            condition: Condition::Structure,
-            blocks: PUBLISHED_BLOCKS.map(Into::into).into(),
-            bond_frames: true,
-            channels: 16,
-            radial_width: 16,
-            graph: GraphConfig { weights: EdgeWeights::Padded, ..GraphConfig::default() },
-        }
+        let graph = GraphConfig { weights: EdgeWeights::Padded, ..GraphConfig::default() };
+        let blocks = PUBLISHED_BLOCKS.map(Into::into).into();
+        Self { condition: Condition::Structure, blocks, bond_frames: true, channels: 16, radial_width: 16, graph }
     }
 }
 
 impl EncoderSettings {
-    /// Those of the published models.
+    /// Gives the settings of the published models.
     pub fn published(condition: Condition) -> Self {
         let graph = GraphConfig { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Equal };
         Self { condition, bond_frames: false, channels: 12, radial_width: 48, graph, ..Self::default() }
@@ -59,7 +54,6 @@ impl EncoderSettings {
     }
 
     /// Checks the settings.
-    ///
     /// # Errors
     /// Names a block that is unknown, or a width that is zero or too large to fit in memory.
     pub fn validate(&self) -> Result<()> {
@@ -75,7 +69,6 @@ impl EncoderSettings {
 }
 
 /// Checks one width.
-///
 /// # Errors
 /// Names it if it is zero or over `most`.
 pub fn check_width(name: &str, width: usize, most: usize) -> Result<()> {

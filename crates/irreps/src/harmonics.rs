@@ -9,15 +9,6 @@ pub fn harmonics(vector: [f64; 3]) -> [f64; HARMONICS] {
     let length = vector.iter().map(|component| component * component).sum::<f64>().sqrt();
     let [x, y, z] = vector.map(|component| component / length.max(1e-12));
     let [root3, root5, root15] = [3.0, 5.0, 15.0].map(f64::sqrt);
-    [
-        1.0,
-        root3 * x,
-        root3 * y,
-        root3 * z,
-        root15 * x * z,
-        root15 * x * y,
-        root5 * (y * y - 0.5 * (x * x + z * z)),
-        root15 * y * z,
-        0.5 * root15 * (z * z - x * x),
-    ]
+    let (axial, rhombic) = (root5 * (y * y - 0.5 * (x * x + z * z)), 0.5 * root15 * (z * z - x * x));
+    [1.0, root3 * x, root3 * y, root3 * z, root15 * x * z, root15 * x * y, axial, root15 * y * z, rhombic]
 }

@@ -33,11 +33,15 @@ pub struct Convolution {
 
 impl Convolution {
     /// Plans a convolution for the widest instruction set of this CPU.
+    /// # Errors
+    /// Fails if a width is zero, or the cutoff is not positive.
     pub fn new(shape: ConvolutionShape) -> Result<Self> {
         Self::with_simd(shape, Simd::widest())
     }
 
     /// Plans a convolution whose fused form uses the given instruction set.
+    /// # Errors
+    /// Fails as [`Self::new`] does.
     pub fn with_simd(shape: ConvolutionShape, simd: Simd) -> Result<Self> {
         let sizes = [shape.input_dim(), shape.channels, shape.radial_width, shape.radial_functions, shape.connectivity];
         if sizes.contains(&0) || !(shape.cutoff.is_finite() && shape.cutoff > 0.0) {
@@ -48,6 +52,8 @@ impl Convolution {
 
     /// A copy for these `weights` alone, and for inputs whose scalars from column `first` on are always `values`,
     /// `[atoms, columns]`. Its fused form does their share of the work now, once.
+    /// # Errors
+    /// Fails if the weights are of another convolution.
     pub fn with_fixed_inputs(&self, weights: &ConvolutionWeights, first: usize, values: &Tensor) -> Result<Self> {
         Ok(Self { fixed: FixedShare::new(&self.fused.plan, weights, first, values)?, ..self.clone() })
     }
@@ -59,6 +65,8 @@ impl Convolution {
 
     /// Maps `[atoms, input_dim]` to `[atoms, output_dim]`, or to just the rows of `receivers`, which must be distinct
     /// and ascending.
+    /// # Errors
+    /// Fails if the weights, the input or the receivers do not fit the shape and the edges.
     pub fn apply(
         &self,
         weights: &ConvolutionWeights,

@@ -16,7 +16,7 @@ pub struct Dense {
 }
 
 impl Dense {
-    /// From one row of weights for each output. Rows that are shorter than the longest end in zeros.
+    /// Builds the layer from one row of weights for each output. Rows that are shorter than the longest end in zeros.
     pub fn new(rows: &[Vec<f32>]) -> Self {
         let simd = Simd::widest();
         let (inputs, width) = (rows.iter().map(Vec::len).max().unwrap_or(0), simd.pad(rows.len().max(1)));
@@ -41,13 +41,8 @@ impl Dense {
     /// apart, and must all be there.
     pub fn add_product(&self, input: &[f32], stride: usize, output: &mut [f32]) {
         let size = [output.len() / self.width, self.inputs, self.width];
-        multiply(
-            self.simd,
-            size,
-            Rows(input, stride).upright(),
-            Rows(&self.weights, self.width),
-            Target::Add(output, self.width),
-        );
+        let (input, weights) = (Rows(input, stride).upright(), Rows(&self.weights, self.width));
+        multiply(self.simd, size, input, weights, Target::Add(output, self.width));
     }
 
     /// Applies SiLU to whole rows of its output.

@@ -38,6 +38,8 @@ impl PartialEq for Device {
 
 impl Device {
     /// The GPU of this number.
+    /// # Errors
+    /// Fails if this build has no CUDA, or the device cannot be opened.
     pub fn cuda(number: usize) -> Result<Self, DeviceError> {
         if !candle_core::utils::cuda_is_available() {
             return Err(DeviceError::NotBuilt);
@@ -50,10 +52,8 @@ impl Device {
 
     /// For tests: the CPU, the CPU running the operations that a GPU would, and the first GPU if there is one.
     pub fn all() -> Vec<Self> {
-        [Self::default(), Self { form: Form::Factorised, ..Self::default() }]
-            .into_iter()
-            .chain(Self::cuda(0).ok())
-            .collect()
+        let processors = [Self::default(), Self { form: Form::Factorised, ..Self::default() }];
+        processors.into_iter().chain(Self::cuda(0).ok()).collect()
     }
 
     /// Where its tensors live.

@@ -79,11 +79,15 @@ const SMALLEST_SHARE: f32 = 1e-10;
 
 impl Edges {
     /// Checks the list, turns its weights into shares of each receiver's mean, and drops the edges with no share.
+    /// # Errors
+    /// Fails if the lists contradict each other, or hold a value that is not finite.
     pub fn new(list: EdgeList) -> Result<Self, EdgeError> {
         Self::with_pairs(list, Vec::new(), 0.0)
     }
 
-    /// As [`Self::new`], where some edges are electronic pairs, and no mean divides by less than `least_weight`.
+    /// Does the same as [`Self::new`], but some edges are electronic pairs, and no mean divides by under `least_weight`.
+    /// # Errors
+    /// Fails as [`Self::new`] does, and if a block names no edge.
     pub fn with_pairs(mut list: EdgeList, blocks: Vec<PairBlock>, least_weight: f32) -> Result<Self, EdgeError> {
         list.check_layout()?;
         if let Some(error) = (0..list.senders.len()).find_map(|edge| list.edge_error(edge)) {
@@ -158,14 +162,9 @@ impl EdgeList {
         }
         let receiver = self.offsets.partition_point(|&offset| offset as usize <= edge) - 1;
         let total: f32 = self.weights[span(&self.offsets, receiver)].iter().sum();
-        Ok(Pair {
-            receiver: receiver as u32,
-            sender: self.senders[edge],
-            vector: self.vectors[edge],
-            share: self.weights[edge] / total.max(least_weight).max(f32::MIN_POSITIVE),
-            kind: self.kinds[edge],
-            block: values,
-        })
+        let share = self.weights[edge] / total.max(least_weight).max(f32::MIN_POSITIVE);
+        let (sender, vector, kind) = (self.senders[edge], self.vectors[edge], self.kinds[edge]);
+        Ok(Pair { receiver: receiver as u32, sender, vector, share, kind, block: values })
     }
 
     fn normalise(&mut self, least_weight: f32) {

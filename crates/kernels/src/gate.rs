@@ -12,6 +12,8 @@ const SIGMOID_SCALE: f32 = 1.846_705_5;
 /// Turns a convolution's output into scalars `[atoms, c]`, vectors `[atoms, 3, c]` and rank 2 `[atoms, 5, c]`.
 ///
 /// The first c scalars pass through SiLU. The sigmoids of the other 2c each scale one directional channel.
+/// # Errors
+/// Fails if the input's width fits no number of channels.
 pub fn gate(input: &Tensor, form: Form) -> Result<[Tensor; 3]> {
     let (_, width) = input.dims2()?;
     if width == 0 || !width.is_multiple_of(11) {

@@ -33,6 +33,8 @@ pub struct PairProduct {
 
 impl PairProduct {
     /// Plans the product for blocks of these irreps.
+    /// # Errors
+    /// Fails if the shape is invalid, or the block has a rank above 2.
     pub fn new(shape: ConvolutionShape, block: &Irreps) -> Result<Self> {
         let channels = [0, 1, 2].map(|rank| block.channels(rank));
         if block.highest_rank().is_none_or(|rank| rank > 2) {
@@ -48,6 +50,8 @@ impl PairProduct {
     }
 
     /// Takes and gives rows as [`Convolution::apply`](crate::Convolution::apply) does, whose weights are `radial`.
+    /// # Errors
+    /// Fails if the weights, the input or the receivers do not fit the shape and the edges.
     pub fn apply(
         &self,
         weights: &PairWeights,

@@ -37,7 +37,9 @@ pub struct AsListed {
 }
 
 impl AsListed {
-    /// `frame` is the one that `protein` was prepared with.
+    /// Matches the file's records to the atoms. `frame` is the one that `protein` was prepared with.
+    /// # Errors
+    /// Fails as [`Protein::conformation`] does.
     pub fn new(protein: &Protein, frame: &Frame) -> Result<Self, Error> {
         let (topology, listed) = (protein.topology(), &protein.listing.atoms);
         let (built, traded) = protein.complete(frame, Hydroxyls::Likeliest)?;
@@ -61,12 +63,9 @@ impl AsListed {
                 let at = |atom: usize| built.positions[namesakes[atom]];
                 let along = |&atom: &usize| bond.dot(at(atom) - at(carrier));
                 // A rotor's hydrogens have no handedness, so they take their names in order.
-                let nearest = || {
-                    if is_rotor(topology, carrier) {
-                        free().next()
-                    } else {
-                        free().max_by(|a, b| along(a).total_cmp(&along(b)))
-                    }
+                let nearest = || match is_rotor(topology, carrier) {
+                    true => free().next(),
+                    false => free().max_by(|a, b| along(a).total_cmp(&along(b))),
                 };
                 match free().find(|&atom| is_named(atom, record)).or_else(nearest) {
                     Some(atom) => records[atom] = Some(record),
@@ -93,6 +92,8 @@ impl AsListed {
     }
 
     /// The conformation of a frame. A hydroxyl group that the file leaves open takes its likeliest rotamer.
+    /// # Errors
+    /// Fails as [`Protein::conformation`] does.
     pub fn conformation(
         &self,
         protein: &Protein,

@@ -14,7 +14,7 @@ pub struct Conformation {
     pub positions: Vec<DVec3>,
     /// In Å, one for each of the topology's hetero atoms.
     pub hetero_positions: Vec<DVec3>,
-    /// One set for each atom.
+    /// The flags of each atom.
     pub flags: Vec<Flags>,
     /// The atoms of each bond that has an impossible length in this frame.
     pub broken_bonds: Vec<[usize; 2]>,

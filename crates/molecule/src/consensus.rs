@@ -27,10 +27,8 @@ pub struct Consensus {
 }
 
 impl Consensus {
-    /// That of one frame.
-    ///
+    /// Starts a consensus with one frame.
     /// # Errors
-    ///
     /// Fails if the frame as a whole is unusable, as with wrong units or a molecule in pieces.
     pub fn new(listing: &Listing, frame: &Frame) -> Result<Self, Error> {
         Self::of_residues(&records::sort(listing, frame)?.residues, listing, frame)

@@ -28,35 +28,34 @@ pub enum Flag {
     LowPlddt,
 }
 
+/// Each flag with its name and its meaning, in the order of their numbers.
+const FLAGS: [(Flag, &str, &str); 10] = [
+    (Flag::Gap, "gap", "near missing residues"),
+    (Flag::Rebuilt, "rebuilt", "in a rebuilt residue or near its ring"),
+    (Flag::Modified, "modified", "in or near a modified residue"),
+    (Flag::Ligand, "ligand", "near an ignored ligand"),
+    (Flag::Metal, "metal", "near an ignored metal"),
+    (Flag::NucleicAcid, "nucleic_acid", "near an ignored nucleic acid"),
+    (Flag::UntrainedState, "untrained_state", "a state that the model was not trained on"),
+    (Flag::Clash, "clash", "near overlapping atoms"),
+    (Flag::Distorted, "distorted", "a strained bond or an inverted centre"),
+    (Flag::LowPlddt, "low_plddt", "pLDDT under 70"),
+];
+
 impl Flag {
-    /// Every flag.
-    pub const ALL: [Self; 10] = [
-        Self::Gap,
-        Self::Rebuilt,
-        Self::Modified,
-        Self::Ligand,
-        Self::Metal,
-        Self::NucleicAcid,
-        Self::UntrainedState,
-        Self::Clash,
-        Self::Distorted,
-        Self::LowPlddt,
-    ];
+    /// Lists every flag.
+    pub fn all() -> impl Iterator<Item = Self> {
+        FLAGS.iter().map(|flag| flag.0)
+    }
 
     /// The word that tables use.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Gap => "gap",
-            Self::Rebuilt => "rebuilt",
-            Self::Modified => "modified",
-            Self::Ligand => "ligand",
-            Self::Metal => "metal",
-            Self::NucleicAcid => "nucleic_acid",
-            Self::UntrainedState => "untrained_state",
-            Self::Clash => "clash",
-            Self::Distorted => "distorted",
-            Self::LowPlddt => "low_plddt",
-        }
+        FLAGS[self as usize].1
+    }
+
+    /// What it says of an atom, in a few words.
+    pub fn meaning(self) -> &'static str {
+        FLAGS[self as usize].2
     }
 
     /// How far, in Å, the flag spreads from the atom that causes it.
@@ -82,7 +81,7 @@ impl Flags {
 
     /// The flags in the set.
     pub fn iter(self) -> impl Iterator<Item = Flag> {
-        Flag::ALL.into_iter().filter(move |&flag| self.contains(flag))
+        Flag::all().filter(move |&flag| self.contains(flag))
     }
 }
 

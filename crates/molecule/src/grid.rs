@@ -73,7 +73,7 @@ impl Grid {
         })
     }
 
-    /// As [`Self::for_each_near`], but with some farther points too. That spares a branch which cannot be foreseen.
+    /// Visits the points of [`Self::for_each_near`] and some farther ones, which spares an unpredictable branch.
     pub fn for_each_candidate(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize, DVec3)) {
         self.any_candidate(centre, radius, |index, offset| {
             visit(index, offset);

@@ -100,11 +100,8 @@ pub(crate) fn heavy_atom(kind: ResidueKind, name: &str) -> &str {
         (Ace, "CY") => "C",
         (Ace, "OY") => "O",
         (Nme | Nh2, "NT") => "N",
-        (
-            _,
-            "OXT" | "OT" | "OT1" | "OT2" | "OC1" | "OC2" | "O1" | "O2" | "O'" | "O''" | "1OCT" | "2OCT" | "OCT1"
-            | "OCT2",
-        ) => "O",
+        (_, "OXT" | "OT" | "OT1" | "OT2" | "OC1" | "OC2" | "O1" | "O2") => "O",
+        (_, "O'" | "O''" | "1OCT" | "2OCT" | "OCT1" | "OCT2") => "O",
         _ => name,
     }
 }

@@ -62,7 +62,7 @@ pub enum Note {
     NoSuchAtoms(Vec<String>),
 }
 
-/// As many items as fill about two lines, joined by commas, and a count of the rest.
+/// Joins as many items as fill about two lines, and adds a count of the rest.
 pub fn brief_list(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
     let (mut items, mut shown) = (items.into_iter(), String::new());
     while shown.len() < 200
@@ -118,11 +118,8 @@ impl fmt::Display for Note {
             }
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
             Self::Gaps(gaps) => {
-                write!(
-                    f,
-                    "the chain is broken between {}",
-                    brief_list(gaps.iter().map(|[a, b]| format!("{a} and {b}")))
-                )
+                let gaps = brief_list(gaps.iter().map(|[a, b]| format!("{a} and {b}")));
+                write!(f, "the chain is broken between {gaps}")
             }
             Self::Rebuilt(places) => write!(f, "rebuilt the missing atoms of {}", brief_list(places)),
             Self::Modified(residues) => {
@@ -138,10 +135,8 @@ impl fmt::Display for Note {
             Self::ChainsTouch(pairs) => {
                 let name = |chain: &SmolStr| if chain.is_empty() { "(blank)".into() } else { chain.clone() };
                 let pairs = brief_list(pairs.iter().map(|[a, b]| format!("{}–{}", name(a), name(b))));
-                write!(
-                    f,
-                    "chains touch and are predicted together, though a crystal's neighbours may part in solution: {pairs}"
-                )
+                let caution = "though a crystal's neighbours may part in solution";
+                write!(f, "chains touch and are predicted together, {caution}: {pairs}")
             }
             Self::UnmatchedHydrogens(atoms) => {
                 write!(f, "hydrogens that are not modelled get no rows: {}", atom_list(atoms))

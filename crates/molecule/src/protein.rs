@@ -43,6 +43,8 @@ pub struct Protein {
 
 impl Protein {
     /// Finds the protein in a file. `frame` decides the bonds that the listing does not state.
+    /// # Errors
+    /// Fails if there is no all-atom protein, a chain that is asked for is missing, or the frame is unusable.
     pub fn prepare(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
         let mut survey = Survey::new(&listing, frame, preparation)?;
         if let Some(chains) = &preparation.chains {
@@ -54,15 +56,15 @@ impl Protein {
     }
 
     /// Prepares every chain as if it were alone in the file, whether or not it has a name of its own.
+    /// # Errors
+    /// Fails as [`Self::prepare`] does.
     pub fn prepare_apart(listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Vec<Self>, Error> {
         let survey = Survey::new(&listing, frame, preparation)?;
         let chain = |&index: &usize| survey.residues[index].chain;
         let mut indices: Vec<_> = (0..survey.residues.len()).collect();
         indices.sort_by_key(chain);
-        indices
-            .chunk_by(|a, b| chain(a) == chain(b))
-            .map(|kept| Self::new(survey.only(kept), listing.clone(), frame))
-            .collect()
+        let chains = indices.chunk_by(|a, b| chain(a) == chain(b));
+        chains.map(|kept| Self::new(survey.only(kept), listing.clone(), frame)).collect()
     }
 
     fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame) -> Result<Self, Error> {
@@ -159,6 +161,8 @@ impl Protein {
     }
 
     /// The conformation that a frame of the file gives. Missing side chains are packed anew for it.
+    /// # Errors
+    /// Fails if the frame has other atoms or wrong units, or is mirrored, overlaid or in pieces.
     pub fn conformation(&self, frame: &Frame) -> Result<Conformation, Error> {
         Ok(self.complete(frame, Hydroxyls::Mean)?.0)
     }

@@ -63,11 +63,8 @@ impl Topology {
             let cross_link = |[own, other]: [usize; 2]| {
                 let [own, other] = [&self.atoms[own], &self.atoms[other]];
                 let is_peptide = matches!((own.name.as_str(), other.name.as_str()), ("C", "N") | ("N", "C"));
-                (other.residue != index && !is_peptide).then(|| CrossLink {
-                    atom: own.name.clone(),
-                    partner: earlier + other.residue,
-                    partner_atom: other.name.clone(),
-                })
+                let (atom, partner, partner_atom) = (own.name.clone(), earlier + other.residue, other.name.clone());
+                (other.residue != index && !is_peptide).then_some(CrossLink { atom, partner, partner_atom })
             };
             Monomer {
                 id: residue.id.clone(),

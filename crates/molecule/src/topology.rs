@@ -111,7 +111,6 @@ impl Topology {
     }
 
     /// Checks that the protein has chains of these names.
-    ///
     /// # Errors
     /// Names the first that it lacks.
     pub fn require_chains(&self, names: &[String]) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::FrameRange;
 
-/// Each message names the file at fault.
+/// Why there is no prediction. Each message names the file at fault.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Error {

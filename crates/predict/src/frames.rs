@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nmr_formats::{Bookmark, Cut, Models, Trajectory};
+use nmr_formats::{Bookmark, Models, Trajectory, Truncation};
 use nmr_molecule::{Frame, Listing};
 
 use crate::{Error, FrameRange};
@@ -57,12 +57,8 @@ pub(crate) fn open_trajectory(path: &Path, (name, listing): (&str, &Listing)) ->
     let (mut trajectory, expected) = (Trajectory::open(path)?, listing.atoms.len());
     let found = trajectory.atoms();
     if found != expected {
-        return Err(Error::AtomCount {
-            trajectory: path.display().to_string(),
-            found,
-            topology: name.into(),
-            expected,
-        });
+        let trajectory = path.display().to_string();
+        return Err(Error::AtomCount { trajectory, found, topology: name.into(), expected });
     }
     trajectory.follow(&listing.atoms)?;
     Ok(trajectory)
@@ -85,12 +81,12 @@ pub(crate) struct Frames {
     ahead: VecDeque<Selected>,
     /// How many frames are selected, where that can be known beforehand.
     pub total: Option<usize>,
-    pub cuts: Vec<Cut>,
+    pub truncations: Vec<Truncation>,
 }
 
 impl Frames {
     fn new(name: String, reader: Reader, range: FrameRange) -> Self {
-        Self { name, reader, range, passed: 0, ahead: VecDeque::new(), total: None, cuts: Vec::new() }
+        Self { name, reader, range, passed: 0, ahead: VecDeque::new(), total: None, truncations: Vec::new() }
     }
 
     pub(crate) fn of_models(file: String, first: Frame, later: Models, range: FrameRange) -> Self {
@@ -188,7 +184,7 @@ impl Frames {
                     return Ok(Some(read(index, place, None, frame)));
                 }
                 let model = later.next().transpose()?;
-                self.cuts = later.cut().cloned().into_iter().collect();
+                self.truncations = later.truncation().cloned().into_iter().collect();
                 Ok(model.map(|model| read(index, place, model.listing.map(Arc::new).or(listing.clone()), model.frame)))
             }
             Reader::Trajectories(Trajectories { paths, topology, file, earlier_frames, open }) => loop {
@@ -203,7 +199,7 @@ impl Frames {
                 if passed.is_some() {
                     return Ok(passed);
                 }
-                self.cuts.extend(open.cut().cloned());
+                self.truncations.extend(open.truncation().cloned());
                 (*file, *earlier_frames) = (*file + 1, index);
                 if let Some(path) = paths.get(*file) {
                     *open = open_trajectory(path, (&topology.0, &topology.1))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_formats::{Cut, Source, Structure, read_structure};
+use nmr_formats::{Source, Structure, Truncation, read_structure};
 use nmr_molecule::Listing;
 
 use crate::frames::{Frames, Position, open_trajectory};
@@ -22,7 +22,7 @@ pub struct Input {
     pub frames: FrameRange,
     /// A place at or before the first of those frames, from [`Input::divide`]. The frames before it are never read.
     pub start: Option<Position>,
-    /// Without them, all frames count the same.
+    /// The weights of the frames. Without them, all frames count the same.
     pub weights: Option<Weights>,
     /// What other programs computed, for a model that reads it.
     pub extras: InputFiles,
@@ -31,17 +31,13 @@ pub struct Input {
 impl Input {
     /// Every model of one file.
     pub fn structure(structure: Source) -> Self {
-        Self {
-            structure,
-            trajectories: Vec::new(),
-            frames: FrameRange::default(),
-            start: None,
-            weights: None,
-            extras: InputFiles::default(),
-        }
+        let (trajectories, frames, extras) = Default::default();
+        Self { structure, trajectories, frames, start: None, weights: None, extras }
     }
 
     /// Reads the structure, and checks that the trajectories fit it.
+    /// # Errors
+    /// Fails if a file cannot be read or is damaged, or a trajectory has other atoms than the structure.
     pub fn open(&self) -> Result<Stream, Error> {
         let mut stream = self.open_unchecked()?;
         if self.trajectories.is_empty() {
@@ -57,13 +53,11 @@ impl Input {
 
     /// Divides the selected frames into stretches of at most `size`, in one pass.
     ///
-    /// Each comes with the position that it can be read from, unless that lies in a text format. The cuts are those
+    /// Each comes with the position that it can be read from, unless that lies in a text format. The truncations are those
     /// of all the files.
-    ///
     /// # Errors
-    ///
     /// Fails as [`Self::open`] does, and if no frame is selected.
-    pub fn divide(&self, size: NonZeroUsize) -> Result<(Vec<Stretch>, Vec<Cut>), Error> {
+    pub fn divide(&self, size: NonZeroUsize) -> Result<(Vec<Stretch>, Vec<Truncation>), Error> {
         let (mut frames, mut stretches, mut count) = (self.open_unchecked()?.frames, Vec::new(), 0);
         frames.skim(|index, start| {
             if count % size == 0 {
@@ -72,7 +66,7 @@ impl Input {
             stretches.last_mut().into_iter().for_each(|stretch| stretch.frames.stop = Some(index + 1));
             count += 1;
         })?;
-        if stretches.is_empty() { Err(frames.none_selected()) } else { Ok((stretches, frames.cuts)) }
+        if stretches.is_empty() { Err(frames.none_selected()) } else { Ok((stretches, frames.truncations)) }
     }
 
     fn open_unchecked(&self) -> Result<Stream, Error> {

@@ -28,12 +28,7 @@ pub trait Head: Network + Clone + Debug {
     type Provenance: Clone + Debug + Serialize + DeserializeOwned;
 
     /// Builds the network from the tensors that `weights` holds or makes.
-    fn build(
-        device: &Device,
-        config: Self::Config,
-        fitted: Self::Fitted,
-        weights: VarBuilder,
-    ) -> candle_core::Result<Self>;
+    const BUILD: fn(&Device, Self::Config, Self::Fitted, VarBuilder) -> candle_core::Result<Self>;
 }
 
 /// The type of the rows that a head predicts.
@@ -53,11 +48,15 @@ pub struct Manifest<H: Head> {
 
 impl<H: Head> Manifest<H> {
     /// Gives the bytes of a checkpoint with these weights, in half precision.
+    /// # Errors
+    /// Fails if a tensor's values do not fill its shape.
     pub fn checkpoint(self, tensors: Arrays) -> Result<Vec<u8>, nmr_checkpoint::Error> {
         Checkpoint { manifest: self, tensors }.to_bytes(H::KIND, Precision::Half)
     }
 
     /// Reads a checkpoint of any format so far.
+    /// # Errors
+    /// Fails if the bytes are damaged, of another kind of model, or from a newer program.
     pub fn read(bytes: &[u8]) -> Result<Checkpoint<Self>, nmr_checkpoint::Error> {
         Checkpoint::migrated(bytes, H::KIND, migrate)
     }
@@ -75,12 +74,16 @@ pub struct Trained<H: Head> {
 
 impl<H: Head> Trained<H> {
     /// Loads a checkpoint from a file.
+    /// # Errors
+    /// Fails if the file cannot be read, or as [`Self::from_bytes`] does.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
         Self::from_bytes(&path.display().to_string(), &bytes)
     }
 
     /// Loads a checkpoint's contents. Messages call it `name`.
+    /// # Errors
+    /// Fails as [`Manifest::read`] does, and if the model reads an input block that this program lacks.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let Checkpoint { manifest, tensors } =
             Manifest::<H>::read(bytes).map_err(|cause| Error::Checkpoint { name: name.into(), cause })?;
@@ -89,11 +92,13 @@ impl<H: Head> Trained<H> {
     }
 
     fn build(device: &Device, manifest: Manifest<H>, weights: HashMap<String, Tensor>) -> candle_core::Result<Self> {
-        let network = H::build(device, manifest.config.clone(), manifest.fitted.clone(), builder(weights.clone()))?;
+        let network = H::BUILD(device, manifest.config.clone(), manifest.fitted.clone(), builder(weights.clone()))?;
         Ok(Self { network, manifest, weights })
     }
 
     /// Moves the model to a device.
+    /// # Errors
+    /// Fails if the device does.
     pub fn on(self, device: &Device) -> Result<Self, Error> {
         if device == self.network.device() { Ok(self) } else { Ok(Self::build(device, self.manifest, self.weights)?) }
     }
@@ -109,6 +114,8 @@ impl<H: Head> Trained<H> {
     }
 
     /// Copies the weights.
+    /// # Errors
+    /// Fails if the device does.
     pub fn weights(&self) -> Result<Arrays, Error> {
         let array = |(name, tensor): (&String, &Tensor)| {
             Ok((name.clone(), Array { shape: tensor.dims().into(), values: tensor.flatten_all()?.to_vec1()? }))
@@ -117,11 +124,15 @@ impl<H: Head> Trained<H> {
     }
 
     /// Predicts each frame of some files or of a [`Stream`](crate::Stream), and averages the values.
+    /// # Errors
+    /// Fails if the input cannot be read, holds no usable protein, or has none of the atoms that are asked for.
     pub fn predict(&self, input: impl IntoStream, options: &Options) -> Result<Prediction<H::Row>, Error> {
         self.predict_frames(input, options, |_| Ok(()))
     }
 
     /// Does the same as [`Self::predict`], and shows each frame's values to `observe`, in order.
+    /// # Errors
+    /// Fails as [`Self::predict`] does, and with the first error of `observe`.
     pub fn predict_frames(
         &self,
         input: impl IntoStream,
@@ -142,6 +153,8 @@ fn builder(weights: HashMap<String, Tensor>) -> VarBuilder<'static> {
 }
 
 /// Gives a network these weights, with no gradients to track.
+/// # Errors
+/// Fails if a tensor's values do not fill its shape.
 pub fn fixed_weights(arrays: Arrays) -> candle_core::Result<VarBuilder<'static>> {
     to_tensors(arrays).map(builder)
 }

@@ -1,7 +1,7 @@
 //! A table of shifts, and what follows from it.
 
-use nmr_formats::Cut;
-use nmr_molecule::{Flags, Monomer, Note, ResidueId, Sample, SmolStr};
+use nmr_formats::Truncation;
+use nmr_molecule::{Flag, Flags, Monomer, Note, ResidueId, Sample, SmolStr};
 use nmr_shift::Estimate;
 use nmr_units::Shift;
 
@@ -76,17 +76,16 @@ pub struct Prediction<R = Row> {
     /// What preparation left out or decided.
     pub notes: Vec<Note>,
     /// The files whose last frame was incomplete.
-    pub cuts: Vec<Cut>,
+    pub truncations: Vec<Truncation>,
 }
 
 impl<R: AnyRow> Prediction<R> {
-    /// All that the user should be told, a line each: cut files, notes, and the residues that carry each flag.
+    /// All that the user should be told, a line each: truncated files, notes, and the residues that carry each flag.
     pub fn warnings(&self) -> Vec<String> {
-        summary::warnings(
-            &self.cuts,
-            &self.notes,
-            self.rows.iter().map(R::site_and_flags).map(|(site, flags)| (&site.residue, flags)),
-        )
+        let rows = self.rows.iter().map(R::site_and_flags).map(|(site, flags)| (&site.residue, flags));
+        let flags = Flag::all().filter_map(|flag| summary::flagged(rows.clone(), flag));
+        let notes = self.notes.iter().map(ToString::to_string);
+        self.truncations.iter().map(ToString::to_string).chain(notes).chain(flags).collect()
     }
 
     /// Lists each row's atom.

@@ -75,23 +75,14 @@ pub(crate) fn run<N: Network>(
         return Err(frames.none_selected());
     }
     check_weights(weights.as_ref(), used)?;
-    notes.extend(first_broken.map(|first| Note::BrokenBonds {
-        frames: broken_frames,
-        first,
-        lost: average.without_values(),
-    }));
+    let broken = |first| Note::BrokenBonds { frames: broken_frames, first, lost: average.without_values() };
+    notes.extend(first_broken.map(broken));
     let (means, sequence) = average.finish();
     if means.is_empty() {
         return Err(Error::AllSpoiled(place));
     }
-    Ok(Prediction {
-        rows: means.into_iter().map(N::row).collect(),
-        sample: options.sample,
-        sequence,
-        frames: used,
-        notes,
-        cuts: frames.cuts,
-    })
+    let rows = means.into_iter().map(N::row).collect();
+    Ok(Prediction { rows, sample: options.sample, sequence, frames: used, notes, truncations: frames.truncations })
 }
 
 /// `first` is the system of the reference, with its listing.

@@ -21,10 +21,7 @@ impl Head for ShiftModel {
     type Config = ShiftConfig;
     type Fitted = Fitted;
     type Provenance = Provenance;
-
-    fn build(device: &Device, config: ShiftConfig, fitted: Fitted, weights: VarBuilder) -> candle_core::Result<Self> {
-        Self::on(device, config, fitted, weights)
-    }
+    const BUILD: fn(&Device, ShiftConfig, Fitted, VarBuilder) -> candle_core::Result<Self> = Self::on;
 }
 
 pub struct Plan {

@@ -6,6 +6,8 @@ use crate::{Error, Head, Model, Trained};
 
 impl<H: Head> Trained<H> {
     /// Loads the default model.
+    /// # Errors
+    /// Fails only if the program's own copy is damaged.
     pub fn shipped() -> Result<Self, Error> {
         Self::built_in("default")
     }
@@ -21,6 +23,8 @@ impl<H: Head> Trained<H> {
     }
 
     /// Loads a checkpoint or, where there is no such file, the shipped model of that name.
+    /// # Errors
+    /// Fails as [`Self::open`] does.
     pub fn named(name: &Path) -> Result<Self, Error> {
         name.to_str().filter(|_| !name.is_file()).and_then(Self::shipped_as).unwrap_or_else(|| Self::open(name))
     }
@@ -28,11 +32,15 @@ impl<H: Head> Trained<H> {
 
 impl Model {
     /// Loads the model for long trajectories, which has no encoder.
+    /// # Errors
+    /// Fails as [`Self::shipped`] does.
     pub fn fast() -> Result<Self, Error> {
         Self::built_in("fast")
     }
 
     /// Loads the default model as it was fine-tuned on simulated frames.
+    /// # Errors
+    /// Fails as [`Self::shipped`] does.
     pub fn md() -> Result<Self, Error> {
         Self::built_in("md")
     }

@@ -21,7 +21,7 @@ pub struct Stream {
     /// What messages call that frame.
     pub(crate) place: String,
     pub(crate) frames: Frames,
-    /// Without them, all frames count the same.
+    /// The weights of the frames. Without them, all frames count the same.
     pub weights: Option<Weights>,
     /// What other programs computed, for a model that reads it.
     pub extras: InputFiles,
@@ -29,7 +29,9 @@ pub struct Stream {
 
 /// What a model can predict from: a [`Stream`], or a reference to an [`Input`](crate::Input).
 pub trait IntoStream {
-    /// Opens it.
+    /// Opens the stream.
+    /// # Errors
+    /// Fails as [`Input::open`](crate::Input::open) does.
     fn into_stream(self) -> Result<Stream, Error>;
 }
 
@@ -40,7 +42,7 @@ impl IntoStream for Stream {
 }
 
 impl Stream {
-    /// Each of `frames` comes with its number, from 0. Messages call them `name`.
+    /// Makes a stream of frames that are in memory. Each comes with its number, from 0. Messages call them `name`.
     pub fn new(
         name: &str,
         listing: Listing,
@@ -58,7 +60,9 @@ impl Stream {
         Self::new("the structure", listing, frame.clone(), [(0, frame)].into_iter())
     }
 
-    /// The next selected frame, with its number.
+    /// Reads the next selected frame, with its number.
+    /// # Errors
+    /// Fails if the frame is damaged.
     pub fn next_frame(&mut self) -> Result<Option<(usize, Frame)>, Error> {
         Ok(self.frames.next()?.map(|selected| (selected.index, selected.frame)))
     }
@@ -96,9 +100,7 @@ impl Stream {
     }
 
     /// The proteins that a prediction sees, in the order of its sequence, and their conformations in the reference.
-    ///
     /// # Errors
-    ///
     /// Fails if the frames cannot be read, or the reference holds no usable protein.
     pub fn prepared(mut self, options: &Options) -> Result<Vec<(Protein, Conformation)>, Error> {
         let consensus = self.consensus()?;
@@ -110,6 +112,8 @@ impl Stream {
 
     /// The first selected frame as another program needs it, with the hydrogens that tensors are predicted for. Also
     /// gives what preparation decided, and whether more frames are selected.
+    /// # Errors
+    /// Fails as [`Self::prepared`] does, and if no frame is selected or the chains are predicted apart.
     pub fn conformer(mut self, options: &Options) -> Result<(Conformer, Vec<Note>, bool), Error> {
         let consensus = self.consensus()?;
         let Selected { place, listing, frame, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;

@@ -1,19 +1,9 @@
 //! Sums up a prediction's flags by residue.
 
-use nmr_formats::Cut;
-use nmr_molecule::{Flag, Flags, Note, ResidueId, brief_list};
+use nmr_molecule::{Flag, Flags, ResidueId, brief_list};
 
-/// A line for each cut file, each note, and each flag that any row carries.
-pub(crate) fn warnings<'a>(
-    cuts: &[Cut],
-    notes: &[Note],
-    rows: impl Iterator<Item = (&'a ResidueId, Flags)> + Clone,
-) -> Vec<String> {
-    let flags = Flag::ALL.into_iter().filter_map(|flag| flagged(rows.clone(), flag));
-    cuts.iter().map(ToString::to_string).chain(notes.iter().map(ToString::to_string)).chain(flags).collect()
-}
-
-fn flagged<'a>(rows: impl Iterator<Item = (&'a ResidueId, Flags)>, flag: Flag) -> Option<String> {
+/// Describes the residues whose rows carry a flag, if any do.
+pub(crate) fn flagged<'a>(rows: impl Iterator<Item = (&'a ResidueId, Flags)>, flag: Flag) -> Option<String> {
     let mut stretches: Vec<[&ResidueId; 2]> = Vec::new();
     for id in rows.filter(|row| row.1.contains(flag)).map(|row| row.0) {
         match stretches.last_mut() {
@@ -28,20 +18,5 @@ fn flagged<'a>(rows: impl Iterator<Item = (&'a ResidueId, Flags)>, flag: Flag) -
         if first == last { first.to_string() } else { format!("{first}–{unchained}") }
     };
     (!stretches.is_empty())
-        .then(|| format!("flag {} ({}): {}", flag.name(), meaning(flag), brief_list(stretches.iter().map(text))))
-}
-
-fn meaning(flag: Flag) -> &'static str {
-    match flag {
-        Flag::Gap => "near missing residues",
-        Flag::Rebuilt => "in a rebuilt residue or near its ring",
-        Flag::Modified => "in or near a modified residue",
-        Flag::Ligand => "near an ignored ligand",
-        Flag::Metal => "near an ignored metal",
-        Flag::NucleicAcid => "near an ignored nucleic acid",
-        Flag::UntrainedState => "a state that the model was not trained on",
-        Flag::Clash => "near overlapping atoms",
-        Flag::Distorted => "a strained bond or an inverted centre",
-        Flag::LowPlddt => "pLDDT under 70",
-    }
+        .then(|| format!("flag {} ({}): {}", flag.name(), flag.meaning(), brief_list(stretches.iter().map(text))))
 }

@@ -38,14 +38,8 @@ impl<N: Network> System<N> {
         LabelledFrame { frame, place }: LabelledFrame,
     ) -> Result<Self, Error> {
         let proteins = prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(place))?;
-        let mut system = Self {
-            parts: Vec::new(),
-            sites: Vec::new(),
-            sequence: Vec::new(),
-            listed_names: Vec::new(),
-            places: Vec::new(),
-            notes: Vec::new(),
-        };
+        let (parts, sites, sequence, listed_names, places, notes) = Default::default();
+        let mut system = Self { parts, sites, sequence, listed_names, places, notes };
         for protein in proteins {
             let topology = protein.topology();
             let printed =
@@ -62,11 +56,8 @@ impl<N: Network> System<N> {
             let (plan, atoms) = network.plan(&protein, LabelledFrame { frame, place }, wanted)?;
             for (index, atom) in atoms.iter().map(|&atom| (atom, &topology.atoms()[atom])) {
                 let residue = &topology.residues()[atom.residue];
-                system.sites.push(Site {
-                    residue: residue.id.clone(),
-                    residue_name: residue.kind.code(),
-                    atom: atom.name.clone(),
-                });
+                let residue_name = residue.kind.code();
+                system.sites.push(Site { residue: residue.id.clone(), residue_name, atom: atom.name.clone() });
                 let carrier = atom.parent.filter(|_| atom.element == Element::H);
                 let rank = (carrier.is_some(), carrier.unwrap_or(index) - residue.atoms.start);
                 system.places.push((system.sequence.len() + atom.residue, rank));

@@ -58,15 +58,7 @@ impl Head for ShieldingModel {
     type Config = EncoderSettings;
     type Fitted = Fitted;
     type Provenance = TensorProvenance;
-
-    fn build(
-        device: &Device,
-        config: EncoderSettings,
-        fitted: Fitted,
-        weights: VarBuilder,
-    ) -> candle_core::Result<Self> {
-        Self::on(device, config, fitted, weights)
-    }
+    const BUILD: fn(&Device, EncoderSettings, Fitted, VarBuilder) -> candle_core::Result<Self> = Self::on;
 }
 
 fn pack(tensor: Shielding, [x, y, z]: [f64; 3]) -> [f64; ShieldingModel::WIDTH] {
@@ -75,10 +67,8 @@ fn pack(tensor: Shielding, [x, y, z]: [f64; 3]) -> [f64; ShieldingModel::WIDTH] 
 }
 
 fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
-    (
-        Shielding::from_parts(numbers[0], std::array::from_fn(|k| numbers[1 + k])),
-        std::array::from_fn(|k| numbers[6 + k]),
-    )
+    let tensor = Shielding::from_parts(numbers[0], std::array::from_fn(|k| numbers[1 + k]));
+    (tensor, std::array::from_fn(|k| numbers[6 + k]))
 }
 
 pub struct Plan {
@@ -145,10 +135,8 @@ impl Network for ShieldingModel {
                     .then(|| (residue.id.clone(), atom.name.clone()))
             });
         let unlabelled = Some(unlabelled.collect::<Vec<_>>()).filter(|atoms| !atoms.is_empty()).map(Note::Unlabelled);
-        let (notes, atoms) = (
-            as_listed.note().cloned().into_iter().chain(unlabelled).collect(),
-            labels.predicted_atoms().into_iter().filter(|&atom| wanted(atom)).collect(),
-        );
+        let notes = as_listed.note().cloned().into_iter().chain(unlabelled).collect();
+        let atoms = labels.predicted_atoms().into_iter().filter(|&atom| wanted(atom)).collect();
         Ok((Plan { labels, as_listed, backbones, notes }, atoms))
     }
 
@@ -162,19 +150,14 @@ impl Network for ShieldingModel {
 
     fn predict(&self, part: &Part<Plan>, first: &Plan, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
         let measure = |&LabelledFrame { frame, place }: &LabelledFrame| -> Result<_, Error> {
-            let listed = part
-                .plan
-                .as_listed
-                .conformation(&part.protein, frame, Placing::Rotation)
-                .map_err(Error::molecule(place))?;
+            let listed = part.plan.as_listed.conformation(&part.protein, frame, Placing::Rotation);
+            let listed = listed.map_err(Error::molecule(place))?;
             let mut computed: Vec<_> = part.atoms.iter().map(|&atom| listed.namesakes[atom]).collect();
             computed.sort_unstable();
             let positions = &listed.conformation.positions;
             let extras = part.supplied.at(part.protein.topology(), positions, true)?;
-            Ok((
-                part.featuriser.batch_with(&listed.conformation, Some(&self.settings().graph), extras),
-                (listed, computed),
-            ))
+            let batch = part.featuriser.batch_with(&listed.conformation, Some(&self.settings().graph), extras);
+            Ok((batch, (listed, computed)))
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, listed): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
@@ -184,9 +167,8 @@ impl Network for ShieldingModel {
         let repeated = (frames.len() > 1).then(|| part.plan.labels.repeated(frames.len())).transpose()?;
         let tensors = self.predict(repeated.as_ref().unwrap_or(&part.plan.labels), batch, &atoms)?;
         let of_frame = |((listed, computed), tensors): (&(_, Vec<usize>), &[Shielding])| {
-            superposed(part, &first.backbones, listed, |atom| {
-                tensors[computed.partition_point(|&earlier| earlier < atom)]
-            })
+            let tensor = |atom| tensors[computed.partition_point(|&earlier| earlier < atom)];
+            superposed(part, &first.backbones, listed, tensor)
         };
         Ok(listed.iter().zip(tensors.chunks(part.atoms.len())).map(of_frame).collect())
     }
@@ -215,11 +197,8 @@ fn superposed(
         if plan.labels.rows.untrained[topology.atoms()[atom].residue] {
             flags |= Flag::UntrainedState;
         }
-        values.push(
-            pack(fit.tensor(tensor(atom)), fit.position(conformation.positions[atom].into())),
-            flags,
-            spoiled[atom],
-        );
+        let numbers = pack(fit.tensor(tensor(atom)), fit.position(conformation.positions[atom].into()));
+        values.push(numbers, flags, spoiled[atom]);
     }
     values
 }

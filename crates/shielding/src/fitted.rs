@@ -14,7 +14,7 @@ use crate::TargetNormaliser;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fitted {
-    /// Those of the encoder's inputs.
+    /// The vocabularies and normalisers of the encoder's inputs.
     pub inputs: FittedInputs,
     /// One for each [`Chemistry::tensor_class`] that had labels. No other is predicted.
     pub targets: BTreeMap<String, TargetNormaliser>,
@@ -30,7 +30,9 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// Those of this many copies of the topology, one after another.
+    /// Gives the labels of this many copies of the topology, one after another.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn repeated(&self, copies: usize) -> Result<Self> {
         Ok(Self { rows: self.rows.repeated(copies)?, targets: self.targets.repeat(copies) })
     }
@@ -43,6 +45,8 @@ impl Labels {
 
 impl Fitted {
     /// Looks up every atom's categories and class.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn labels(&self, topology: &Topology) -> Result<Labels> {
         let mut seen = HashMap::new();
         let target = |atom: usize| {
@@ -51,9 +55,7 @@ impl Fitted {
             });
             target.filter(|_| !topology.residue_of(atom).kind.is_cap())
         };
-        Ok(Labels {
-            rows: self.inputs.label_rows(topology)?,
-            targets: (0..topology.atoms().len()).map(target).collect(),
-        })
+        let targets = (0..topology.atoms().len()).map(target).collect();
+        Ok(Labels { rows: self.inputs.label_rows(topology)?, targets })
     }
 }

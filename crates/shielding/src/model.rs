@@ -29,11 +29,15 @@ impl ShieldingModel {
     pub const ENCODER: &str = "encoder";
 
     /// Builds the model from the tensors that `vb` holds or makes, on the CPU.
+    /// # Errors
+    /// Fails if the settings are invalid, or a block or a tensor does not fit them.
     pub fn new(settings: EncoderSettings, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         Self::on(&Device::default(), settings, fitted, vb)
     }
 
-    /// As [`Self::new`], on any device.
+    /// Builds the model on any device.
+    /// # Errors
+    /// Fails as [`Self::new`] does.
     pub fn on(device: &Device, settings: EncoderSettings, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         let vb = vb.set_device(device.candle().clone());
         settings.validate().and_then(|()| fitted.inputs.check_blocks(&settings.all_blocks()))?;
@@ -65,7 +69,9 @@ impl ShieldingModel {
         &self.fitted
     }
 
-    /// The tensors of `atoms`, which are some of [`Labels::predicted_atoms`], in the frame of the batch.
+    /// Predicts the tensors of `atoms`, which are some of [`Labels::predicted_atoms`], in the frame of the batch.
+    /// # Errors
+    /// Fails if there are no such atoms, or the batch does not fit the model.
     pub fn predict(&self, labels: &Labels, batch: ModelBatch, atoms: &[usize]) -> Result<Vec<Shielding>> {
         let normalised =
             self.forward(labels, batch, atoms, &mut Dropout::default())?.flatten_all()?.to_vec1::<f32>()?;
@@ -76,8 +82,10 @@ impl ShieldingModel {
         atoms.iter().zip(normalised.as_chunks().0).map(restore).collect()
     }
 
-    /// As [`Self::predict`], but normalised and differentiable: `[atoms, 6]`, with the isotropic part first.
+    /// Predicts as [`Self::predict`] does, but normalised and differentiably: `[atoms, 6]`, the isotropic part first.
     /// `dropout` acts on the first layer's scalars.
+    /// # Errors
+    /// Fails as [`Self::predict`] does.
     pub fn forward(
         &self,
         labels: &Labels,

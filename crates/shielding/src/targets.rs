@@ -49,18 +49,16 @@ impl TargetNormaliser {
         classes.iter().map(fit).collect()
     }
 
-    /// From ppm to the network's units.
+    /// Converts a tensor from ppm to the network's units.
     pub fn normalise(self, tensor: Shielding) -> [f32; COMPONENTS] {
         let (isotropic, traceless) = (self.isotropic.normalise(tensor.isotropic() as f32), tensor.traceless());
         from_fn(|k| k.checked_sub(1).map_or(isotropic, |k| traceless[k] as f32 / self.traceless))
     }
 
-    /// From the network's units to ppm.
+    /// Converts a tensor from the network's units to ppm.
     pub fn restore(self, [isotropic, traceless @ ..]: [f32; COMPONENTS]) -> Shielding {
-        Shielding::from_parts(
-            self.isotropic.restore(isotropic).into(),
-            traceless.map(|v| f64::from(v * self.traceless)),
-        )
+        let traceless = traceless.map(|value| f64::from(value * self.traceless));
+        Shielding::from_parts(self.isotropic.restore(isotropic).into(), traceless)
     }
 }
 

@@ -67,13 +67,8 @@ impl Branch {
         let projection =
             config.residue_embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
         let build = if config.encoders == Encoders::Off { Encoder::embeddings_only } else { Encoder::new };
-        Ok(Self {
-            device: device.clone(),
-            encoder: build(encoder, vb.pp(ENCODER))?,
-            all_layers: config.all_layers,
-            gates,
-            projection,
-        })
+        let encoder = build(encoder, vb.pp(ENCODER))?;
+        Ok(Self { device: device.clone(), encoder, all_layers: config.all_layers, gates, projection })
     }
 
     /// The embeddings of some atoms' labels.
@@ -85,10 +80,8 @@ impl Branch {
         if labels.roles.len() > MOST_CONSTANT_ATOMS {
             return Ok(Constants::default());
         }
-        Ok(Constants {
-            encoder: Some(self.encoder.for_labels(&labels.rows.tables)?),
-            factors: self.middle_factors(labels)?,
-        })
+        let encoder = Some(self.encoder.for_labels(&labels.rows.tables)?);
+        Ok(Constants { encoder, factors: self.middle_factors(labels)? })
     }
 
     /// The chemistry gate after the second layer, which acts only on the branch's own element.

@@ -33,7 +33,7 @@ pub struct ResidueEmbedding {
 }
 
 impl ResidueEmbedding {
-    /// That of the published static models.
+    /// The embedding that the published static models read.
     pub const OPENFOLD: Self = Self { width: 384, projected: 32 };
 }
 
@@ -109,18 +109,10 @@ impl ShiftConfig {
     ///
     /// The widths outside the encoder were solved from the published totals, which other widths can meet too.
     pub fn published(condition: Condition, residue_embedding: Option<ResidueEmbedding>) -> Self {
-        let readouts = Self {
-            members: 1,
-            encoders: Encoders::Independent,
-            bypass_width: 24,
-            readout_width: 48,
-            context_width: 8,
-            residue_context: false,
-            all_layers: false,
-            error_bars: false,
-            residue_embedding,
-            ..Self::default()
-        };
+        let (encoders, readouts) =
+            (Encoders::Independent, Self { bypass_width: 24, readout_width: 48, ..Self::default() });
+        let plain = Self { residue_context: false, all_layers: false, error_bars: false, ..readouts };
+        let readouts = Self { encoders, residue_embedding, ..plain };
         readouts.with_encoder(EncoderSettings::published(condition))
     }
 
@@ -130,7 +122,7 @@ impl ShiftConfig {
         EncoderSettings { blocks: self.blocks.clone(), condition, bond_frames, channels, radial_width, graph }
     }
 
-    /// The same readouts on other encoders.
+    /// Replaces the settings of the encoders, and keeps those of the readouts.
     pub fn with_encoder(self, settings: EncoderSettings) -> Self {
         let EncoderSettings { blocks, condition, bond_frames, channels, radial_width, graph } = settings;
         Self { blocks, condition, bond_frames, channels, radial_width, graph, ..self }
@@ -159,7 +151,6 @@ impl ShiftConfig {
     }
 
     /// Checks the settings.
-    ///
     /// # Errors
     /// Names a block that is unknown, or a width that is zero or too large to fit in memory.
     pub fn validate(&self) -> Result<()> {

@@ -15,9 +15,9 @@ use crate::Role;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fitted {
-    /// Those of the inputs.
+    /// The vocabularies and normalisers of the inputs.
     pub inputs: FittedInputs,
-    /// One for each role's shifts, in the order of [`Role::ALL`].
+    /// The normaliser of each role's shifts, in the order of [`Role::ALL`].
     pub targets: [Normaliser; 9],
     /// The residue:atom pairs that had measured shifts. No other is predicted.
     pub measured_pairs: BTreeSet<String>,
@@ -38,12 +38,11 @@ pub struct Labels {
 
 impl Labels {
     /// Gives the labels of this many copies of the topology, one after another.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn repeated(&self, copies: usize) -> Result<Self> {
-        Ok(Self {
-            rows: self.rows.repeated(copies)?,
-            roles: self.roles.repeat(copies),
-            observable: self.observable.repeat(copies),
-        })
+        let (roles, observable) = (self.roles.repeat(copies), self.observable.repeat(copies));
+        Ok(Self { rows: self.rows.repeated(copies)?, roles, observable })
     }
 
     pub(crate) fn roles_of(&self, atoms: &[usize]) -> Result<Vec<Role>> {
@@ -63,12 +62,8 @@ impl Labels {
 impl From<FittedInputs> for Fitted {
     /// Leaves the targets' normalisers for training to set.
     fn from(inputs: FittedInputs) -> Self {
-        Self {
-            inputs,
-            targets: [Normaliser::IDENTITY; 9],
-            measured_pairs: BTreeSet::new(),
-            calibration: BTreeMap::new(),
-        }
+        let (measured_pairs, calibration) = Default::default();
+        Self { inputs, targets: [Normaliser::IDENTITY; 9], measured_pairs, calibration }
     }
 }
 
@@ -79,6 +74,8 @@ impl Fitted {
     }
 
     /// Looks up every atom's categories and role.
+    /// # Errors
+    /// Fails if a tensor cannot be made.
     pub fn labels(&self, topology: &Topology) -> Result<Labels> {
         let rows = self.inputs.label_rows(topology)?;
         let roles: Vec<_> = topology.atoms().iter().map(|atom| Role::of_atom(&atom.name)).collect();

@@ -39,10 +39,8 @@ impl LayerNorm {
 pub(crate) fn linear(inputs: usize, outputs: usize, vb: VarBuilder) -> Result<Linear> {
     let bound = (inputs as f64).sqrt().recip();
     let init = Init::Uniform { lo: -bound, up: bound };
-    Ok(Linear::new(
-        vb.get_with_hints((outputs, inputs), "weight", init)?,
-        Some(vb.get_with_hints(outputs, "bias", init)?),
-    ))
+    let weight = vb.get_with_hints((outputs, inputs), "weight", init)?;
+    Ok(Linear::new(weight, Some(vb.get_with_hints(outputs, "bias", init)?)))
 }
 
 /// Weights that start at zero, so that a row which training never reaches adds nothing.

@@ -50,12 +50,8 @@ fn role_readout(
 ) -> Result<Readout> {
     let (bypass, width, measured) = (config.bypass_width, config.readout_width, encoder.measurements.channels(0));
     let embedded = encoder.embeddings.iter().map(|table| table.columns).sum();
-    let local = [
-        (Measured, measured),
-        (Embedded, embedded),
-        (Norms, encoder.input_scalars() - measured - embedded),
-        (Context, context),
-    ];
+    let norms = encoder.input_scalars() - measured - embedded;
+    let local = [(Measured, measured), (Embedded, embedded), (Norms, norms), (Context, context)];
     let projected = config.residue_embedding.map_or(0, |embedding| embedding.projected);
     let joined = [(Invariants, config.invariants()), (Hidden, bypass), (Projection, projected)];
     let layers = vec![

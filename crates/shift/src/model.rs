@@ -49,11 +49,15 @@ pub struct Estimate {
 
 impl ShiftModel {
     /// Builds the model from the tensors that `vb` holds or makes, on the CPU.
+    /// # Errors
+    /// Fails if the settings are invalid, or a block or a tensor does not fit them.
     pub fn new(config: ShiftConfig, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         Self::on(&Device::default(), config, fitted, vb)
     }
 
-    /// As [`Self::new`], on any device.
+    /// Builds the model on any device.
+    /// # Errors
+    /// Fails as [`Self::new`] does.
     pub fn on(device: &Device, config: ShiftConfig, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         let vb = vb.set_device(device.candle().clone());
         config.validate().and_then(|()| fitted.inputs.check_blocks(&config.all_blocks()))?;
@@ -78,6 +82,8 @@ impl ShiftModel {
     }
 
     /// Predicts the shifts of `atoms`, which are H, C or N, distinct, and in ascending order.
+    /// # Errors
+    /// Fails if there are no such atoms, or the batch does not fit the labels and the model.
     pub fn predict(&self, labels: &Labels, batch: ModelBatch, atoms: &[usize]) -> Result<Vec<Estimate>> {
         let outputs = self.forward(labels, batch, atoms, &mut Dropout::default())?.flatten_all()?.to_vec1()?;
         Ok(self.estimates(&labels.roles_of(atoms)?, outputs.as_chunks().0))
@@ -85,6 +91,8 @@ impl ShiftModel {
 
     /// Does the same as [`Self::predict`], but differentiably. It gives `[members, atoms, 2]`: each member's normalised
     /// shift, and the logarithm of the mean size of its error in the same unit.
+    /// # Errors
+    /// Fails as [`Self::predict`] does.
     pub fn forward(
         &self,
         labels: &Labels,
@@ -111,15 +119,14 @@ impl ShiftModel {
             };
             group.chunks.par_iter().zip(&mut dropouts).map(of_chunk).collect()
         })?;
-        Tensor::cat(&outputs, 0)?.index_select(&Tensor::new(plan.places, device)?, 0)?.reshape((
-            self.members.len(),
-            (),
-            2,
-        ))
+        let outputs = Tensor::cat(&outputs, 0)?.index_select(&Tensor::new(plan.places, device)?, 0)?;
+        outputs.reshape((self.members.len(), (), 2))
     }
 
     /// Does once, for `atoms` of one topology, all that depends on the labels. The model must be on the CPU, and its
     /// weights must no longer change.
+    /// # Errors
+    /// Fails if there are no atoms, or one is not H, C or N.
     pub fn prepare(&self, labels: &Labels, atoms: &[usize]) -> Result<Prepared> {
         let (mut plan, folded) = (Prepared::new(&self.members, labels, atoms, CACHED_CHUNK)?, self.folded()?);
         plan.groups.par_iter_mut().try_for_each(|Group { member, branch, constants, chunks, .. }| {
@@ -135,6 +142,8 @@ impl ShiftModel {
     }
 
     /// Gives the values of [`Self::predict`], up to rounding, for the labels and atoms that were prepared.
+    /// # Errors
+    /// Fails if the batch does not fit the labels and the model.
     pub fn predict_prepared(&self, labels: &Labels, plan: &Prepared, batch: ModelBatch) -> Result<Vec<Estimate>> {
         let folded = self.folded()?;
         let outputs = self.for_each_group(labels, plan, batch, |index, inputs| {
@@ -189,20 +198,14 @@ impl ShiftModel {
             (Input::Context, of_residues(|name| name != ROTAMERS)?),
         ];
         shared.retain(|input| input.1.elem_count() > 0);
-        shared.extend(
-            Some(measured.norms()?)
-                .filter(|own| !own.is_empty())
-                .map(|own| Tensor::cat(&own, 1))
-                .transpose()?
-                .map(|own| (Input::Norms, own)),
-        );
+        if let norms @ [_, ..] = &measured.norms()?[..] {
+            shared.push((Input::Norms, Tensor::cat(norms, 1)?));
+        }
         let of_group = |(index, group): (usize, &Group)| {
             let (branch, mut inputs) = (&self.members[group.member].branches[group.branch], shared.clone());
             if let Some(edges) = &edges {
-                inputs.push((
-                    Input::Invariants,
-                    branch.invariants(labels, &measured, edges, &group.atoms, &group.constants)?,
-                ));
+                let invariants = branch.invariants(labels, &measured, edges, &group.atoms, &group.constants)?;
+                inputs.push((Input::Invariants, invariants));
             }
             if let Some(projection) = &branch.projection {
                 inputs.push((Input::Projection, projection.forward(&extras.residues, measurements.residues)?));

@@ -75,13 +75,8 @@ impl Prepared {
                     Chunk { role, rows: rows.into(), atoms, residues, pairs, of_labels: None }
                 }));
             }
-            groups.extend((!atoms.is_empty()).then_some(Group {
-                member,
-                branch,
-                atoms,
-                constants: Constants::default(),
-                chunks,
-            }));
+            let constants = Constants::default();
+            groups.extend((!atoms.is_empty()).then_some(Group { member, branch, atoms, constants, chunks }));
         }
         Ok(Self { roles, groups, places })
     }

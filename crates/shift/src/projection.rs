@@ -15,11 +15,8 @@ pub(crate) struct ResidueProjection {
 
 impl ResidueProjection {
     pub(crate) fn new(ResidueEmbedding { width, projected }: ResidueEmbedding, vb: VarBuilder) -> Result<Self> {
-        Ok(Self {
-            width,
-            norm: LayerNorm::new(width, vb.pp("norm"))?,
-            linear: linear(width, projected, vb.pp("linear"))?,
-        })
+        let norm = LayerNorm::new(width, vb.pp("norm"))?;
+        Ok(Self { width, norm, linear: linear(width, projected, vb.pp("linear"))? })
     }
 
     /// One row for each of `residues`, from the embedding of all of them.
@@ -27,9 +24,7 @@ impl ResidueProjection {
         if embedding.len() != residues * self.width {
             bail!("the model reads {} values for each of {residues} residues, but got {}", self.width, embedding.len());
         }
-        self.norm.forward_into(
-            &Tensor::from_slice(embedding, (residues, self.width), self.linear.weight().device())?,
-            &self.linear,
-        )
+        let embedding = Tensor::from_slice(embedding, (residues, self.width), self.linear.weight().device())?;
+        self.norm.forward_into(&embedding, &self.linear)
     }
 }

@@ -47,16 +47,10 @@ pub enum Role {
 
 impl Role {
     /// The nine, in the order of their numbers.
+    #[rustfmt::skip]
     pub const ALL: [Self; 9] = [
-        Self::Amide,
-        Self::AlphaHydrogen,
-        Self::BackboneNitrogen,
-        Self::AlphaCarbon,
-        Self::BetaCarbon,
-        Self::Carbonyl,
-        Self::OtherHydrogen,
-        Self::OtherCarbon,
-        Self::SideChainNitrogen,
+        Self::Amide, Self::AlphaHydrogen, Self::BackboneNitrogen, Self::AlphaCarbon, Self::BetaCarbon, Self::Carbonyl,
+        Self::OtherHydrogen, Self::OtherCarbon, Self::SideChainNitrogen,
     ];
 
     /// The role of a PDB v3 atom name, or `None` for oxygen and sulfur.

@@ -87,16 +87,22 @@ pub struct Corpus {
 
 impl Corpus {
     /// Reads a manifest of shift lists. The paths in it are relative to its folder.
+    /// # Errors
+    /// Fails if the file cannot be read, lacks a column, or lists an entry twice.
     pub fn read(path: &Path) -> Result<Self, Error> {
         Self::with_column(path, "shifts", None)
     }
 
     /// Reads a manifest of tensors. Its paths are relative to its folder, or those of structures to `structures`.
+    /// # Errors
+    /// Fails as [`Self::read`] does.
     pub fn read_shielding(path: &Path, structures: Option<&Path>) -> Result<Self, Error> {
         Ok(Self { has_tensors: true, ..Self::with_column(path, "shielding", structures)? })
     }
 
     /// Adds to each entry's inputs its file `ENTRY.safetensors` in each of these folders.
+    /// # Errors
+    /// Fails if an entry's name cannot be that of a file.
     pub fn with_inputs(mut self, folders: &[PathBuf]) -> Result<Self, Error> {
         for entry in &mut self.entries {
             entry.inputs.extend(folders.iter().map(|folder| entry.file_in(folder)).collect::<Result<Vec<_>, _>>()?);
@@ -120,18 +126,13 @@ impl Corpus {
             } else if misfit <= 0.0 {
                 return Err(row.error("misfit is not above zero"));
             }
+            let inputs = row.text("inputs").split('|').map(str::trim).filter(|own| !own.is_empty());
             Ok(Entry {
                 split: row.required("split")?.to_lowercase(),
                 family: row.required("family").map_or_else(|_| format!("entry {name}"), str::to_owned),
                 structure: structures.unwrap_or(&folder).join(row.required("structure")?),
                 labels: folder.join(row.required(labels)?),
-                inputs: row
-                    .text("inputs")
-                    .split('|')
-                    .map(str::trim)
-                    .filter(|own| !own.is_empty())
-                    .map(|own| folder.join(own))
-                    .collect(),
+                inputs: inputs.map(|own| folder.join(own)).collect(),
                 sample: Sample { ph: ph.map(Ph::Assumed).unwrap_or_default() },
                 conditions: ph.map(|ph| ph.to_string()).unwrap_or_default(),
                 misfit,

@@ -104,16 +104,8 @@ fn start<T: Task>(
         return other("a model but no state to resume from");
     }
     let task = prepare(None)?;
-    let progress = Progress {
-        config: config.clone(),
-        data: checksum,
-        fitted: task.fitted().clone(),
-        stage: 0,
-        step: 0,
-        loss: 0.0,
-        seconds: 0.0,
-        history: Vec::new(),
-    };
+    let (config, fitted, history) = (config.clone(), task.fitted().clone(), Vec::new());
+    let progress = Progress { config, data: checksum, fitted, stage: 0, step: 0, loss: 0.0, seconds: 0.0, history };
     let state = State { progress, slots: BTreeMap::new() };
     state.save(&path)?;
     Ok((state, task))
@@ -135,13 +127,9 @@ fn start_next_stage<T: Task>(state: &mut State<T>, folder: &Path) -> Result<(), 
 fn end_epoch<T: Task>(state: &mut State<T>, task: &T, folder: &Path, steps: usize) -> Result<EpochMetrics, Error> {
     let model = task.model(state.progress.stage, fixed_weights(state.averaged_weights())?)?;
     let (progress, per_epoch) = (&mut state.progress, task.families().len());
-    let mut metrics = EpochMetrics {
-        stage: progress.stage + 1,
-        epoch: progress.step / per_epoch,
-        loss: std::mem::take(&mut progress.loss) / per_epoch as f64,
-        seconds: progress.seconds.round(),
-        ..EpochMetrics::default()
-    };
+    let (stage, epoch, seconds) = (progress.stage + 1, progress.step / per_epoch, progress.seconds.round());
+    let loss = std::mem::take(&mut progress.loss) / per_epoch as f64;
+    let mut metrics = EpochMetrics { stage, epoch, loss, seconds, ..EpochMetrics::default() };
     task.validate(&model, &mut metrics)?;
     let of_tensors = metrics.tensors.values().flat_map(|errors| [errors.mae, errors.traceless]);
     let logarithms: Vec<_> = metrics.mae.values().copied().chain(of_tensors).map(f64::ln).collect();

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Normaliser {
-    /// Subtracted first.
+    /// What is subtracted from a value first.
     pub centre: f32,
-    /// Divided by second.
+    /// What the difference is then divided by.
     pub scale: f32,
 }
 
@@ -32,13 +32,13 @@ impl Normaliser {
         Self { centre: centre as f32, scale: if variance > 1e-12 { variance.sqrt() as f32 } else { 1.0 } }
     }
 
-    /// From the channel's units to the network's.
+    /// Converts a value from the channel's units to the network's.
     #[inline]
     pub fn normalise(self, value: f32) -> f32 {
         (value - self.centre) / self.scale
     }
 
-    /// From the network's units to the channel's.
+    /// Converts a value from the network's units to the channel's.
     #[inline]
     pub fn restore(self, value: f32) -> f32 {
         value * self.scale + self.centre

@@ -57,10 +57,8 @@ impl Shielding {
             let axis = eigen.eigenvectors.column(k);
             axis * axis[axis.iamax()].signum()
         });
-        Principal {
-            values: order.map(|k| eigen.eigenvalues[k]),
-            axes: [first, second, first.cross(&second)].map(Into::into),
-        }
+        let values = order.map(|k| eigen.eigenvalues[k]);
+        Principal { values, axes: [first, second, first.cross(&second)].map(Into::into) }
     }
 }
 

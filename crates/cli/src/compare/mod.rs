@@ -57,15 +57,10 @@ struct Contest<'a> {
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let Arguments { sources, report, annotate, .. } = arguments;
     let inputs = sources.inputs()?;
-    ensure!(
-        inputs.len() == 1 || inputs[0].trajectories.is_empty(),
-        "--trajectory takes one structure, as its topology"
-    );
-    let rereadable = inputs.iter().all(is_rereadable);
-    ensure!(
-        rereadable || annotate.is_none(),
-        "--annotate needs the structure as a file, not on standard input or a pipe"
-    );
+    let has_one_topology = inputs.len() == 1 || inputs[0].trajectories.is_empty();
+    ensure!(has_one_topology, "--trajectory takes one structure, as its topology");
+    let can_annotate = annotate.is_none() || inputs.iter().all(is_rereadable);
+    ensure!(can_annotate, "--annotate needs the structure as a file, not on standard input or a pipe");
     let mut destinations = Destinations::new(sources.paths().iter().chain([&arguments.shifts]));
     for (path, endings) in [(report, REPORT_ENDINGS), (annotate, &[".pdb", ".ent"])] {
         path.iter().try_for_each(|path| destinations.claim(path, endings, &inputs[0].structure))?;
@@ -90,12 +85,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let (Entry { input, prediction, comparison, .. }, structure) = (best, best.input.structure.to_string());
 
     if let Some(path) = report {
-        let page = Report {
-            structure: &structure,
-            prediction,
-            measured: Some((&contest.list.name, comparison)),
-            ranking: &ranking,
-        };
+        let measured = Some((&*contest.list.name, comparison));
+        let page = Report { structure: &structure, prediction, measured, ranking: &ranking };
         replace(path, |file| file.write_all(page.to_html().as_bytes()))?;
     }
     if let Some(path) = annotate {
@@ -130,10 +121,8 @@ fn read_list(arguments: &Arguments) -> Result<ShiftList> {
         ensure!(!list.shifts.is_empty(), "{} has no shifts in a list {number}; its last list is {lists}", list.name);
     }
     if list.axes_reordered {
-        tell(format_args!(
-            "{}: its axes are not in the order of its atoms' names, and were told by their values",
-            list.name
-        ));
+        let name = &list.name;
+        tell(format_args!("{name}: its axes are not in the order of its atoms' names, and were told by their values"));
     }
     Ok(list)
 }

@@ -18,14 +18,8 @@ pub fn summary(
     let mut heading = vec![format!("{structure} against {list}")];
     heading.extend(comparison.matching.chains.iter().map(ToString::to_string).chain(comparison.matching.omissions()));
     let findings = comparison.findings.iter().map(|finding| format!("! {finding}")).collect();
-    let parts = [
-        ranks(ranking),
-        heading,
-        roles(comparison),
-        findings,
-        outliers(prediction, comparison),
-        stereo(prediction, comparison),
-    ];
+    let (outliers, stereo) = (outliers(prediction, comparison), stereo(prediction, comparison));
+    let parts = [ranks(ranking), heading, roles(comparison), findings, outliers, stereo];
     let parts = parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     printable(parts.collect::<Vec<_>>().join("\n\n"))
 }
@@ -53,11 +47,8 @@ fn roles(comparison: &Comparison) -> Vec<String> {
         let (Offset { offset, interval }, r) = (offset, correlation.map(|r| format!("{r:11.2}")).unwrap_or_default());
         let (listed, corrected) =
             (format!("{mae:6.3} {rmse:7.3}"), format!("{corrected_mae:8.3} {corrected_rmse:7.3}"));
-        lines.push(
-            format!("{:8} {count:5} {listed} {offset:+11.2} {interval:8.2} {corrected} {r}", role.name())
-                .trim_end()
-                .into(),
-        );
+        let line = format!("{:8} {count:5} {listed} {offset:+11.2} {interval:8.2} {corrected} {r}", role.name());
+        lines.push(line.trim_end().into());
     }
     let nuclei = comparison.nuclei.iter().map(|(name, own)| format!("{name} {:+.2} ± {:.2}", own.offset, own.interval));
     lines

@@ -17,7 +17,7 @@ pub struct Report<'a> {
     pub prediction: &'a Prediction,
     /// The list's file, and how it agrees with the prediction.
     pub measured: Option<(&'a str, &'a Comparison)>,
-    /// Empty unless there are several structures or models.
+    /// The ranking, which is empty unless there are several structures or models.
     pub ranking: &'a [Rank],
 }
 

@@ -28,12 +28,8 @@ pub(super) fn extras(electrons: &Electrons) -> Extras {
     let bonds = Grid::new(magnets.iter().map(|magnet| magnet.position).enumerate(), REACH / 2.0);
     let atoms = electrons.topology.atoms().len();
     for atom in 0..atoms {
-        let parts = [
-            own(electrons, atom),
-            shared(centres, atom),
-            electric(centres, &charges, atom),
-            magnetic(&magnets, &bonds, atom, centres[atom].position),
-        ];
+        let magnetic = magnetic(&magnets, &bonds, atom, centres[atom].position);
+        let parts = [own(electrons, atom), shared(centres, atom), electric(centres, &charges, atom), magnetic];
         extras.atoms[0].extend(parts.iter().flat_map(|part| &part.scalars).map(|&value| value as f32));
         for k in 0..3 {
             extras.atoms[1].extend(parts.iter().flat_map(|part| &part.vectors).map(|vector| vector[k] as f32));
@@ -64,13 +60,8 @@ fn class(element: Element) -> usize {
 /// The parts of a bond order: s with s, s with p, p with s, pσ with pσ, and π.
 fn order_parts(link: &Link) -> [f64; 5] {
     let block = &link.block;
-    [
-        block.ss().powi(2),
-        block.sp().length_squared(),
-        block.ps().length_squared(),
-        link.sigma().powi(2),
-        trace(link.pi()),
-    ]
+    let (sp, ps) = (block.sp().length_squared(), block.ps().length_squared());
+    [block.ss().powi(2), sp, ps, link.sigma().powi(2), trace(link.pi())]
 }
 
 /// The atom's own electrons, and the charges of the groups around it.
@@ -177,12 +168,8 @@ fn magnets(Electrons { topology, centres, .. }: &Electrons) -> Vec<Magnet> {
         for link in own.links.iter().filter(|link| link.other < atom && own.bonded.contains(&link.other)) {
             let (ends, position) = ([atom, link.other], own.position.midpoint(centres[link.other].position));
             let mut add = |kind, tensor: DMat3| {
-                magnets.push(Magnet {
-                    kind,
-                    ends,
-                    position,
-                    anisotropy: tensor - trace(tensor) / 3.0 * DMat3::IDENTITY,
-                });
+                let anisotropy = tensor - trace(tensor) / 3.0 * DMat3::IDENTITY;
+                magnets.push(Magnet { kind, ends, position, anisotropy });
             };
             add(0, link.block.order * outer(link.direction, link.direction));
             if ends.iter().all(|&k| atoms.get(k).is_some_and(|atom| atom.planar)) {
@@ -216,11 +203,7 @@ fn pair(centres: &[Centre], receiver: usize, link: &Link) -> ElectronicPair {
     let scalars = [block.ss(), trace(pp) / 3f64.sqrt()];
     let values =
         [&scalars[..], &block.sp().to_array(), &block.ps().to_array(), &axial.to_array(), &traceless(pp)].concat();
-    ElectronicPair {
-        receiver,
-        sender: *sender,
-        descriptors: [block.order, block.order.log10(), ss, sp, ps, sigma, pi, block.ss(), link.sigma(), own, other]
-            .map(|value| value as f32),
-        block: std::array::from_fn(|k| values[k] as f32),
-    }
+    let descriptors = [block.order, block.order.log10(), ss, sp, ps, sigma, pi, block.ss(), link.sigma(), own, other];
+    let (descriptors, block) = (descriptors.map(|value| value as f32), std::array::from_fn(|k| values[k] as f32));
+    ElectronicPair { receiver, sender: *sender, descriptors, block }
 }

@@ -77,16 +77,9 @@ impl<'a> Electrons<'a> {
             let heavy = if atoms[atom].element == Element::H { atoms[atom].parent.unwrap_or(atom) } else { atom };
             let charge = [1.0, 4.0, 5.0, 6.0, 6.0][element as usize] - density.population(index);
             residue_charges[atoms[atom].residue] += charge;
-            centres.push(Centre {
-                in_backbone: matches!(atoms[heavy].name.as_str(), "N" | "CA" | "C" | "O" | "OXT"),
-                dipole: -2.0 * dipole_length(element, exponents) * own.sp(),
-                block: own,
-                element,
-                position,
-                charge,
-                links,
-                bonded,
-            });
+            let in_backbone = matches!(atoms[heavy].name.as_str(), "N" | "CA" | "C" | "O" | "OXT");
+            let dipole = -2.0 * dipole_length(element, exponents) * own.sp();
+            centres.push(Centre { in_backbone, dipole, block: own, element, position, charge, links, bonded });
             exponents = &exponents[orbitals(element)..];
         }
         Self { topology, centres, residue_charges }

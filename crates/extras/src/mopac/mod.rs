@@ -47,6 +47,8 @@ impl Mopac {
     }
 
     /// Runs it on one core, and gives the contents of a file of inputs.
+    /// # Errors
+    /// Fails if MOPAC cannot be run, does not converge, or gives a residue another charge than its state has.
     pub fn inputs(&self, conformer: &Conformer) -> Result<Vec<u8>, Error> {
         let (name, atoms) = (&conformer.name, conformer.topology.atoms());
         if atoms.len() > Self::MOST_ATOMS {
@@ -71,18 +73,11 @@ impl Mopac {
             file.add_floats(RANKS[rank], &Slot::Mopac.shape(atoms.len(), rank), values);
         }
         file.add_integers("pairs", &[pairs.len(), 2], pairs.iter().flat_map(|pair| [pair.sender, pair.receiver]));
-        file.add_floats(
-            "pair_descriptors",
-            &[pairs.len(), PAIR_EDGE_DESCRIPTORS],
-            pairs.iter().flat_map(|own| own.descriptors),
-        );
+        let descriptors = pairs.iter().flat_map(|own| own.descriptors);
+        file.add_floats("pair_descriptors", &[pairs.len(), PAIR_EDGE_DESCRIPTORS], descriptors);
         file.add_floats("pair_blocks", &[pairs.len(), 16], pairs.iter().flat_map(|pair| pair.block));
-        header::write(
-            &file,
-            Some(Self::producer()),
-            conformer.keys(),
-            json!({ "mopac": results.version, "keywords": METHOD }),
-        )
+        let notes = json!({ "mopac": results.version, "keywords": METHOD });
+        header::write(&file, Some(Self::producer()), conformer.keys(), notes)
     }
 
     /// The auxiliary file of a run that converged.

@@ -64,7 +64,7 @@ const NEEDED: [(&[Item], &str); 6] = [
 pub(super) enum Step {
     Row,
     /// The file ends inside it.
-    Cut,
+    Truncation,
     /// The loop has no more.
     End,
 }
@@ -90,8 +90,8 @@ impl AtomSite {
     /// so that a fault in the row is reported on its line.
     pub fn next_row(&mut self, tokens: &mut Tokenizer, lines: &mut Lines) -> Result<Step, Cause> {
         match self.read_values(tokens, lines) {
-            Err(Cause::CutShort(_)) => Ok(Step::Cut),
-            Ok(Step::Row) if tokens.touches_end(lines) && self.last_value_is_cut() => Ok(Step::Cut),
+            Err(Cause::Truncated(_)) => Ok(Step::Truncation),
+            Ok(Step::Row) if tokens.touches_end(lines) && self.last_value_is_cut() => Ok(Step::Truncation),
             step => step,
         }
     }
@@ -103,7 +103,7 @@ impl AtomSite {
                 Some(Token::Value | Token::Null) => {}
                 _ if index == 0 => return Ok(Step::End),
                 Some(_) => return Err(Cause::damaged("the _atom_site loop ends inside a row")),
-                None => return Ok(Step::Cut),
+                None => return Ok(Step::Truncation),
             }
             if let Some(item) = item {
                 field::within_limit(tokens.text(lines))?.clone_into(&mut self.values[*item as usize]);

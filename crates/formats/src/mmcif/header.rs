@@ -39,7 +39,7 @@ impl Header {
                     }
                     self.read_loop(&tags, tokens, lines)?;
                 }
-                Token::Value | Token::Null if tokens.touches_end(lines) => return Err(Cause::CutShort("a keyword")),
+                Token::Value | Token::Null if tokens.touches_end(lines) => return Err(Cause::Truncated("a keyword")),
                 Token::Value | Token::Null => return Err(Cause::damaged("a value has no tag")),
                 Token::Block | Token::Save | Token::Stop => _ = tokens.advance(lines)?,
             }
@@ -52,7 +52,7 @@ impl Header {
         match tokens.advance(lines)? {
             Some(token) if token.is_value() => self.note(Meaning::of(&tag), tokens.text(lines))?,
             Some(_) => return Err(Cause::damaged(format!("{tag} has no value"))),
-            None => return Err(Cause::CutShort("an item")),
+            None => return Err(Cause::Truncated("an item")),
         }
         tokens.advance(lines).map(drop)
     }
@@ -80,7 +80,7 @@ impl Header {
         match tokens.token() {
             _ if column == 0 => Ok(()),
             Some(_) => Err(Cause::damaged(format!("the loop of {} ends inside a row", tags[0]))),
-            None => Err(Cause::CutShort("a loop")),
+            None => Err(Cause::Truncated("a loop")),
         }
     }
 
@@ -153,7 +153,7 @@ fn read_tags(tokens: &mut Tokenizer, lines: &mut Lines) -> Result<Vec<String>, C
         tags.push(read_tag(tokens, lines)?);
     }
     match tokens.token() {
-        None => Err(Cause::CutShort("a loop")),
+        None => Err(Cause::Truncated("a loop")),
         Some(_) if tags.is_empty() => Err(Cause::damaged("a loop has no tags")),
         Some(_) => Ok(tags),
     }

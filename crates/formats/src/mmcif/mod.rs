@@ -11,7 +11,7 @@ use crate::star::Tokenizer;
 use atom_site::{AtomSite, Step};
 use header::Header;
 
-const CUT: Cause = Cause::CutShort("the _atom_site loop");
+const CUT: Cause = Cause::Truncated("the _atom_site loop");
 
 #[derive(Default)]
 pub(crate) struct Reader {
@@ -28,7 +28,7 @@ enum State {
     /// The loop, whose current row is the first of the next model.
     Row(Box<AtomSite>),
     /// The file ends in the first row after a whole model.
-    Cut,
+    Truncation,
     End,
 }
 
@@ -37,7 +37,7 @@ impl ModelReader for Reader {
         let site = match std::mem::replace(&mut self.state, State::End) {
             State::Start => self.first_row(lines)?,
             State::Row(site) => Some(site),
-            State::Cut => return Err(CUT),
+            State::Truncation => return Err(CUT),
             State::End => None,
         };
         let Some(site) = site else { return Ok(None) };
@@ -57,7 +57,7 @@ impl Reader {
         let mut site = Box::new(AtomSite::new(&tags)?);
         match site.next_row(&mut self.tokens, lines)? {
             Step::Row => Ok(Some(site)),
-            Step::Cut => Err(CUT),
+            Step::Truncation => Err(CUT),
             Step::End => Ok(None),
         }
     }
@@ -80,8 +80,8 @@ impl Reader {
                 // The model number ends a row, so a cut can turn 12 into 1.
                 Step::Row if self.tokens.touches_end(lines) => return Err(CUT),
                 Step::Row => return Err(Cause::damaged("the models are not in order of their numbers")),
-                Step::Cut if complete => State::Cut,
-                Step::Cut => return Err(CUT),
+                Step::Truncation if complete => State::Truncation,
+                Step::Truncation => return Err(CUT),
                 Step::End if self.stops_early(&site, lines, records.len()) => return Err(CUT),
                 Step::End => self.read_trailer(lines)?,
             };
@@ -102,7 +102,7 @@ impl Reader {
             Ok(None) => Ok(State::End),
             Ok(Some(_)) => Err(Cause::Unsupported("the file holds several structures; save one to a file")),
             // Every model is whole, so this must not be taken for a cut last one.
-            Err(cause @ Cause::CutShort(_)) if self.first_count.is_some() => Err(Cause::damaged(cause.to_string())),
+            Err(cause @ Cause::Truncated(_)) if self.first_count.is_some() => Err(Cause::damaged(cause.to_string())),
             Err(cause) => Err(cause),
         }
     }

@@ -113,7 +113,7 @@ impl AtomParser {
             _ => line.len() < self.previous_length.clamp(COORDINATES_END, ELEMENT_END),
         };
         if !lines.is_terminated() && is_short() {
-            return Err(Cause::CutShort("an ATOM record"));
+            return Err(Cause::Truncated("an ATOM record"));
         }
         let rest = line.get(COORDINATES_END..).unwrap_or_default();
         if rest.len() >= COORDINATES_END && (field::mentions(rest, "ATOM ") || field::mentions(rest, "HETATM")) {

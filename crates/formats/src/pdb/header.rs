@@ -28,7 +28,7 @@ impl Header {
     pub fn note(&mut self, lines: &Lines) -> Result<(), Cause> {
         let line = lines.text();
         match columns(line, 0..6) {
-            b"CRYST1" if !lines.is_terminated() => return Err(Cause::CutShort("a CRYST1 record")),
+            b"CRYST1" if !lines.is_terminated() => return Err(Cause::Truncated("a CRYST1 record")),
             b"CRYST1" => self.note_cell(line)?,
             b"SCALE1" | b"SCALE2" | b"SCALE3" => self.evidence.fractional_frame = true,
             b"EXPDTA" => self.evidence.note_method(line),

@@ -42,12 +42,12 @@ impl ModelReader for Reader {
     fn next_model(&mut self, lines: &mut Lines) -> Result<Option<Records>, Cause> {
         let closed = self.read_to_end_of_model(lines)?;
         if !closed && self.model.opened {
-            return Err(Cause::CutShort("a model, which has no ENDMDL"));
+            return Err(Cause::Truncated("a model, which has no ENDMDL"));
         }
         let residues = || self.model.records.listing.atoms.chunk_by(|a, b| a.residue == b.residue).count();
         let stops_in_chain = !closed && !self.model.follows_ter && !self.model.ends_with_hetero_atom;
         if stops_in_chain && !self.model.records.is_empty() && self.header.promises_more_than(residues()) {
-            return Err(Cause::CutShort("the atoms: a wwPDB entry ends with TER or END, or has all of its residues"));
+            return Err(Cause::Truncated("the atoms: a wwPDB entry ends with TER or END, or has all of its residues"));
         }
         let Partial { mut records, parser, .. } = std::mem::take(&mut self.model);
         if records.is_empty() {
@@ -100,7 +100,7 @@ impl Reader {
                 Record::Unknown if empty => {}
                 Record::Unknown => model.stray_line = model.stray_line.or(lines.number()),
                 Record::MisnamedAtom => return Err(Cause::damaged("coordinates that are not in an ATOM record")),
-                Record::Fragment => return Err(Cause::CutShort("a record")),
+                Record::Fragment => return Err(Cause::Truncated("a record")),
             }
         }
         Ok(false)

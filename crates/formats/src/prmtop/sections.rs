@@ -37,7 +37,7 @@ impl Sections {
                 return Err(Cause::damaged("the section above comes twice"));
             }
         }
-        if lines.is_terminated() { Ok(sections) } else { Err(Cause::CutShort("a section")) }
+        if lines.is_terminated() { Ok(sections) } else { Err(Cause::Truncated("a section")) }
     }
 }
 
@@ -68,7 +68,7 @@ fn next_row(lines: &mut Lines) -> Result<bool, Cause> {
         return Ok(false);
     }
     if !lines.is_terminated() {
-        return Err(Cause::CutShort("a section"));
+        return Err(Cause::Truncated("a section"));
     }
     let ended = lines.text().starts_with(b"%");
     if ended {

@@ -47,7 +47,7 @@ pub struct Labels {
     /// The CRC-32 of the heavy atoms' coordinates in the structure, as little-endian 32-bit counts of 0.001 Å, in the
     /// order of the rows.
     pub heavy_atoms: u32,
-    /// One for each atom.
+    /// A row for each atom.
     pub rows: Vec<LabelRow>,
 }
 

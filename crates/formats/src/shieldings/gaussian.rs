@@ -34,10 +34,8 @@ pub(super) fn read(text: Text) -> Result<Shieldings, Error> {
     if let Some(line) = earlier.last("Input orientation:") {
         return_to(&orientation(text, line)?, &mut atoms);
     }
-    Ok(Shieldings {
-        theory: format!("Gaussian {}", route(earlier)),
-        atoms: ShieldedAtoms::Placed(Calculation { atoms, cell: None }),
-    })
+    let atoms = ShieldedAtoms::Placed(Calculation { atoms, cell: None });
+    Ok(Shieldings { theory: format!("Gaussian {}", route(earlier)), atoms })
 }
 
 fn orientation(text: Text, title: usize) -> Result<Vec<CalculatedAtom>, Error> {

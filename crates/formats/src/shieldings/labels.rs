@@ -24,10 +24,8 @@ pub(super) fn read(text: Text) -> Result<Shieldings, Error> {
         hash.ok_or_else(|| text.error(text.last(HASH), Cause::damaged("the hash is not eight hexadecimal digits")))?;
     let rows = || {
         let wanted = ["chain", "residue_number", "atom", "xx", "xy", "xz", "yy", "yz", "zz", "x", "y", "z"];
-        Table::from_text(Path::new(text.name), &text.lines.join("\n"), &wanted)?
-            .rows()
-            .map(row)
-            .collect::<Result<Vec<_>, _>>()
+        let table = Table::from_text(Path::new(text.name), &text.lines.join("\n"), &wanted)?;
+        table.rows().map(row).collect::<Result<Vec<_>, _>>()
     };
     let rows = rows().map_err(table::Error::into_file_error)?;
     let theory = stated(THEORY).unwrap_or("not stated").into();

@@ -18,12 +18,16 @@ use crate::{Cause, Error, Source};
 
 /// Reads a file of any of the four kinds, plain or gzipped. Where a job has several steps, the last with tensors
 /// counts.
+/// # Errors
+/// Fails if the file cannot be read, is damaged, or holds no tensors.
 pub fn read_shieldings(path: &Path) -> Result<Shieldings, Error> {
     let name = path.display().to_string();
     read_shieldings_from(&name, Source::Path(path.into()).open().map_err(|cause| Error::new(&name, None, cause))?)
 }
 
-/// As [`read_shieldings`], from any stream. Messages call it `name`.
+/// Does the same as [`read_shieldings`] for any stream. Messages call it `name`.
+/// # Errors
+/// Fails as [`read_shieldings`] does.
 pub fn read_shieldings_from(name: &str, stream: impl Read + Send + 'static) -> Result<Shieldings, Error> {
     let read = || {
         let (mut lines, mut text) = (unpack(Box::new(stream))?.1, Vec::new());

@@ -22,11 +22,8 @@ pub(super) fn read(text: Text) -> Result<Shieldings, Error> {
     let mut nucleus = None;
     for line in start..=last {
         if let Some(rest) = text.lines[line].trim_start().strip_prefix("Nucleus") {
-            nucleus = rest
-                .trim_start()
-                .split(|c: char| !c.is_ascii_digit())
-                .next()
-                .and_then(|digits| digits.parse::<usize>().ok());
+            let digits = rest.trim_start().split(|c: char| !c.is_ascii_digit()).next();
+            nucleus = digits.and_then(|digits| digits.parse::<usize>().ok());
         } else if text.lines[line].contains(TENSOR) {
             let row = |offset: usize| text.numbers(line + offset, text.words(line + offset));
             let atom = nucleus.and_then(|index| atoms.get_mut(index)).ok_or_else(|| text.unknown_atom(line))?;

@@ -22,9 +22,8 @@ pub(super) fn reordering(peaks: &[Peak], axes: usize) -> Option<Vec<usize>> {
     let mut orders = vec![Vec::new()];
     for _ in 0..axes {
         let extend = |order: &Vec<usize>| {
-            Vec::from_iter(
-                (0..axes).filter(|column| !order.contains(column)).map(|column| [&order[..], &[column]].concat()),
-            )
+            let unused = (0..axes).filter(|column| !order.contains(column));
+            Vec::from_iter(unused.map(|column| [&order[..], &[column]].concat()))
         };
         orders = orders.iter().flat_map(extend).collect();
     }

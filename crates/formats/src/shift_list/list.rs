@@ -9,11 +9,11 @@ use crate::{Cause, limits, table};
 pub struct ListedShift {
     /// Which of the file's lists it is in, from 0.
     pub list: usize,
-    /// Empty where the file has none.
+    /// The chain's name, which is empty where the file has none.
     pub chain: SmolStr,
     /// The residue's number and insertion code.
     pub number: (i32, Option<char>),
-    /// Empty where the file has none.
+    /// The residue's name, which is empty where the file has none.
     pub residue_name: SmolStr,
     /// The atom, pseudo-atom or wildcard.
     pub atom: SmolStr,
@@ -76,22 +76,13 @@ impl ShiftList {
 impl ListedShift {
     /// One of the first list, with no chain and no value yet.
     pub(super) fn new(line: u64, number: (i32, Option<char>), residue_name: &str, atom: &str) -> Self {
-        Self {
-            list: 0,
-            chain: "".into(),
-            number,
-            residue_name: residue_name.into(),
-            atom: atom.into(),
-            value: 0.0,
-            line,
-        }
+        let (residue_name, atom) = (residue_name.into(), atom.into());
+        Self { list: 0, chain: "".into(), number, residue_name, atom, value: 0.0, line }
     }
 }
 
 /// The lines that are not blank, with their numbers and words.
 pub(super) fn words(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
-    (1..)
-        .zip(text.lines())
-        .map(|(line, text)| (line, text.split_whitespace().collect::<Vec<_>>()))
-        .filter(|row| !row.1.is_empty())
+    let rows = text.lines().map(|text| text.split_whitespace().collect::<Vec<_>>());
+    (1..).zip(rows).filter(|row| !row.1.is_empty())
 }

@@ -21,12 +21,16 @@ use crate::{Cause, Error, Place, limits};
 
 impl ShiftList {
     /// Reads a file, plain or compressed.
+    /// # Errors
+    /// Fails if the file cannot be read, is damaged or ambiguous, or holds no shifts.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         Self::from_reader(&name, File::open(path).map_err(|cause| Error::new(&name, None, cause))?)
     }
 
-    /// As [`Self::read`]. Messages call the stream `name`.
+    /// Does the same as [`Self::read`] for any stream. Messages call it `name`.
+    /// # Errors
+    /// Fails as [`Self::read`] does.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Result<Self, Error> {
         let mut list = Self { name: name.into(), ..Self::default() };
         let parsed = text_of(reader).and_then(|text| list.parse(text));

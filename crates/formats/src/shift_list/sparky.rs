@@ -17,14 +17,9 @@ fn layout(words: &[&str]) -> Option<Layout> {
     };
     if starts(&["Assignment", "w1"]) {
         let is_axis = |word: &&&str| matches!(word.as_bytes(), [b'w' | b'W', b'1'..=b'9']);
-        return Some(Layout::Peaks {
-            dimensions: words[1..]
-                .iter()
-                .take_while(is_axis)
-                .enumerate()
-                .filter(|(k, word)| word[1..] == (k + 1).to_string())
-                .count(),
-        });
+        let axes = words[1..].iter().take_while(is_axis).enumerate();
+        let dimensions = axes.filter(|(k, word)| word[1..] == (k + 1).to_string()).count();
+        return Some(Layout::Peaks { dimensions });
     }
     starts(&["Group", "Atom", "Nuc", "Shift"]).then_some(Layout::Resonances)
 }
@@ -48,11 +43,8 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
             },
             (_, Some(Layout::Peaks { dimensions }), [assignment, values @ ..]) if values.len() >= dimensions => {
                 limits::at_most(peaks.len() + 1, limits::SHIFTS, "peaks").map_err(|cause| (Some(line), cause))?;
-                peaks.push(Peak {
-                    line,
-                    atoms: atoms(line, assignment, dimensions),
-                    values: values[..dimensions].into(),
-                })
+                let (atoms, values) = (atoms(line, assignment, dimensions), values[..dimensions].into());
+                peaks.push(Peak { line, atoms, values })
             }
             _ => return Err((Some(line), Cause::damaged("the row has fewer values than the header"))),
         }
@@ -89,10 +81,8 @@ fn add_peaks(peaks: &[Peak], list: &mut ShiftList) -> Result<(), Fault> {
 /// In `Q2N-H`, a part with no residue of its own has that of the part before it.
 fn atoms(line: u64, assignment: &str, dimensions: usize) -> Vec<Option<ListedShift>> {
     // A hyphen before a digit is a minus sign.
-    let mut ends = assignment
-        .match_indices('-')
-        .map(|found| found.0)
-        .filter(|&k| !assignment[k + 1..].starts_with(|c: char| c.is_ascii_digit()));
+    let dashes = assignment.match_indices('-').map(|found| found.0);
+    let mut ends = dashes.filter(|&k| !assignment[k + 1..].starts_with(|c: char| c.is_ascii_digit()));
     let (mut residue, mut start) = (None, 0);
     let next = |_| {
         let end = ends.next().unwrap_or(assignment.len());

@@ -58,25 +58,14 @@ impl Columns {
         let shift_column = |column: usize| {
             let header @ Header { offset, state, .. } = &headers[column];
             let name = if atom.is_some() { "" } else { header.atom()? };
-            header.holds_shifts().then(|| ShiftColumn {
-                column,
-                atom: name.into(),
-                offset: *offset,
-                state: state.clone(),
-                list: 0,
-            })
+            let found = ShiftColumn { column, atom: name.into(), offset: *offset, state: state.clone(), list: 0 };
+            header.holds_shifts().then_some(found)
         };
         let candidates = values.filter(|_| atom.is_some()).unwrap_or_else(|| (0..headers.len()).collect());
         let shifts: Vec<_> = candidates.into_iter().filter_map(shift_column).collect();
         let (residues, chain, insertion) = (all(RESIDUE), first(CHAIN), first(INSERTION));
-        (!numbers.is_empty() && !shifts.is_empty()).then_some(Self {
-            numbers,
-            residues,
-            chain,
-            insertion,
-            atom,
-            shifts,
-        })
+        let is_complete = !numbers.is_empty() && !shifts.is_empty();
+        is_complete.then_some(Self { numbers, residues, chain, insertion, atom, shifts })
     }
 
     /// Puts two columns for one atom in two lists, with the other columns of the same state. Returns each list's state.

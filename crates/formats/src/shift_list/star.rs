@@ -139,7 +139,7 @@ impl Entry {
                 if let places @ [Some(_), Some(_), ..] = TAGS.map(place) {
                     let rows = rows(tokens, lines, tags.len(), places)?;
                     if tokens.token().is_none() && !frame.is_empty() {
-                        return Err(Cause::CutShort("the loop of shifts, which has no stop_ and no save_"));
+                        return Err(Cause::Truncated("the loop of shifts, which has no stop_ and no save_"));
                     }
                     entry.lists.push((rows, conditions.clone()));
                 } else if let places @ [Some(_), Some(_)] = CONDITION_TAGS.map(place) {
@@ -179,14 +179,14 @@ fn rows<const N: usize>(
         let decimals = |row: &Row<N>| field::decimals(row.1[0].as_bytes());
         let is_shorter = || rows.last_chunk().is_some_and(|[earlier, last]| decimals(last) < decimals(earlier));
         if tokens.touches_end(lines) && places[0] == Some(column) && is_shorter() {
-            return Err(Cause::CutShort("the last shift"));
+            return Err(Cause::Truncated("the last shift"));
         }
         column = (column + 1) % width;
         tokens.advance(lines)?;
     }
     match tokens.token() {
         _ if column == 0 => Ok(rows),
-        None => Err(Cause::CutShort("a row in the loop of shifts")),
+        None => Err(Cause::Truncated("a row in the loop of shifts")),
         Some(_) => Err(Cause::damaged("a row in the loop of shifts that ends here has too few or too many values")),
     }
 }

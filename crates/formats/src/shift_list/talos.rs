@@ -24,10 +24,8 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
                 };
                 let number = label::number(number).ok_or_else(|| fault(format!("{number:?} is no residue number")))?;
                 let shift = ListedShift::new(line, number, cell("RESNAME").unwrap_or_default(), atom);
-                list.add(
-                    ListedShift { chain: cell("SEGNAME").or(cell("CHAINID")).unwrap_or_default().into(), ..shift },
-                    value,
-                )?;
+                let chain = cell("SEGNAME").or(cell("CHAINID")).unwrap_or_default().into();
+                list.add(ListedShift { chain, ..shift }, value)?;
             }
         }
     }

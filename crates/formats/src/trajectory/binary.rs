@@ -5,9 +5,9 @@ use nmr_molecule::{Cell, DVec3, Frame};
 use super::input::{Input, Real, Seekable};
 use super::{Bookmark, Frames};
 use crate::units::ANGSTROMS_PER_NM;
-use crate::{Cause, Cut, Error, Place, limits};
+use crate::{Cause, Error, Place, Truncation, limits};
 
-/// One binary format. Its methods fail with [`Cause::CutShort`] where the file ends inside a frame.
+/// One binary format. Its methods fail with [`Cause::Truncated`] where the file ends inside a frame.
 pub(super) trait Decoder: Send + Sized {
     /// Reads the header, and leaves the input ready for the first frame.
     fn open(input: &mut Input) -> Result<Self, Cause>;
@@ -25,7 +25,7 @@ pub(super) struct BinaryFrames<D> {
     decoder: D,
     whole: usize,
     ended: bool,
-    cut: Option<Cut>,
+    cut: Option<Truncation>,
 }
 
 impl<D: Decoder> BinaryFrames<D> {
@@ -47,8 +47,8 @@ impl<D: Decoder> BinaryFrames<D> {
         match taken {
             Ok(None) if self.whole == 0 => Err(Error::new(&self.file, None, Cause::NoFrames)),
             Ok(frame) => Ok(frame.inspect(|_| self.whole += 1)),
-            Err(Cause::CutShort(_)) if self.whole > 0 => {
-                self.cut = Some(Cut { file: self.file.clone(), whole_frames: self.whole });
+            Err(Cause::Truncated(_)) if self.whole > 0 => {
+                self.cut = Some(Truncation { file: self.file.clone(), whole_frames: self.whole });
                 Ok(None)
             }
             Err(cause) => Err(Error::new(&self.file, Some(Place::Frame(self.whole)), cause)),
@@ -69,7 +69,7 @@ impl<D: Decoder> Frames for BinaryFrames<D> {
         Ok(self.step(D::skip)?.is_some())
     }
 
-    fn cut(&self) -> Option<&Cut> {
+    fn truncation(&self) -> Option<&Truncation> {
         self.cut.as_ref()
     }
 

@@ -2,13 +2,13 @@
 
 use nmr_molecule::{Frame, ListedAtom};
 
-use crate::{Cut, Error};
+use crate::{Error, Truncation};
 
 pub(super) trait Frames: Send {
     fn atoms(&self) -> usize;
     fn next_frame(&mut self) -> Result<Option<Frame>, Error>;
     fn skip_frame(&mut self) -> Result<bool, Error>;
-    fn cut(&self) -> Option<&Cut>;
+    fn truncation(&self) -> Option<&Truncation>;
 
     fn follow(&mut self, _topology: &[ListedAtom]) -> Result<(), Error> {
         Ok(())

@@ -26,7 +26,7 @@ impl Real {
     }
 }
 
-/// A file's bytes. Every size is held against what is left before anything is allocated for it.
+/// A file's bytes. Every size is compared with what is left before anything is allocated for it.
 ///
 /// The length is taken once, so a file that a simulation is still writing is read as it stood then.
 pub(super) struct Input {
@@ -63,7 +63,7 @@ impl Input {
     }
 
     fn within(&self, position: u64) -> Result<u64, Cause> {
-        if position <= self.length { Ok(position) } else { Err(Cause::CutShort("its header or first frame")) }
+        if position <= self.length { Ok(position) } else { Err(Cause::Truncated("its header or first frame")) }
     }
 
     pub fn seek(&mut self, position: u64) -> Result<(), Cause> {

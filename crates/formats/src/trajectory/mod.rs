@@ -16,7 +16,7 @@ use std::path::Path;
 
 use nmr_molecule::{Frame, ListedAtom};
 
-use crate::{Cause, Cut, Error, Format, source};
+use crate::{Cause, Error, Format, Truncation, source};
 use binary::{BinaryFrames, Decoder};
 pub use frames::Bookmark;
 use frames::Frames;
@@ -30,6 +30,8 @@ pub struct Trajectory(Box<dyn Frames>);
 
 impl Trajectory {
     /// Opens a file and reads its header.
+    /// # Errors
+    /// Fails if the file cannot be read, is in no format of a trajectory, or has a damaged header.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = path.display().to_string();
         // A pipe can be read only once, and opening one waits for its writer.
@@ -39,7 +41,9 @@ impl Trajectory {
         Self::from_reader(&file, File::open(path).map_err(|cause| Error::new(&file, None, cause))?)
     }
 
-    /// As [`Trajectory::open`], from a stream at its start. Messages call it `file`.
+    /// Does the same as [`Trajectory::open`] for a stream at its start. Messages call it `file`.
+    /// # Errors
+    /// Fails as [`Self::open`] does.
     pub fn from_reader(file: &str, mut stream: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
         let refuse = |cause| Error::new(file, None, cause);
         let head = source::head(&mut stream).map_err(refuse)?;
@@ -69,9 +73,7 @@ impl Trajectory {
     }
 
     /// Makes a format that names its atoms give them in the topology's order. Call it once, before any frame is read.
-    ///
     /// # Errors
-    ///
     /// Fails if the file names other atoms.
     pub fn follow(&mut self, topology: &[ListedAtom]) -> Result<(), Error> {
         self.0.follow(topology)
@@ -83,26 +85,28 @@ impl Trajectory {
     }
 
     /// Moves a file that was just opened to a bookmark from an earlier reading of it.
-    ///
     /// # Errors
-    ///
     /// Fails if the file is damaged, or now ends before the bookmark.
     pub fn resume(&mut self, bookmark: Bookmark) -> Result<(), Error> {
         self.0.resume(bookmark)
     }
 
     /// The next frame, in Å, or `None` at the end. A frame with another atom count is an error.
+    /// # Errors
+    /// Fails if the frame is damaged. A truncated last frame only ends the file.
     pub fn next_frame(&mut self) -> Result<Option<Frame>, Error> {
         self.0.next_frame()
     }
 
     /// Passes over the next frame, in a binary format without decoding it; false at the end.
+    /// # Errors
+    /// Fails as [`Self::next_frame`] does.
     pub fn skip_frame(&mut self) -> Result<bool, Error> {
         self.0.skip_frame()
     }
 
     /// After the end: whether the last frame was incomplete and left out.
-    pub fn cut(&self) -> Option<&Cut> {
-        self.0.cut()
+    pub fn truncation(&self) -> Option<&Truncation> {
+        self.0.truncation()
     }
 }

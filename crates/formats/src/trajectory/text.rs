@@ -5,7 +5,7 @@ use nmr_molecule::{Frame, ListedAtom};
 use super::{Frames, order};
 use crate::lines::Lines;
 use crate::records::Records;
-use crate::{Cause, Cut, Error, Format, Models, Place, structure};
+use crate::{Cause, Error, Format, Models, Place, Truncation, structure};
 
 pub(super) struct TextFrames {
     file: String,
@@ -68,7 +68,7 @@ impl Frames for TextFrames {
         Ok(self.next_frame()?.is_some())
     }
 
-    fn cut(&self) -> Option<&Cut> {
-        self.later.cut()
+    fn truncation(&self) -> Option<&Truncation> {
+        self.later.truncation()
     }
 }

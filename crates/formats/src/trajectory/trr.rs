@@ -13,9 +13,7 @@ use crate::{Cause, limits};
 const START: [u32; 3] = [1993, 13, 12];
 
 /// Appends a frame to a TRR file, in double precision.
-///
 /// # Errors
-///
 /// Fails if `output` does.
 pub fn write_trr_frame(frame: &Frame, mut output: impl Write) -> io::Result<()> {
     let (cell, atoms) = (frame.cell.map(|cell| cell.vectors()), frame.positions.len() as u32);
@@ -62,14 +60,8 @@ impl Header {
         let real = real.ok_or_else(|| Cause::damaged("the frame's block sizes do not fit its atom count"))?;
         // The time and lambda.
         input.skip(2 * real.bytes())?;
-        Ok(Self {
-            atoms,
-            real,
-            has_box: cell != 0,
-            before_positions: u64::from(virial + pressure),
-            positions: x.into(),
-            after_positions: u64::from(v) + u64::from(f),
-        })
+        let (before_positions, after_positions) = (u64::from(virial + pressure), u64::from(v) + u64::from(f));
+        Ok(Self { atoms, real, has_box: cell != 0, before_positions, positions: x.into(), after_positions })
     }
 
     fn skip_body(&self, input: &mut Input) -> Result<(), Cause> {

@@ -6,7 +6,7 @@
 use std::io::{Cursor, Write};
 
 use flate2::{Compression, write::GzEncoder};
-use nmr_formats::{Cut, Error, Structure, Trajectory, read_structure_from};
+use nmr_formats::{Error, Structure, Trajectory, Truncation, read_structure_from};
 use nmr_molecule::{Cell, DVec3, Frame, Listing};
 
 pub const STRUCTURES: [&str; 4] = ["tiny.pdb", "tiny.pdb.gz", "tiny.cif", "tiny.gro"];
@@ -73,10 +73,10 @@ pub fn trajectory(bytes: impl AsRef<[u8]>) -> Result<Trajectory, Error> {
     Trajectory::from_reader("file", Cursor::new(bytes.as_ref().to_vec()))
 }
 
-pub fn frames(bytes: impl AsRef<[u8]>) -> Result<(Vec<Frame>, Option<Cut>), Error> {
+pub fn frames(bytes: impl AsRef<[u8]>) -> Result<(Vec<Frame>, Option<Truncation>), Error> {
     let mut trajectory = trajectory(bytes)?;
     let frames = std::iter::from_fn(|| trajectory.next_frame().transpose()).collect::<Result<_, _>>()?;
-    Ok((frames, trajectory.cut().cloned()))
+    Ok((frames, trajectory.truncation().cloned()))
 }
 
 #[track_caller]

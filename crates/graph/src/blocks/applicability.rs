@@ -1,8 +1,7 @@
 //! Values from 0 to 1 that say which of the other measurements apply to an atom.
 
-use crate::block::{Block, Column, Measure, Rows, Scaling};
+use crate::block::{Block, Column, Measure, Rows, Scaling, SharedPreparation};
 use crate::dihedrals::{CHI1, CHI2, OMEGA, PHI, PSI};
-use crate::shared::SharedPreparation;
 
 pub const BLOCK: Block = Block::new("applicability", Rows::Atoms, columns, prepare);
 

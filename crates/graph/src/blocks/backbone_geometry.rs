@@ -1,14 +1,10 @@
 //! How far the peptide bond before an atom's residue is twisted, and how far its angle at CA is opened.
 
-use crate::block::{Block, Column, Measure, Rows};
+use crate::block::{Block, Column, Measure, Rows, SharedPreparation};
 use crate::dihedrals::OMEGA;
-use crate::shared::SharedPreparation;
 
-pub const BLOCK: Block = Block::new("backbone_geometry", Rows::Atoms, columns, prepare);
-
-fn columns() -> Vec<Column> {
-    Column::scalars("sin omega, N-CA-C angle")
-}
+pub const BLOCK: Block =
+    Block::new("backbone_geometry", Rows::Atoms, || Column::scalars("sin omega, N-CA-C angle"), prepare);
 
 fn prepare(shared: &SharedPreparation) -> Measure {
     let (torsions, backbones) = (shared.torsions(), shared.backbones());

@@ -1,13 +1,13 @@
 //! The strength of the hydrogen bonds at the NH and CO of an atom's residue, and at the CO before it.
 
-use crate::block::{Block, Column, Measure, Rows};
-use crate::shared::SharedPreparation;
+use crate::block::{Block, Column, Measure, Rows, SharedPreparation};
 
-pub const BLOCK: Block = Block::new("backbone_hydrogen_bonds", Rows::Atoms, columns, prepare);
-
-fn columns() -> Vec<Column> {
-    Column::scalars("NH bond, CO bond, previous CO bond")
-}
+pub const BLOCK: Block = Block::new(
+    "backbone_hydrogen_bonds",
+    Rows::Atoms,
+    || Column::scalars("NH bond, CO bond, previous CO bond"),
+    prepare,
+);
 
 fn prepare(shared: &SharedPreparation) -> Measure {
     let (partners, backbones) = (shared.partners(), shared.backbones());

@@ -8,9 +8,8 @@ use std::f64::consts::SQRT_2;
 use nmr_molecule::{DVec3, Element, Topology};
 use nmr_units::Shielding;
 
-use crate::block::{Block, Column, Measure, Rows, Scaling, Values};
+use crate::block::{Block, Column, Measure, Rows, Scaling, SharedPreparation, Values};
 use crate::connectivity::ideal_length;
-use crate::shared::SharedPreparation;
 
 pub const BLOCK: Block = Block::new("bond_frames", Rows::Atoms, columns, prepare);
 /// In Å, and as a change of cosine: about the spreads of bond lengths and angles at room temperature.

@@ -1,8 +1,7 @@
 //! The electric field of the protein's charges at each atom, in e/Å², and its part along the atom's bonds.
 
-use crate::block::{Block, Column, Measure, Rows, Scaling};
+use crate::block::{Block, Column, Measure, Rows, Scaling, SharedPreparation};
 use crate::hydrogen_bonds::outer_atoms;
-use crate::shared::SharedPreparation;
 
 pub const BLOCK: Block = Block::new("electric_field", Rows::Atoms, columns, prepare);
 

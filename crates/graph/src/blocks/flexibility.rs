@@ -4,14 +4,9 @@ use std::iter::successors;
 
 use nmr_molecule::Residue;
 
-use crate::block::{Block, Column, Measure, Rows};
-use crate::shared::SharedPreparation;
+use crate::block::{Block, Column, Measure, Rows, SharedPreparation};
 
-pub const BLOCK: Block = Block::new("flexibility", Rows::Atoms, columns, prepare);
-
-fn columns() -> Vec<Column> {
-    Column::scalars("order, near end")
-}
+pub const BLOCK: Block = Block::new("flexibility", Rows::Atoms, || Column::scalars("order, near end"), prepare);
 
 fn prepare(shared: &SharedPreparation) -> Measure {
     let (sensors, backbones, residues) = (shared.sensors(), shared.backbones(), shared.topology.residues());

@@ -3,8 +3,7 @@
 use nmr_molecule::Grid;
 use nmr_molecule::geometry::fade;
 
-use crate::block::{Block, Column, Measure, Rows, Scaling};
-use crate::shared::SharedPreparation;
+use crate::block::{Block, Column, Measure, Rows, Scaling, SharedPreparation};
 
 pub const BLOCK: Block = Block::new("hetero_contacts", Rows::Atoms, columns, prepare);
 /// In Å: a hetero atom farther away than this counts for nothing.

@@ -27,11 +27,8 @@ const WIDE: f64 = 14.0;
 const CONTACT: f64 = 3.7;
 
 fn columns() -> Vec<Column> {
-    let group = |name: &str| {
-        ["bond", "donor cosine", "acceptor cosine", "field", "room for water"]
-            .map(|own| format!("{name} {own}"))
-            .join(", ")
-    };
+    let of_group = ["bond", "donor cosine", "acceptor cosine", "field", "room for water"];
+    let group = |name: &str| of_group.map(|own| format!("{name} {own}")).join(", ");
     let side = |side: &str, near: &str, far: &str| {
         let names = format!(
             "{}, {far} bond, cos chi2, sin chi2, second cos phi, second sin phi, second cos psi, second sin psi, \
@@ -151,10 +148,8 @@ impl Probe {
 impl ContextProbes {
     fn new(topology: &Topology) -> Self {
         let heavy = topology.heavy_atoms().map(|k| (k, topology.atoms()[k].residue, topology.atoms()[k].element));
-        Self {
-            residues: (0..topology.residues().len()).map(|index| Probe::new(topology, index)).collect(),
-            heavy: heavy.collect(),
-        }
+        let residues = (0..topology.residues().len()).map(|index| Probe::new(topology, index)).collect();
+        Self { residues, heavy: heavy.collect() }
     }
 
     fn measure(&self, measured: Measured) -> Vec<[f32; CONTEXT]> {

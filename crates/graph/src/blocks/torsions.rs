@@ -1,8 +1,7 @@
 //! The cosine and sine of the torsion angles of an atom's residue and of both neighbours. A missing angle gives zeros.
 
-use crate::block::{Block, Column, Measure, Rows};
+use crate::block::{Block, Column, Measure, Rows, SharedPreparation};
 use crate::dihedrals::{CHI1, CHI2, PHI, PSI};
-use crate::shared::SharedPreparation;
 
 pub const BLOCK: Block = Block::new("torsions", Rows::Atoms, columns, prepare);
 
@@ -19,19 +18,11 @@ fn prepare(shared: &SharedPreparation) -> Measure {
         let angles = frame.angles(&torsions);
         frame.of_residues::<20>(|residue, neighbours| {
             let (own, [previous, next]) = (angles[residue], neighbours.map(|k| k.map_or([None; 8], |k| angles[k])));
-            let all = [
-                own[PHI],
-                own[PSI],
-                own[CHI1],
-                own[CHI2],
-                previous[PHI],
-                previous[PSI],
-                previous[CHI1],
-                next[PHI],
-                next[PSI],
-                next[CHI1],
-            ];
-            std::array::from_fn(|column| all[column / 2].unwrap_or_default()[column % 2])
+            let all = [own[PHI], own[PSI], own[CHI1], own[CHI2]].into_iter();
+            let mut all = all
+                .chain([previous, next].into_iter().flat_map(|side| [side[PHI], side[PSI], side[CHI1]]))
+                .flat_map(Option::unwrap_or_default);
+            std::array::from_fn(|_| all.next().unwrap_or_default())
         })
     })
 }

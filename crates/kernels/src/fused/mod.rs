@@ -92,16 +92,8 @@ impl<'a> Pass<'a> {
         let [input, unaligned, flat] = tensors;
         let mut first_layer = Buffer::zeros(unaligned.len());
         first_layer[..unaligned.len()].copy_from_slice(unaligned);
-        Self {
-            plan,
-            edges,
-            receivers,
-            input,
-            fixed: fixed.as_ref(),
-            is_backward: false,
-            first_layer,
-            weights: plan.pack(flat),
-        }
+        let (fixed, weights) = (fixed.as_ref(), plan.pack(flat));
+        Self { plan, edges, receivers, input, fixed, is_backward: false, first_layer, weights }
     }
 
     fn forward(&self, pool: Option<&MomentPool>) -> (Vec<f32>, Vec<Moments>) {

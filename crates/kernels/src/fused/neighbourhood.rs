@@ -40,13 +40,8 @@ impl Neighbourhood {
 
         let (weight, biases) = pass.first_layer.split_at(functions * plan.hidden);
         let (basis, hidden) = (Rows(basis, self.padded), Target::Set(&mut self.hidden, self.hidden_stride));
-        multiply(
-            plan.simd,
-            [self.count, functions, plan.hidden],
-            basis.transposed(),
-            Rows(weight, plan.hidden),
-            hidden,
-        );
+        let size = [self.count, functions, plan.hidden];
+        multiply(plan.simd, size, basis.transposed(), Rows(weight, plan.hidden), hidden);
         let shape = HiddenShape { width: plan.hidden, stride: self.hidden_stride };
         if pass.is_backward {
             activate(plan.simd, shape, &self.kinds, biases, &mut self.hidden, &mut self.slopes);

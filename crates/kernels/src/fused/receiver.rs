@@ -24,12 +24,8 @@ pub(super) fn forward(pass: &Pass, pool: Option<&MomentPool>, output: &mut [f32]
             *moments = pool.map(|pool| pool.take(plan));
             for (index, atoms) in pass.receivers[block].chunks(BATCH).enumerate() {
                 let first = index * BATCH;
-                batch.forward(
-                    pass,
-                    atoms,
-                    moments.as_mut().map(|moments| (moments, first)),
-                    &mut rows[first * width..],
-                );
+                let moments = moments.as_mut().map(|moments| (moments, first));
+                batch.forward(pass, atoms, moments, &mut rows[first * width..]);
             }
         },
         |(_, rows, moments), block| {
@@ -198,13 +194,8 @@ impl Atom {
     fn sum_moments(&self, plan: &Plan, group: &Group, slots: &mut [f32]) {
         let (rows, padded) = (group.couplings.rows(), self.edges.padded);
         let (size, coupled) = ([rows, self.edges.count, plan.hidden], &self.coupled[..rows * padded]);
-        multiply(
-            plan.simd,
-            size,
-            Rows(coupled, padded).upright(),
-            self.edges.hidden(),
-            Target::Set(slots, plan.slot()),
-        );
+        let target = Target::Set(slots, plan.slot());
+        multiply(plan.simd, size, Rows(coupled, padded).upright(), self.edges.hidden(), target);
         sum_rows(plan.simd, coupled, padded, &mut slots[plan.hidden..], plan.slot());
     }
 

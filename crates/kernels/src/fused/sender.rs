@@ -116,12 +116,8 @@ impl<'a> Block<'a> {
             let table = Rows(&tables[index * plan.table_stride()..], plan.amplitudes);
             let size = [edges.count, plan.slot(), plan.amplitudes];
             multiply(plan.simd, size, edges.hidden().upright(), table, Target::Set(amplitudes, plan.amplitudes));
-            spread(
-                plan.simd,
-                outgoing(plan, edges, receivers),
-                Rows(amplitudes, plan.amplitudes),
-                &mut messages.values,
-            );
+            let amplitudes = Rows(amplitudes, plan.amplitudes);
+            spread(plan.simd, outgoing(plan, edges, receivers), amplitudes, &mut messages.values);
         }
     }
 

@@ -37,17 +37,8 @@ fn expand_with<I: Isa>(isa: I, geometry: &[f32], edges: usize, cutoff: f32, harm
 fn unit_harmonics<I: Isa>(isa: I, x: Vector<I>, y: Vector<I>, z: Vector<I>) -> [Vector<I>; 9] {
     let (root3, root5, root15) = (isa.splat(3f32.sqrt()), isa.splat(5f32.sqrt()), isa.splat(15f32.sqrt()));
     let half = isa.splat(0.5);
-    [
-        isa.splat(1.0),
-        root3 * x,
-        root3 * y,
-        root3 * z,
-        root15 * x * z,
-        root15 * x * y,
-        root5 * (y * y - half * (x * x + z * z)),
-        root15 * y * z,
-        half * root15 * (z * z - x * x),
-    ]
+    let (axial, rhombic) = (root5 * (y * y - half * (x * x + z * z)), half * root15 * (z * z - x * x));
+    [isa.splat(1.0), root3 * x, root3 * y, root3 * z, root15 * x * z, root15 * x * y, axial, root15 * y * z, rhombic]
 }
 
 /// The sine and cosine of an angle in whole turns, from the Taylor series of half the angle.

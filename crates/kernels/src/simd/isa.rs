@@ -96,10 +96,8 @@ impl<I: Isa> Vector<I> {
     #[inline(always)]
     pub fn low_bits_as_exponent(self) -> Self {
         let Self(isa, values) = self;
-        Self(
-            isa,
-            isa.transmute_f32s_u32s(isa.wrapping_dyn_shl_u32s(isa.transmute_u32s_f32s(values), isa.splat_u32s(23))),
-        )
+        let shifted = isa.wrapping_dyn_shl_u32s(isa.transmute_u32s_f32s(values), isa.splat_u32s(23));
+        Self(isa, isa.transmute_f32s_u32s(shifted))
     }
 
     /// Sums the lanes.

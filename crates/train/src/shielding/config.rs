@@ -16,7 +16,7 @@ pub struct ShieldingConfig {
     pub seed: u64,
     /// The model's widths.
     pub model: EncoderSettings,
-    /// Each epoch draws one entry of every family.
+    /// The number of epochs. Each draws one entry of every family.
     pub epochs: usize,
     /// The peak of a schedule that warms up, holds, and falls in a line over the last half.
     pub learning_rate: f32,
@@ -24,7 +24,7 @@ pub struct ShieldingConfig {
     pub encoder_rate: f32,
     /// AdamW's weight decay for the readouts and embeddings.
     pub weight_decay: f32,
-    /// The same for the message layers.
+    /// AdamW's weight decay for the message layers.
     pub encoder_decay: f32,
     /// The share of the encoder's scalar inputs that is dropped.
     pub dropout: f32,
@@ -59,11 +59,15 @@ impl Default for ShieldingConfig {
 
 impl ShieldingConfig {
     /// Reads a TOML file. Keys that it leaves out keep their defaults.
+    /// # Errors
+    /// Fails if the file cannot be read, or as [`Self::from_toml`] does.
     pub fn read(path: &Path) -> Result<Self, Error> {
         settings::read(path, Self::from_toml)
     }
 
-    /// As [`Self::read`], from the text.
+    /// Parses the text of a TOML file.
+    /// # Errors
+    /// Names a key that is unknown, or a value that is out of its range.
     pub fn from_toml(text: &str) -> Result<Self, String> {
         let config = settings::over(&Self::default(), text)?;
         config.validate().map(|()| config)

@@ -36,11 +36,7 @@ impl Conformed {
     /// An atom under the file's name, with no tensor.
     pub(super) fn record(&self, atom: usize) -> Record {
         let own = &self.protein.topology().atoms()[atom];
-        Record {
-            residue: own.residue,
-            name: own.name.clone(),
-            position: self.conformation.positions[self.namesakes[atom]],
-            tensor: None,
-        }
+        let position = self.conformation.positions[self.namesakes[atom]];
+        Record { residue: own.residue, name: own.name.clone(), position, tensor: None }
     }
 }

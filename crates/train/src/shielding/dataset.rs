@@ -40,14 +40,8 @@ impl Prepared {
         let (conformed, tensors) = labelled.without(missing)?;
         let (topology, conformation) = (conformed.protein.topology().clone(), conformed.conformation);
         let featuriser = encoder.featuriser(&topology);
-        Ok(Self {
-            measurements: featuriser.batch(&conformation, None).measurements,
-            topology,
-            positions: conformation.positions,
-            featuriser,
-            extras: Extras::default(),
-            tensors,
-        })
+        let (measurements, positions) = (featuriser.batch(&conformation, None).measurements, conformation.positions);
+        Ok(Self { measurements, topology, positions, featuriser, extras: Extras::default(), tensors })
     }
 
     /// The whole protein, with what `producers` computed for it.
@@ -103,11 +97,8 @@ impl Example {
 
     pub(super) fn batch(&self, graph: &GraphConfig) -> ModelBatch {
         let Prepared { positions, featuriser, measurements, extras, .. } = &self.prepared;
-        ModelBatch {
-            measurements: measurements.clone(),
-            graph: Some(featuriser.graph(positions, graph, &extras.pairs)),
-            extras: extras.clone(),
-        }
+        let graph = Some(featuriser.graph(positions, graph, &extras.pairs));
+        ModelBatch { measurements: measurements.clone(), graph, extras: extras.clone() }
     }
 }
 
@@ -156,14 +147,12 @@ impl Dataset {
         }
         let validation =
             corpus.split("validation").into_par_iter().map(|entry| Example::held_out(entry, encoder, &fitted));
+        let draws_of = |family: &Vec<usize>| family.iter().flat_map(|&k| draws[k].clone()).collect();
         let theories: BTreeSet<_> = labelled.iter().map(|entry| entry.theory.clone()).collect();
         Ok(Self {
             training,
             validation: validation.collect::<Result<_, _>>()?,
-            families: families(&entries)
-                .iter()
-                .map(|family| family.iter().flat_map(|&k| draws[k].clone()).collect())
-                .collect(),
+            families: families(&entries).iter().map(draws_of).collect(),
             fitted,
             names: entries.iter().map(|entry| entry.name.clone()).collect(),
             theories: theories.into_iter().collect(),

@@ -37,21 +37,13 @@ impl Labelled {
                 calculation.atoms.iter().flat_map(|atom| atom.tensor).count(),
             ),
         };
-        let mut records = records.map_err(|cause| Error::OtherStructure {
-            labels: entry.labels.clone(),
-            structure: entry.structure.clone(),
-            cause,
-        })?;
+        let (labels, other) = (entry.labels.clone(), entry.structure.clone());
+        let mut records = records.map_err(|cause| Error::OtherStructure { labels, structure: other, cause })?;
         records.sort_by_key(|record| record.residue);
         let residues =
             structure.protein.topology().residues().iter().map(|residue| (residue.id.clone(), residue.kind.code()));
-        Ok(Self {
-            place: entry.labels.display().to_string(),
-            residues: residues.collect(),
-            records,
-            theory: file.theory,
-            tensors,
-        })
+        let place = entry.labels.display().to_string();
+        Ok(Self { place, residues: residues.collect(), records, theory: file.theory, tensors })
     }
 
     /// The protein less the residues of these indices, and each of its atoms' tensors.

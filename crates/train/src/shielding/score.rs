@@ -11,15 +11,15 @@ use super::dataset::Example;
 use crate::{Corpus, Error};
 
 /// Scores a model on a split, at the conformations that the tensors were computed for.
+/// # Errors
+/// Fails if the split is empty, or an entry cannot be read or was computed for another structure.
 pub fn evaluate_shielding(
     model: &TensorModel,
     corpus: &Corpus,
     split: &str,
 ) -> Result<BTreeMap<Role, TensorErrors>, Error> {
-    let examples = corpus
-        .required_split(split)?
-        .into_par_iter()
-        .map(|entry| Example::held_out(entry, model.network().settings(), model.network().fitted()));
+    let (entries, network) = (corpus.required_split(split)?, model.network());
+    let examples = entries.into_par_iter().map(|entry| Example::held_out(entry, network.settings(), network.fitted()));
     errors(model.network(), &examples.collect::<Result<Vec<_>, _>>()?)
 }
 

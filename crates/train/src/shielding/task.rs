@@ -22,6 +22,8 @@ use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
 const KNEES: [f32; 2] = [0.2, 0.08];
 
 /// Starts or resumes the run in `folder`. It saves and returns when `observe` breaks.
+/// # Errors
+/// Fails if the settings or an entry are invalid, the folder holds another run, or training diverges.
 pub fn train_shielding(
     device: &Device,
     corpus: &Corpus,
@@ -70,12 +72,9 @@ impl Task for Tensors<'_> {
         random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let example = &self.data.training[example];
-        let outputs = model.forward(
-            &example.labels,
-            example.batch(&self.config.model.graph),
-            &example.atoms,
-            &mut Dropout::new(self.config.dropout, random),
-        )?;
+        let (batch, dropout) =
+            (example.batch(&self.config.model.graph), &mut Dropout::new(self.config.dropout, random));
+        let outputs = model.forward(&example.labels, batch, &example.atoms, dropout)?;
         let values = outputs.flatten_all()?.to_vec1()?;
         let of_atom = |(target, &output)| atom_loss(self.config, target, output);
         let (losses, slopes): (Vec<_>, Vec<_>) = example.targets.iter().zip(values.as_chunks().0).map(of_atom).unzip();
@@ -90,13 +89,8 @@ impl Task for Tensors<'_> {
     fn manifest(&self, _: usize, steps: usize, metrics: Option<&EpochMetrics>) -> Manifest<ShieldingModel> {
         let Dataset { names, theories, tensors: [tensors, _], fitted, .. } = &self.data;
         let validation = metrics.map(|metrics| metrics.tensors.clone()).unwrap_or_default();
-        let provenance = TensorProvenance {
-            entries: names.clone(),
-            theories: theories.clone(),
-            tensors: *tensors,
-            steps,
-            validation,
-        };
+        let (entries, theories) = (names.clone(), theories.clone());
+        let provenance = TensorProvenance { entries, theories, tensors: *tensors, steps, validation };
         Manifest { config: self.config.model.clone(), fitted: fitted.clone(), provenance }
     }
 }

@@ -14,7 +14,7 @@ use crate::{Error, Parent, settings};
 pub struct Stage {
     /// How many encoders run. A shared one is copied into each of the three branches of a later stage.
     pub encoders: Encoders,
-    /// Each epoch draws one entry of every family.
+    /// The number of epochs. Each draws one entry of every family.
     pub epochs: usize,
     /// The peak of a schedule that warms up, holds, and falls in a line over the last half.
     pub learning_rate: f32,
@@ -28,7 +28,7 @@ pub struct TrainingConfig {
     pub seed: u64,
     /// The model's widths. A stage runs no more encoders than the model has.
     pub model: ShiftConfig,
-    /// In order.
+    /// The stages, in order.
     pub stages: Vec<Stage>,
     /// The learning rate of the message layers, relative to the stage's.
     pub encoder_rate: f32,
@@ -36,9 +36,9 @@ pub struct TrainingConfig {
     pub table_rate: f32,
     /// AdamW's weight decay for the readouts and embeddings.
     pub weight_decay: f32,
-    /// The same for the message layers.
+    /// AdamW's weight decay for the message layers.
     pub encoder_decay: f32,
-    /// The same for the tables.
+    /// AdamW's weight decay for the tables.
     pub table_decay: f32,
     /// The share of the readouts' hidden values that is dropped.
     pub dropout: f32,
@@ -93,11 +93,15 @@ impl Default for TrainingConfig {
 
 impl TrainingConfig {
     /// Reads a TOML file. Keys that it leaves out keep their defaults.
+    /// # Errors
+    /// Fails if the file cannot be read, or as [`Self::from_toml`] does.
     pub fn read(path: &Path) -> Result<Self, Error> {
         settings::read(path, Self::from_toml)
     }
 
     /// For a run that starts from `parent`: the file's settings, and elsewhere those that suit the parent.
+    /// # Errors
+    /// Fails as [`Self::read`] does, and if the settings do not fit the parent.
     pub fn for_parent(path: Option<&Path>, parent: &Parent) -> Result<Self, Error> {
         let base = match parent {
             Parent::Shielding(_) => Self { model: parent.shaped(ShiftConfig::default()), ..Self::default() },
@@ -128,7 +132,9 @@ impl TrainingConfig {
         }
     }
 
-    /// As [`Self::read`], from the text.
+    /// Parses the text of a TOML file.
+    /// # Errors
+    /// Names a key that is unknown, or a value that is out of its range.
     pub fn from_toml(text: &str) -> Result<Self, String> {
         let config = settings::over(&Self::default(), text)?;
         config.validate().map(|()| config)

@@ -38,10 +38,8 @@ impl Dataset {
         let mut producers = corpus.producers(config.slots())?;
         let inherited = parent.map_or(&[][..], Parent::producers);
         producers.iter_mut().zip(inherited).for_each(|(own, inherited)| *own = inherited.clone());
-        let prepared: Vec<_> = entries
-            .par_iter()
-            .map(|entry| Structure::new(entry, entry.sample, config, &producers))
-            .collect::<Result<_, _>>()?;
+        let prepared = entries.par_iter().map(|entry| Structure::new(entry, entry.sample, config, &producers));
+        let prepared: Vec<_> = prepared.collect::<Result<_, _>>()?;
         let fine_tunes = matches!(parent, Some(Parent::Shift(_)));
         let settled = fitted.is_some() || fine_tunes;
         let mut fitted = fitted.unwrap_or_else(|| {
@@ -56,10 +54,8 @@ impl Dataset {
             true => fitted.predicted_atoms(labels),
             false => (0..labels.observable.len()).filter(|&atom| labels.observable[atom]).collect(),
         };
-        let training = entries
-            .par_iter()
-            .zip(prepared)
-            .map(|(entry, prepared)| Example::new(entry, prepared, &fitted, observable));
+        let training =
+            entries.par_iter().zip(prepared).map(|(entry, own)| Example::new(entry, own, &fitted, observable));
         let mut training: Vec<_> = training.collect::<Result<_, _>>()?;
         if let Some(judge) = screen {
             training.par_iter_mut().zip(&entries).try_for_each(|(example, entry)| example.screen(entry, judge))?;
@@ -78,16 +74,8 @@ impl Dataset {
         let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();
-        Ok(Self {
-            training,
-            validation,
-            other_states,
-            omissions,
-            families: families(&entries),
-            fitted,
-            statistics,
-            names,
-        })
+        let families = families(&entries);
+        Ok(Self { training, validation, other_states, omissions, families, fitted, statistics, names })
     }
 
     /// The number of training shifts that are fitted.

@@ -12,14 +12,13 @@ const NAME: &str = "the joined model";
 
 /// The checkpoint of a model with the members of all `models`, which come with their names. Its error bars are
 /// calibrated on the corpus's validation split.
+/// # Errors
+/// Fails if the models differ in their settings or training data, or the split cannot be scored.
 pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Error> {
     let shape = |model: &Model| {
         let fitted = Fitted { calibration: BTreeMap::new(), ..model.network().fitted().clone() };
-        (
-            ShiftConfig { members: 0, ..model.manifest().config.clone() },
-            fitted,
-            model.manifest().provenance.entries.clone(),
-        )
+        let Manifest { config, provenance, .. } = model.manifest();
+        (ShiftConfig { members: 0, ..config.clone() }, fitted, provenance.entries.clone())
     };
     let (first, model) = models.first().ok_or(Error::NothingToJoin)?;
     let (mut config, fitted, entries) = shape(model);

@@ -88,15 +88,11 @@ pub(crate) fn terms<'a>(
             let importance =
                 (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
             let weights = [importance / example.misfit.powi(2), importance * f64::from(config.error_bar_weight)];
-            let side = peaks
-                .iter()
-                .map(|other| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift))
-                .sum();
+            let above = |other: &Peak| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift);
+            let side = peaks.iter().map(above).sum();
             *offset = [offset[0] + (value - target).clamp(-scale, scale), offset[1] + 1.0];
-            terms.push((
-                *role as usize,
-                Term { peak, normaliser, target, error: (value - target).abs(), spread, side, weights },
-            ));
+            let error = (value - target).abs();
+            terms.push((*role as usize, Term { peak, normaliser, target, error, spread, side, weights }));
         }
     }
     let forgiven = offsets.map(|[sum, count]| f64::from(config.offset_forgiven) * sum / count);

@@ -58,6 +58,8 @@ impl Evaluation {
     }
 
     /// Writes a row for each shift that is scored.
+    /// # Errors
+    /// Fails if `output` does.
     pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record("entry residue residue_name atom role measured predicted sigma random_coil".split(' '))?;
@@ -98,8 +100,10 @@ pub(crate) fn scores<'a>(residuals: impl Iterator<Item = &'a Residual> + Clone, 
     Role::ALL.into_iter().filter_map(score).collect()
 }
 
-/// Holds a model against a split. Each structure is predicted with the default options, or at the manifest's pH, as
+/// Compares a model with a split. Each structure is predicted with the default options, or at the manifest's pH, as
 /// the mean of its `frames`.
+/// # Errors
+/// Fails if the split is empty, or an entry cannot be predicted or matched to its list.
 pub fn evaluate(
     model: &Model,
     corpus: &Corpus,

@@ -36,10 +36,8 @@ pub(crate) fn statistics(
     let targets = Role::ALL.map(|role| {
         let of_role = || values.values().filter(|pair| pair.0 == role).map(|pair| &pair.1);
         let departures = of_role().flat_map(|shifts| shifts.iter().map(|shift| shift - median(shifts)));
-        Normaliser {
-            centre: Normaliser::standardising(of_role().flatten().copied()).centre,
-            ..Normaliser::scaling(departures)
-        }
+        let centre = Normaliser::standardising(of_role().flatten().copied()).centre;
+        Normaliser { centre, ..Normaliser::scaling(departures) }
     });
     let targets = known.unwrap_or(targets);
     let summary = |(&pair, (role, shifts)): (&usize, &(Role, Vec<f32>))| {

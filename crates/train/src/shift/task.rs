@@ -32,6 +32,8 @@ const TYPICAL: f32 = 0.6;
 ///
 /// The stages after the current one may differ from those that the run was started with. With a
 /// parent, `config` must have its widths.
+/// # Errors
+/// Fails if the settings or an entry are invalid, the folder holds another run, or training diverges.
 pub fn train(
     guides @ Guides { parent, .. }: Guides,
     device: &Device,
@@ -40,18 +42,14 @@ pub fn train(
     folder: &Path,
     observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
-    config
-        .validate()
-        .and_then(|()| parent.map_or(Ok(()), |parent| config.check_parent(parent)))
-        .map_err(settings::refused)?;
+    config.validate().map_err(settings::refused)?;
+    parent.iter().try_for_each(|parent| config.check_parent(parent)).map_err(settings::refused)?;
     let mut checksum = corpus.checksum()?;
     let inherited = parent.map(|parent| parent.weights(config.model.members)).transpose()?.unwrap_or_default();
     inherited.values().flat_map(|array| &array.values).for_each(|value| checksum.update(&value.to_le_bytes()));
-    let guides = Guides {
-        screen: guides.screen.filter(|_| config.screen_lists),
-        teacher: guides.teacher.filter(|_| parent.is_none()),
-        parent,
-    };
+    let (screen, teacher) =
+        (guides.screen.filter(|_| config.screen_lists), guides.teacher.filter(|_| parent.is_none()));
+    let guides = Guides { screen, teacher, parent };
     let prepare = |fitted| {
         Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, &config.model, fitted, guides)? })
     };
@@ -80,11 +78,8 @@ impl Task for Shifts<'_> {
     }
 
     fn prepared(&self) -> Event<'_> {
-        Event::Prepared {
-            shifts: self.data.shifts(),
-            unmatched: self.data.other_states,
-            omissions: &self.data.omissions,
-        }
+        let Dataset { other_states, omissions, .. } = &self.data;
+        Event::Prepared { shifts: self.data.shifts(), unmatched: *other_states, omissions }
     }
 
     fn carried_over(&self, stage: usize, earlier: Weights) -> Weights {

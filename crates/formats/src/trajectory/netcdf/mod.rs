@@ -79,7 +79,7 @@ impl Netcdf {
     /// Counts off a frame, and gives its distance in bytes from the first.
     fn advance(&mut self) -> Result<Option<u64>, Cause> {
         if self.next == self.frames {
-            return if self.cut { Err(Cause::CutShort("its first frame")) } else { Ok(None) };
+            return if self.cut { Err(Cause::Truncated("its first frame")) } else { Ok(None) };
         }
         self.next += 1;
         Ok(Some((self.next - 1) * self.stride))
@@ -103,15 +103,9 @@ impl Decoder for Netcdf {
             true => (&[0], count_frames(&header, input.length())?),
             false => (&[], (0, 1, false)),
         };
-        Ok(Self {
-            atoms: limits::atom_count(atoms as usize)?,
-            coordinates: Vectors::new(variable, &variable.shape, "angstrom")?,
-            cell: find_cell(&header, outer)?,
-            stride,
-            frames,
-            cut,
-            next: 0,
-        })
+        let atoms = limits::atom_count(atoms as usize)?;
+        let coordinates = Vectors::new(variable, &variable.shape, "angstrom")?;
+        Ok(Self { atoms, coordinates, cell: find_cell(&header, outer)?, stride, frames, cut, next: 0 })
     }
 
     fn atoms(&self) -> usize {
