@@ -18,9 +18,9 @@ FORMAMIDE = np.array([[0, 0, 0], [1.22, 0, 0], [-0.77, 1.11, 0], [-0.6, -0.93, 0
 VACUUM = giao.Charges(np.zeros((0, 3)), np.zeros(0), np.zeros(0))
 
 
-def shielding(elements, positions, charges=VACUUM):
+def shielding(elements, positions, charges=VACUUM, basis=giao.BASIS):
     molecule = giao.Molecule(elements, positions, 0, np.zeros(len(elements)))
-    return giao.shielding(molecule, charges, list(range(len(elements))))
+    return giao.shielding(molecule, charges, list(range(len(elements))), basis)
 
 
 def table(nmr, structure, path):
@@ -37,20 +37,14 @@ def test_orbital_energies_match_those_from_analytic_integrals():
     np.testing.assert_allclose(state.energies[3:15], expected[3:15], atol=2e-3)
 
 
-def test_tensors_match_those_from_analytic_integrals_in_any_frame():
-    # Principal values from density-fitted Coulomb and analytic nuclear integrals, on PySCF's level 4 grid.
-    expected = np.array(
-        [
-            [-45.32, 72.83, 109.79],
-            [-347.53, -176.81, 320.5],
-            [68.19, 171.97, 237.54],
-            [20.61, 23.78, 26.7],
-            [22.95, 24.86, 34.28],
-            [24.17, 24.99, 32.53],
-        ]
-    )
+@pytest.mark.parametrize("basis", giao.BASES)
+def test_tensors_match_those_from_analytic_integrals_in_any_frame(root, basis):
+    with open(root / "testdata/formamide.csv") as file:
+        rows = [row for row in csv.DictReader(file) if row["basis"] == basis]
+    assert [[float(row[axis]) for axis in "xyz"] for row in rows] == FORMAMIDE.tolist()
+    expected = np.array([[float(row[f"sigma{k}{k}"]) for k in "123"] for row in rows])
     turn = Rotation.from_rotvec([0.7, -1.2, 2.0]).as_matrix()
-    upright, turned = shielding(ELEMENTS, FORMAMIDE), shielding(ELEMENTS, FORMAMIDE @ turn.T + 30)
+    upright, turned = (shielding(ELEMENTS, own, basis=basis) for own in (FORMAMIDE, FORMAMIDE @ turn.T + 30))
     tolerance = np.array([2.0, 8.0, 2.0, 0.15, 0.15, 0.15])[:, None]
     assert (abs(np.linalg.eigvalsh(upright) - expected) < tolerance).all()
     assert (abs(turned - turn @ upright @ turn.T) < tolerance[:, None]).all()

@@ -101,9 +101,7 @@ def test_both_models_train_on_the_inputs_and_predict_from_them(nmr, run, refusal
     told = refusal(
         folder, "train", "shielding", "--data", "tensors.csv", "--config", trained.config("mopac"), "--out", "x"
     )
-    assert told.strip().endswith(
-        "after: nmr features --data tensors.csv --shielding '--structures=.' --mopac --out-dir mopac"
-    )
+    assert told.strip().endswith("after: nmr features --data tensors.csv --shielding --mopac --out-dir mopac")
     for data, out in [(["tensors.csv", "--shielding"], "for-tensors"), (["shifts.csv"], "for-shifts")]:
         run(folder, "features", "--data", *data, "--mopac", "--out-dir", out)
     run(folder, "features", "--data", "shifts.csv", "--mopac", "--mopac-path", "false", "--out-dir", "for-shifts")
