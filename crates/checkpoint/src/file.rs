@@ -31,8 +31,8 @@ pub struct Array {
 impl Array {
     /// The rows of a matrix that are not all zero, with their numbers. Any other tensor is one row, which is kept.
     pub fn stored_rows(&self) -> impl Iterator<Item = (usize, &[f32])> {
-        let (width, keeps_all) =
-            if let [_, width] = self.shape[..] { (width, false) } else { (self.values.len(), true) };
+        let keeps_all = self.shape.len() != 2;
+        let width = if keeps_all { self.values.len() } else { self.shape[1] };
         let rows = self.values.chunks(width.max(1)).enumerate();
         rows.filter(move |(_, row)| keeps_all || row.iter().any(|&own| own != 0.0))
     }

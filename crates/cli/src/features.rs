@@ -87,11 +87,8 @@ fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<
 }
 
 fn of_manifest(arguments: &Arguments, data: &Path, folder: &Path) -> Result<()> {
-    let corpus = if arguments.shielding {
-        Corpus::read_shielding(data, arguments.structures.as_deref())
-    } else {
-        Corpus::read(data)
-    }?;
+    let structures = arguments.structures.as_deref();
+    let corpus = if arguments.shielding { Corpus::read_shielding(data, structures) } else { Corpus::read(data) }?;
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     let (entries, progress) = (corpus.conformers(folder), Mutex::new((Progress::new("entries"), 0)));
     let total = entries.len();

@@ -15,9 +15,8 @@ fn main() -> ExitCode {
         && variables.iter().any(|name| env::var_os(name).is_none_or(|value| value != "1"))
     {
         let mut again = std::process::Command::new(program);
-        drop(std::os::unix::process::CommandExt::exec(
-            again.args(env::args_os().skip(1)).envs(variables.map(|name| (name, "1"))),
-        ));
+        again.args(env::args_os().skip(1)).envs(variables.map(|name| (name, "1")));
+        drop(std::os::unix::process::CommandExt::exec(&mut again));
     }
     nmr_cli::main(env::args_os()).into()
 }

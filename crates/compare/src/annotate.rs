@@ -29,11 +29,8 @@ pub fn annotated_pdb(
     let (mut text, mut sums, mut serial) = (REMARKS.to_owned(), sums.into_iter(), 0);
     for (protein, Conformation { positions, .. }) in proteins {
         let topology = protein.topology();
-        for (residues, place) in topology
-            .residues()
-            .chunk_by(|a, b| a.chain == b.chain)
-            .flat_map(|chain| (0..chain.len()).map(move |k| (chain, k)))
-        {
+        let chains = topology.residues().chunk_by(|a, b| a.chain == b.chain);
+        for (residues, place) in chains.flat_map(|chain| (0..chain.len()).map(move |k| (chain, k))) {
             let (residue, [squares, count]) = (&residues[place], sums.next().unwrap_or_default());
             let (id, code) = (&residue.id, residue.id.insertion.unwrap_or(' '));
             if id.chain.len() > 1 || !code.is_ascii() || !(-999..=9999).contains(&id.number) {
@@ -48,11 +45,8 @@ pub fn annotated_pdb(
                 if ![x, y, z].iter().all(|value| (-999.999..9999.999).contains(value)) {
                     return Err(Error::NotForPdb(format!("the coordinates of residue {id}, which need more digits")));
                 }
-                let name = if atom.name == "CA" && matches!(residue.kind, ResidueKind::Ace | ResidueKind::Nme) {
-                    "CH3"
-                } else {
-                    &atom.name
-                };
+                let is_methyl = atom.name == "CA" && matches!(residue.kind, ResidueKind::Ace | ResidueKind::Nme);
+                let name = if is_methyl { "CH3" } else { &atom.name };
                 let (kind, chain, number, element) = (residue.kind.code(), &id.chain, id.number, atom.element.symbol());
                 serial = serial % 99_999 + 1;
                 let place = format!("{serial:5}  {name:<3} {kind} {chain:1}{number:4}{code}");

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nmr_checkpoint::Replacement;
-
 use nmr_predict::{Error, FrameValues, Site};
 
 use crate::FrameArray;

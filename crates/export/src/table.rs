@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use nmr_units::Shielding;
-
 use nmr_formats::table::inert;
 use nmr_predict::{Prediction, Row, Site, TENSOR_COLUMNS, TensorPrediction, TensorRow, tensor_numbers};
+use nmr_units::Shielding;
 
 pub(crate) const SITE_COLUMNS: [&str; 5] = ["chain", "residue_number", "insertion_code", "residue_name", "atom"];
 /// The names of what [`describe`] gives.

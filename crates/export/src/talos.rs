@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use nmr_molecule::Monomer;
-
 use nmr_predict::{Prediction, Row};
 
 use crate::PROGRAM;

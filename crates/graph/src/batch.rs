@@ -67,7 +67,7 @@ pub fn side_by_side(parts: &[&[f32]], rows: usize) -> Vec<f32> {
     let stride = width(joined.len());
     for part in parts.iter().filter(|part| width(part.len()) > 0) {
         for (target, row) in joined[start..].chunks_mut(stride).zip(part.chunks_exact(width(part.len()))) {
-            target.iter_mut().zip(row).for_each(|(target, value)| *target = *value);
+            if let [value] = row { target[0] = *value } else { target[..row.len()].copy_from_slice(row) }
         }
         start += width(part.len());
     }

@@ -56,11 +56,8 @@ impl Partners {
         let own = |(index, atom): (usize, &nmr_molecule::Atom)| {
             let outer: Box<[_]> = outer_atoms(topology, index).collect();
             let is_bare_ring_nitrogen = atom.element == Element::N && atom.parent.is_some() && outer.is_empty();
-            if matches!(atom.element, Element::H | Element::O) || is_bare_ring_nitrogen {
-                [index].into()
-            } else {
-                outer
-            }
+            let is_partner = matches!(atom.element, Element::H | Element::O) || is_bare_ring_nitrogen;
+            if is_partner { [index].into() } else { outer }
         };
         let donors = topology.heavy_atoms().flat_map(donors).collect();
         Self { donors, acceptors: acceptors.collect(), own: atoms.iter().enumerate().map(own).collect() }

@@ -7,7 +7,8 @@ use crate::Cell;
 /// Points sorted into cubic bins. The bins wrap around, so memory follows the number of points, not their extent.
 #[derive(Debug)]
 pub struct Grid {
-    spacing: f64,
+    /// Bins per Å.
+    density: f64,
     origin: DVec3,
     shape: [i64; 3],
     /// The last bin along each axis, were there no wrapping.
@@ -22,13 +23,14 @@ impl Grid {
         let unsorted: Vec<_> = points.into_iter().map(|(index, point)| (point, index)).collect();
         let origin = unsorted.iter().map(|point| point.0).reduce(DVec3::min).unwrap_or_default();
         let corner = unsorted.iter().map(|point| point.0).fold(origin, DVec3::max);
-        let mut shape = ((corner - origin) / spacing).to_array().map(|bins| bins.min(1e6) as i64 + 1);
-        let last = ((corner - origin) / spacing).to_array().map(|bins| i64::from(bins as i32));
+        let density = spacing.recip();
+        let mut shape = ((corner - origin) * density).to_array().map(|bins| bins.min(1e6) as i64 + 1);
+        let last = ((corner - origin) * density).to_array().map(|bins| i64::from(bins as i32));
         while shape.iter().product::<i64>() > 16 * unsorted.len() as i64 + 4096 {
             let longest = (0..3).max_by_key(|&axis| shape[axis]).unwrap_or(0);
             shape[longest] = (shape[longest] / 2) | 1;
         }
-        let mut grid = Self { spacing, origin, shape, last, starts: Vec::new(), points: unsorted.clone() };
+        let mut grid = Self { density, origin, shape, last, starts: Vec::new(), points: unsorted.clone() };
         let bins: Vec<_> = unsorted.iter().map(|point| grid.bin(grid.coordinates(point.0))).collect();
         grid.starts = vec![0; shape.iter().product::<i64>() as usize + 1];
         bins.iter().for_each(|&bin| grid.starts[bin] += 1);
@@ -43,7 +45,7 @@ impl Grid {
     /// The bin of a point or, for one outside, the nearest that can hold any.
     #[inline]
     fn coordinates(&self, point: DVec3) -> [i64; 3] {
-        let bins = ((point - self.origin) / self.spacing).to_array();
+        let bins = ((point - self.origin) * self.density).to_array();
         std::array::from_fn(|axis| i64::from(bins[axis] as i32).min(self.last[axis]).max(0))
     }
 
@@ -87,10 +89,12 @@ impl Grid {
         let [across, along, depth] = [0, 1, 2].map(|axis| (high[axis] - low[axis] + 1).clamp(0, self.shape[axis]));
         let first = self.wrap(2, low[2]) as usize;
         let wrapped = (first + depth as usize).saturating_sub(self.shape[2] as usize);
+        let stretches = [[first, first + depth as usize - wrapped], [0, wrapped]];
         for x in low[0]..low[0] + across {
+            let plane = self.wrap(0, x) * self.shape[1];
             for y in low[1]..low[1] + along {
-                let starts = &self.starts[self.bin([x, y, 0])..];
-                for [from, to] in [[first, first + depth as usize - wrapped], [0, wrapped]] {
+                let starts = &self.starts[((plane + self.wrap(1, y)) * self.shape[2]) as usize..];
+                for &[from, to] in &stretches[..1 + usize::from(wrapped > 0)] {
                     for &(point, index) in &self.points[starts[from] as usize..starts[to] as usize] {
                         if test(index, point - centre) {
                             return true;

@@ -43,7 +43,7 @@ pub(crate) fn check_scale(lengths: impl Iterator<Item = f64>) -> Result<(), Erro
 
 /// Those of the heavy atoms `among` that overlap one of another residue.
 pub(crate) fn clashing(topology: &Topology, positions: &[DVec3], among: &[usize]) -> Vec<usize> {
-    let (atoms, grid) = (&topology.atoms, Grid::new(among.iter().map(|&atom| (atom, positions[atom])), 2.0 * CLASH));
+    let (atoms, grid) = (&topology.atoms, Grid::new(among.iter().map(|&atom| (atom, positions[atom])), 1.5 * CLASH));
     let neighbours = |a: usize, b: usize| atoms[a].bonded.iter().any(|&c| c == b || atoms[c].bonded.contains(&b));
     let clashes = |&atom: &usize| {
         let foreign = |other: usize, _| atoms[other].residue != atoms[atom].residue && !neighbours(atom, other);

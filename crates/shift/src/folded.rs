@@ -65,7 +65,15 @@ impl Folded {
             bias.resize(parts[0].1.width(), 0.0);
             layers.push(FoldedLayer { parts, bias, is_normalised: norm.is_some() });
         }
-        let terms = readout.terms.iter().map(|term| Ok((term.clone(), term.weights.to_vec2()?)));
+        // Terms that read the same values for the same output become one.
+        let mut terms: Vec<Term> = Vec::new();
+        for term in &readout.terms {
+            match terms.iter_mut().find(|own| (own.output, own.input) == (term.output, term.input)) {
+                Some(own) => own.weights = own.weights.broadcast_add(&term.weights)?,
+                None => terms.push(term.clone()),
+            }
+        }
+        let terms = terms.into_iter().map(|term| Ok((term.clone(), term.weights.to_vec2()?)));
         Ok(Self { layers, terms: terms.collect::<Result<_>>()?, needs: readout.needs })
     }
 
@@ -100,20 +108,26 @@ impl Folded {
             }
             (hidden, width) = (layer.finish(sums), layer.bias.len());
         }
-        let row = |input: Input, atom: usize| {
-            let rows = inputs.get(input as usize).copied().unwrap_or(Some(Matrix { values: &hidden, width }))?;
-            Some(&rows.values[if input.is_of_residues() { residues[atom] } else { atom } * rows.width..][..rows.width])
+        let matrix =
+            |input: Input| inputs.get(input as usize).copied().unwrap_or(Some(Matrix { values: &hidden, width }));
+        let start = |input: Input, atom: usize, rows: Matrix| {
+            rows.width * if input.is_of_residues() { residues[atom] } else { atom }
         };
-        let is_set = |input: Input, atom: usize| row(input, atom).is_some_and(|row| row.iter().any(|&own| own != 0.0));
+        let is_set = |input, k| {
+            matrix(input)
+                .is_some_and(|own| own.values[start(input, k, own)..][..own.width].iter().any(|&value| value != 0.0))
+        };
         let atoms: Vec<_> = (0..outputs.len()).filter(|&atom| self.needs.is_none_or(|own| is_set(own, atom))).collect();
         for (Term { output, input, .. }, weights) in &self.terms {
-            for &atom in &atoms {
-                let weights = &weights[if weights.len() == 1 { 0 } else { pairs[atom] as usize }];
-                outputs[atom][*output as usize] += match *input {
-                    Some((input, first)) => row(input, atom).map_or(0.0, |row| dot(&row[first..], weights)),
-                    None => weights[0],
-                };
-            }
+            let weights = |atom: usize| &weights[if weights.len() == 1 { 0 } else { pairs[atom] as usize }][..];
+            let products = match input.map(|(input, first)| (input, first, matrix(input))) {
+                Some((input, first, Some(own))) => {
+                    dots(atoms.iter().map(|&k| [weights(k), &own.values[start(input, k, own) + first..]]))
+                }
+                Some(_) => continue,
+                None => atoms.iter().map(|&atom| weights(atom)[0]).collect(),
+            };
+            atoms.iter().zip(products).for_each(|(&atom, product)| outputs[atom][*output as usize] += product);
         }
     }
 }
@@ -125,8 +139,10 @@ impl FoldedLayer {
 
     fn add(&self, mut sums: Partial, dense: &Dense, Matrix { values, width }: Matrix) -> Partial {
         dense.add_product(values, width, &mut sums.products);
-        for (moments, row) in sums.moments.iter_mut().zip(values.chunks(width)).take_while(|_| self.is_normalised) {
-            *moments = [moments[0] + fold_lanes(row, row, |a, _| a), moments[1] + dot(row, row)];
+        if self.is_normalised {
+            let ones = vec![1.0; width];
+            let moments = dots(values.chunks(width).flat_map(|row| [[row, &ones], [row, row]]));
+            sums.moments.as_flattened_mut().iter_mut().zip(moments).for_each(|(sum, added)| *sum += added);
         }
         sums
     }
@@ -155,20 +171,27 @@ fn add_rows(target: &mut [f32], source: &[f32], width: usize, picks: &[usize]) {
     }
 }
 
-/// The dot product over the length of the shorter.
-fn dot(first: &[f32], second: &[f32]) -> f32 {
-    fold_lanes(first, second, |a, b| a * b)
+/// The dot product of each pair, over the length of its first.
+fn dots<'a>(pairs: impl Iterator<Item = [&'a [f32]; 2]>) -> Vec<f32> {
+    pulp::Arch::new().dispatch(Dots(pairs.collect()))
 }
 
-/// Keeps eight sums, which the compiler can vectorise.
-#[inline(always)]
-fn fold_lanes(first: &[f32], second: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let length = first.len().min(second.len());
-    let ((first, first_rest), (second, second_rest)) =
-        (first[..length].as_chunks::<8>(), second[..length].as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (first, second) in first.iter().zip(second) {
-        sums = std::array::from_fn(|lane| sums[lane] + term(first[lane], second[lane]));
+struct Dots<'a>(Vec<[&'a [f32]; 2]>);
+
+impl pulp::WithSimd for Dots<'_> {
+    type Output = Vec<f32>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, simd: S) -> Vec<f32> {
+        let mut products = Vec::with_capacity(self.0.len());
+        for [first, second] in self.0 {
+            let ((a, a_rest), (b, b_rest)) = (S::as_simd_f32s(first), S::as_simd_f32s(&second[..first.len()]));
+            let mut sums = simd.mul_f32s(simd.partial_load_f32s(a_rest), simd.partial_load_f32s(b_rest));
+            for (&a, &b) in a.iter().zip(b) {
+                sums = simd.mul_add_e_f32s(a, b, sums);
+            }
+            products.push(simd.reduce_sum_f32s(sums));
+        }
+        products
     }
-    sums.into_iter().chain(first_rest.iter().zip(second_rest).map(|(&a, &b)| term(a, b))).sum()
 }
