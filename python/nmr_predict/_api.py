@@ -14,8 +14,6 @@ from ._sources import Files, of_mdanalysis, of_mdtraj, pdb_file
 
 __all__ = ["Frames", "NmrWarning", "Options", "chemical_shifts_shiftx2", "shielding", "shifts", "tensors"]
 
-SHIFTX2_KELVIN = 298.0
-
 
 def _predict_universe(selection: Any, request: Request, options: Options) -> "_native._Table":
     reader, path = selection.universe.trajectory, pdb_file(selection.universe)
@@ -43,6 +41,8 @@ def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[
         table = _native.predict_files(request, Files.new(x, options))
     elif "trajectory" in options:
         raise TypeError("trajectory goes with the path of a topology; a universe or a trajectory has its own frames")
+    elif "assembly" in options:
+        raise TypeError("assembly goes with the path of a file, whose header defines it")
     elif hasattr(x, "xyz"):
         table = _native.predict_memory(request, of_mdtraj(x, frames))
     elif hasattr(x, "universe"):
@@ -85,14 +85,12 @@ def tensors(table: pd.DataFrame) -> Floats:
     return table[_native.TENSOR_COLUMNS[1:]].to_numpy(np.float64)[:, MATRIX]
 
 
-def chemical_shifts_shiftx2(trj: Any, pH: float = 5.0, temperature: float = SHIFTX2_KELVIN) -> pd.DataFrame:
+def chemical_shifts_shiftx2(trj: Any, pH: float = 5.0, temperature: float = 298.0) -> pd.DataFrame:
     """Takes the place of MDTraj's function: a row for each (resSeq, name), and a column for each frame.
 
-    Atoms have SHIFTX2's names, and glycine has an HA beside its two. The models know nothing of temperature.
+    Atoms have SHIFTX2's names, and glycine has an HA beside its two.
     """
-    if temperature != SHIFTX2_KELVIN:
-        warn(["the temperature changes no shift"], stacklevel=2)
-    result, _ = _predict(trj, {"ph": pH}, False, True)
+    result, _ = _predict(trj, {"ph": pH, "temperature": temperature}, False, True)
     named = result.labels[:, 5] != ""
     keys = [result.labels[named, 1].astype(int).tolist(), result.labels[named, 5].tolist()]
     index = pd.MultiIndex.from_arrays(keys, names=["resSeq", "name"])

@@ -18,7 +18,12 @@ class Options(TypedDict, total=False):
     trajectory: a file or several, for which the path is the topology.
     frames: the frames to use, as a slice.
     model: "default", "fast", "md", or the path of a checkpoint.
-    ph: decides every charge. Without it, the hydrogens and residue names do, and then pH 7.
+    ph: every group titrates at it. Without it, the hydrogens and residue names decide, and then pH 7.
+    temperature: in K, and 298 by default.
+    deuteration: the share of the hydrogens on carbon that are deuterons, from 0 to 1.
+    without_ligands: predict the bare protein, as if there were no ligands, metals or nucleic acids.
+    paramagnetic: take iron, copper and other doubtful metals as paramagnetic.
+    assembly: the assembly of the file's header to build, such as 1.
     atoms: the atoms that get rows, such as "backbone", "H,N" or ["CA", "HB*"].
     chains: the chains that get rows. Their partners still count.
     isolate: drop all but `chains`, or predict each chain alone if there are none.
@@ -31,6 +36,11 @@ class Options(TypedDict, total=False):
     frames: slice
     model: PathLike
     ph: float
+    temperature: float
+    deuteration: float
+    without_ligands: bool
+    paramagnetic: bool
+    assembly: int | str
     atoms: str | Iterable[str]
     chains: str | Iterable[str]
     isolate: bool
@@ -61,6 +71,10 @@ class Request:
     model: str
     shipped: bool
     ph: float | None
+    temperature: float | None
+    deuteration: float | None
+    without_ligands: bool
+    paramagnetic: bool
     atoms: str
     chains: list[str]
     isolate: bool
@@ -84,6 +98,10 @@ class Request:
             model=model,
             shipped=model.lower() in (TENSOR_MODELS if tensors else SHIFT_MODELS) and not is_file,
             ph=options.get("ph"),
+            temperature=options.get("temperature"),
+            deuteration=options.get("deuteration"),
+            without_ligands=options.get("without_ligands", False),
+            paramagnetic=options.get("paramagnetic", False),
             atoms=",".join(_names(options.get("atoms", "all"))),
             chains=_names(options.get("chains", [])),
             isolate=options.get("isolate", False),

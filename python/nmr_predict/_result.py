@@ -64,7 +64,7 @@ def _union(first: NDArray[np.str_], second: NDArray[np.str_]) -> NDArray[np.str_
 class Result:
     # A row for each atom: its site, another name for it, and its flags.
     labels: NDArray[np.str_]
-    # For each row, its frames and spread, and then its shift and sigma, or its tensor and position.
+    # For each row, its frames and spread, and then its shift and mean error bars, or its tensor and position.
     values: Floats
     notes: NDArray[np.str_]
     frame_numbers: NDArray[np.int64]
@@ -74,7 +74,7 @@ class Result:
     def new(table: "_Table") -> "Result":
         rows, numbers = len(table["labels"]), np.array(table["frame_numbers"], np.int64)
         values = np.frombuffer(table["values"]).reshape(rows, -1)
-        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if values.shape[1] == 4 else 7)
+        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if values.shape[1] == 5 else 7)
         # A tensor's isotropic part comes first, and follows from the rest.
         frames = frames[..., -6:]
         return Result(np.array(table["labels"], str), values, np.array(table["notes"], str), numbers, frames)
@@ -131,7 +131,8 @@ class Result:
             table[columns] = np.column_stack([isotropic, values[:, :6], described, values[:, 6:]])
             table["file_atom"] = self.labels[:, 5].tolist()
         else:
-            table[["shift", "sigma"]] = values.copy()
+            sigmas = np.frombuffer(_native.sigmas(np.column_stack([values[:, 1:], spread]).tobytes()))
+            table[["shift", "sigma"]] = np.column_stack([values[:, 0], sigmas])
         table = table.assign(spread=spread, frames=frames.astype(int), flags=self.labels[:, 6].tolist())
         table.attrs["model"] = model
         return table

@@ -24,6 +24,7 @@ class Files:
     trajectories: list[str]
     frames: Slice = (0, None, 1)
     start: Start | None = None
+    assembly: str | None = None
 
     @staticmethod
     def new(structure: PathLike, options: Options) -> "Files":
@@ -33,7 +34,9 @@ class Files:
             raise ValueError(
                 "the frames of a file are counted forwards from its start, so the slice cannot be negative"
             )
-        return Files(os.fspath(structure), paths(options.get("trajectory", [])), (start, chosen.stop, step))
+        trajectories, assembly = paths(options.get("trajectory", [])), options.get("assembly")
+        name = None if assembly is None else str(assembly)
+        return Files(os.fspath(structure), trajectories, (start, chosen.stop, step), assembly=name)
 
 
 class Atom(NamedTuple):

@@ -48,7 +48,7 @@ BUILD = _digest(_native.__file__)
 def _key(request: Request, files: Files) -> str:
     is_file = not request.shipped
     described = dataclasses.replace(request, model="" if is_file else request.model, inputs=[], threads=0)
-    key = hashlib.sha256(BUILD + repr((described, files.frames, bool(files.trajectories))).encode())
+    key = hashlib.sha256(BUILD + repr((described, files.assembly, files.frames, bool(files.trajectories))).encode())
     for path in [files.structure, *request.inputs, *[request.model] * is_file]:
         key.update(_digest(path))
     if files.trajectories:
@@ -95,7 +95,8 @@ def _request(options: Options, shielding: bool, per_frame: bool) -> Request:
 
 
 def _absolute(files: Files) -> Files:
-    return Files(os.path.abspath(files.structure), list(map(os.path.abspath, files.trajectories)), files.frames)
+    trajectories = list(map(os.path.abspath, files.trajectories))
+    return dataclasses.replace(files, structure=os.path.abspath(files.structure), trajectories=trajectories)
 
 
 def _chunks(files: Files, size: int, folder: str) -> tuple[list[Files], list[str]]:

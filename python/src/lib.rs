@@ -101,6 +101,12 @@ mod _native {
         py.detach(|| Header::read(path))
     }
 
+    /// From each row's two mean error bars and its spread.
+    #[pyfunction]
+    fn sigmas(rows: &[u8]) -> Vec<u8> {
+        to_bytes(from_bytes(rows).as_chunks().0.iter().map(|&[a, b, spread]| nmr_predict::sigma_of_mean(a, b, spread)))
+    }
+
     /// From the six components of each tensor.
     #[pyfunction]
     fn describe(tensors: &[u8]) -> Vec<u8> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use nmr_export::FrameArray;
 use nmr_predict::{
-    Bookmark, Error, FrameRange, Head, Input, InputFiles, Model, Options, Ph, Position, Prediction, RowOf, Sample,
+    Bookmark, Error, FrameRange, Head, Input, InputFiles, Model, Options, Position, Prediction, RowOf, Sample,
     Source, Stream, TensorModel, Trained, Weights,
 };
 use pyo3::exceptions::PyValueError;
@@ -22,6 +22,7 @@ pub type Start = (usize, usize, usize, u64);
 #[derive(FromPyObject)]
 pub struct Files {
     structure: PathBuf,
+    assembly: Option<String>,
     trajectories: Vec<PathBuf>,
     frames: Slice,
     start: Option<Start>,
@@ -37,7 +38,7 @@ impl Files {
             bookmark: Bookmark { frame, offset },
         };
         let start = self.start.map(position);
-        Input { trajectories, frames, start, ..Input::structure(Source::Path(self.structure.clone())) }
+        Input { assembly: self.assembly.clone(), trajectories, frames, start, ..Input::structure(Source::Path(self.structure.clone())) }
     }
 }
 
@@ -48,6 +49,10 @@ pub struct Request {
     /// Whether `model` is the name of a shipped one, whatever files there are.
     shipped: bool,
     ph: Option<f64>,
+    temperature: Option<f64>,
+    deuteration: Option<f64>,
+    paramagnetic: bool,
+    without_ligands: bool,
     atoms: String,
     chains: Vec<String>,
     isolate: bool,
@@ -63,8 +68,8 @@ impl Request {
     pub fn options(&self) -> PyResult<Options> {
         let (chains, chosen) = (self.chains.clone(), self.chosen.clone());
         let atoms = self.atoms.parse().map_err(PyValueError::new_err)?;
-        let sample = Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() };
-        Ok(Options { sample, chains, isolate: self.isolate, atoms, chosen })
+        let sample = Sample { paramagnetic: self.paramagnetic, ..Sample::given(self.ph, self.temperature, self.deuteration) };
+        Ok(Options { sample, chains, isolate: self.isolate, without_ligands: self.without_ligands, atoms, chosen })
     }
 
     /// Ends early once `stopped`.

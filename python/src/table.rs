@@ -18,7 +18,7 @@ type Labels = (String, i32, String, &'static str, String, String, String);
 pub struct Table {
     /// The other name is SHIFTX2's for a shift, and the file's for a tensor.
     pub labels: Vec<Labels>,
-    /// For each row, its frames and spread, and then its shift and sigma, or its tensor and position.
+    /// For each row, its frames and spread, and then its shift and mean error bars, or its tensor and position.
     pub values: Vec<u8>,
     pub notes: Vec<String>,
     pub frame_numbers: Vec<usize>,
@@ -40,7 +40,7 @@ impl Table {
     pub fn of_shifts(prediction @ Prediction { rows, .. }: &Prediction) -> Self {
         Self {
             labels: rows.iter().map(|row| labels(&row.site, prediction.shiftx2_name(row), row.flags)).collect(),
-            values: to_bytes(rows.iter().flat_map(|row| [row.frames as f64, row.spread, row.shift.0, row.sigma])),
+            values: to_bytes(rows.iter().flat_map(|row| [row.frames as f64, row.spread, row.shift.0, row.frame_sigmas[0], row.frame_sigmas[1]])),
             notes: notes(&prediction.truncations, &prediction.notes),
             ..Self::default()
         }

@@ -18,6 +18,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("nmr-molecule", &[CANDLE, "nmr-checkpoint"]),
     ("nmr-formats", &[CANDLE]),
     ("nmr-graph", &[CANDLE, FILES]),
+    ("nmr-sample", &[CANDLE, FILES]),
     ("nmr-extras", &[CANDLE, FILES]),
     ("nmr-kernels", &[FILES, "nmr-molecule", "nmr-graph"]),
     ("nmr-encoder", &[FILES]),

@@ -2,16 +2,17 @@
 
 use nmr_extras::Unfit;
 use nmr_graph::Program;
-use nmr_predict::{Error, FrameRange, Input, Options, Sample};
+use nmr_predict::{Error, FrameRange, Input, Options, Ph};
 
 /// Describes a prediction's error. Where the model's inputs are missing or stale, it adds the command that makes them.
 pub fn with_advice(error: &Error, input: Option<&Input>, options: &Options) -> String {
     let mut words = vec![input.map_or("STRUCTURE".into(), |input| input.structure.to_string())];
-    if let Some(Input { frames, trajectories, .. }) = input {
+    if let Some(Input { frames, trajectories, assembly, .. }) = input {
         words.extend((*frames != FrameRange::default()).then(|| format!("--frames={frames}")));
+        words.extend(assembly.iter().map(|name| format!("--assembly={name}")));
         words.extend(trajectories.iter().map(|path| format!("--trajectory={}", path.display())));
     }
-    words.extend((options.sample != Sample::default()).then(|| format!("--ph={}", options.sample.ph.value())));
+    words.extend((options.sample.ph != Ph::default()).then(|| format!("--ph={}", options.sample.ph.value())));
     if options.isolate {
         words.extend([format!("--chain={}", options.chains.join(",")), "--isolate".into()]);
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use nmr_predict::{Device, FrameRange, Source, TensorErrors};
 use nmr_train::RoleScore;
 
+use crate::conditions::Conditions;
 use crate::data::Data;
 use crate::destinations::{Destinations, replace};
 use crate::models::chosen_model;
@@ -26,9 +27,11 @@ pub struct Arguments {
     /// A checkpoint, or one inside this program: default, or for shifts also fast or md
     #[arg(long, value_name = "NAME|CHECKPOINT")]
     model: Option<PathBuf>,
-    /// Predict each entry at the manifest's pH, not at the default of `nmr shift`
-    #[arg(long)]
-    manifest_ph: bool,
+    #[command(flatten)]
+    conditions: Conditions,
+    /// Predict each entry at the manifest's pH, temperature and deuteration
+    #[arg(long, visible_alias = "manifest-ph", conflicts_with = Conditions::GROUP)]
+    manifest_conditions: bool,
     /// The models of each structure to average, as a Python slice [default: all]
     #[arg(long, value_name = "START:STOP:STEP", conflicts_with = "shielding")]
     frames: Option<FrameRange>,
@@ -36,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "OUT.csv", conflicts_with = "shielding")]
     residuals: Option<PathBuf>,
     /// Score a shielding model
-    #[arg(long, conflicts_with = "manifest_ph")]
+    #[arg(long, conflicts_with_all = ["manifest_conditions", Conditions::GROUP])]
     shielding: bool,
     /// The folder that the paths of structures start from [default: the manifest's]
     #[arg(long, value_name = "DIR", requires = "shielding")]
@@ -55,7 +58,8 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let mut destinations = Destinations::new(corpus.paths().chain(&arguments.model));
     let manifest = Source::Path(arguments.data.data.clone());
     arguments.residuals.iter().try_for_each(|path| destinations.claim(path, &[".csv"], &manifest))?;
-    let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, arguments.manifest_ph, frames);
+    let sample = (!arguments.manifest_conditions).then(|| arguments.conditions.sample());
+    let evaluation = nmr_train::evaluate(&model, &corpus, &arguments.split, sample, frames);
     let evaluation = evaluation.map_err(|error| arguments.data.advised(error, None))?;
     evaluation.omissions.iter().for_each(tell);
     arguments.residuals.iter().try_for_each(|path| replace(path, |file| evaluation.write_csv(file)))?;

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use nmr_extras::Mopac;
-use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options, Ph, Sample};
+use nmr_predict::{Conformer, FrameRange, Input, InputFiles, Options};
 use nmr_train::Corpus;
 use rayon::prelude::*;
 
+use crate::conditions::Conditions;
 use crate::destinations::{Destinations, replace};
 use crate::sources::{expand, source};
 use crate::terminal::{self, Progress, tell};
@@ -32,9 +33,11 @@ pub struct Arguments {
     /// The program to run
     #[arg(long, value_name = "PATH", default_value = "mopac", requires = "mopac")]
     mopac_path: PathBuf,
-    /// The sample's pH, which decides every charge [default: as the file has them, else 7]
-    #[arg(long, conflicts_with = "data")]
-    ph: Option<f64>,
+    #[command(flatten)]
+    conditions: Conditions,
+    /// Build this assembly of the PDB or mmCIF header
+    #[arg(long, value_name = "N", conflicts_with_all = ["data", "trajectory"])]
+    assembly: Option<String>,
     /// The chains that --isolate keeps
     #[arg(long, value_name = "ID,...", value_delimiter = ',', requires = "isolate")]
     chain: Vec<String>,
@@ -48,7 +51,7 @@ pub struct Arguments {
     #[arg(long, value_name = "START:STOP", conflicts_with = "data")]
     frames: Option<FrameRange>,
     /// Prepare each entry of a manifest as training does
-    #[arg(long, value_name = "MANIFEST", requires = "out_dir")]
+    #[arg(long, value_name = "MANIFEST", requires = "out_dir", conflicts_with = Conditions::GROUP)]
     data: Option<PathBuf>,
     /// Write DIR/ENTRY.safetensors for each entry; MOPAC's files that still fit are kept
     #[arg(long, value_name = "DIR", requires = "data")]
@@ -71,12 +74,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<()> {
-    let Arguments { ph, chain, isolate, trajectory, frames, .. } = arguments;
+    let Arguments { conditions, assembly, chain, isolate, trajectory, frames, .. } = arguments;
     let (whole, trajectory) = (Input::structure(source(file)), expand(trajectory));
-    let input = Input { trajectories: trajectory.clone(), frames: frames.unwrap_or_default(), ..whole };
+    let input = Input { trajectories: trajectory.clone(), assembly: assembly.clone(), frames: frames.unwrap_or_default(), ..whole };
     Destinations::new(trajectory.iter().chain([file])).claim(output, &[".safetensors"], &input.structure)?;
-    let sample = Sample { ph: ph.map(Ph::Given).unwrap_or_default() };
-    let options = Options { sample, chains: chain.clone(), isolate: *isolate, ..Options::default() };
+    let options = Options { sample: conditions.sample(), chains: chain.clone(), isolate: *isolate, ..Options::default() };
     let (conformer, notes, more) = input.open()?.conformer(&options)?;
     let first = input.frames.start;
     let more = more.then(|| format!("used only frame {first}; choose the same with --frames {first}:{}", first + 1));

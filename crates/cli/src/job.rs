@@ -100,7 +100,7 @@ impl<H: Head> Job<'_, H> {
             if terminal::interrupted() { Err(Error::Interrupted) } else { Ok(()) }
         });
         let prediction = prediction.map_err(advised(input, &options))?;
-        for warning in prediction.warnings().into_iter().chain(arguments.sources.remarks(&prediction.notes, frames)) {
+        for warning in arguments.sources.remarks(&prediction) {
             progress.tell(format_args!("{}: {warning}", input.structure));
         }
         if let Some(path) = output {

@@ -1,13 +1,16 @@
 #![doc = include_str!("../README.md")]
 
 mod advice;
+mod coil;
 mod compare;
+mod conditions;
 mod data;
 mod destinations;
 mod evaluate;
 mod features;
 mod info;
 mod job;
+mod layout;
 mod models;
 mod shielding;
 mod shift;
@@ -28,6 +31,7 @@ pub use advice::with_advice;
 const EXAMPLES: &str = "Examples:
   nmr shift model.cif -o shifts.csv
   nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html
+  nmr coil --sequence MDVFMKGLSKAKEGVVAAAEK --ph 6.5 --temperature 283
   nmr shielding 1ubi.pdb -o tensors.csv
   nmr help shift";
 const CUDA_BUILD: &str = ". With the CUDA toolkit installed, `cargo install --locked --path crates/cli --features cuda` in its \
@@ -55,6 +59,9 @@ enum Command {
     /// Predict every H, C and N shift, in ppm on the IUPAC (DSS) scale
     #[command(after_help = shift::EXAMPLES)]
     Shift(shift::Arguments),
+    /// Predict the shifts of a disordered chain from its sequence
+    #[command(after_help = coil::EXAMPLES)]
+    Coil(coil::Arguments),
     /// Compare predicted shifts with a measured list, and rank structures by their agreement
     #[command(after_help = compare::EXAMPLES)]
     Compare(compare::Arguments),
@@ -102,6 +109,7 @@ fn run(arguments: Arguments) -> Result<()> {
     // On one of the pool's own threads, so that parallel work starts with no hand-over.
     rayon::scope(|_| match arguments.command {
         Command::Shift(arguments) => shift::run(&arguments, device),
+        Command::Coil(arguments) => coil::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments, device),
         Command::Shielding(arguments) => shielding::run(&arguments, device),
         Command::Features(arguments) => features::run(&arguments),

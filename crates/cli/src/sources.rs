@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AtomSelection, FrameRange, Input, InputFiles, Note, Options, Ph, Sample, Source, Weights};
+use nmr_predict::{AnyRow, AtomSelection, Flag, FrameRange, Input, InputFiles, Note, Options, Prediction, Sample, Source, Weights};
+
+use crate::conditions::Conditions;
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -27,9 +29,17 @@ pub struct Sources {
     /// Drop every chain but those of --chain; without --chain, predict each chain alone
     #[arg(long)]
     isolate: bool,
-    /// The sample's pH, which decides every charge [default: as the file has them, else 7]
+    /// Build this assembly of the PDB or mmCIF header
+    #[arg(long, value_name = "N", conflicts_with = "trajectory")]
+    assembly: Option<String>,
+    /// Predict the bare protein, as if the file had no ligands, metals or nucleic acids
     #[arg(long)]
-    ph: Option<f64>,
+    without_ligands: bool,
+    /// Take iron, copper and other doubtful metals as paramagnetic
+    #[arg(long, conflicts_with = "without_ligands")]
+    paramagnetic: bool,
+    #[command(flatten)]
+    pub conditions: Conditions,
     /// XTC, TRR, DCD, Amber NetCDF, or multi-model PDB, mmCIF or GRO files, read one after another
     #[arg(long, num_args = 1.., value_name = "FILE")]
     trajectory: Vec<PathBuf>,
@@ -53,6 +63,7 @@ impl Sources {
         let weights = self.weights.as_deref().map(Weights::read).transpose()?;
         let (extras, trajectories) = (InputFiles::read(&self.inputs)?, expand(&self.trajectory));
         let common = Input {
+            assembly: self.assembly.clone(),
             trajectories,
             frames: self.frames.unwrap_or_default(),
             start: None,
@@ -64,17 +75,33 @@ impl Sources {
         Ok(expand(&self.files).iter().map(input).collect())
     }
 
-    pub fn options(&self) -> Options {
-        let sample = Sample { ph: self.ph.map(Ph::Given).unwrap_or_default() };
-        let (chains, isolate) = (self.chain.iter().map(|id| id.trim().into()).collect(), self.isolate);
-        Options { sample, chains, isolate, atoms: self.atoms.clone().unwrap_or_default(), chosen: None }
+    /// Whether an option was given that means nothing for a disordered chain.
+    pub fn needs_structure(&self) -> bool {
+        let has_files = !self.trajectory.is_empty() || !self.inputs.is_empty() || self.weights.is_some();
+        has_files || self.model.is_some() || self.frames.is_some() || self.assembly.is_some() || self.paramagnetic
     }
 
-    /// What to tell the user beside a prediction's own warnings.
-    pub fn remarks(&self, notes: &[Note], frames: usize) -> impl Iterator<Item = String> + use<> {
-        let touching = notes.iter().any(|note| matches!(note, Note::ChainsTouch(_))) && !self.isolate;
-        let hint = touching.then(|| "--isolate predicts chains without their partners".into());
-        hint.into_iter().chain((frames > 1).then(|| format!("averaged {frames} frames")))
+    pub fn options(&self) -> Options {
+        let sample = Sample { paramagnetic: self.paramagnetic, ..self.conditions.sample() };
+        let (chains, isolate) = (self.chain.iter().map(|id| id.trim().into()).collect(), self.isolate);
+        let (atoms, without_ligands) = (self.atoms.clone().unwrap_or_default(), self.without_ligands);
+        Options { sample, chains, isolate, without_ligands, atoms, chosen: None }
+    }
+
+    /// A prediction's warnings, and the options that answer them.
+    pub fn remarks(&self, prediction: &Prediction<impl AnyRow>) -> Vec<String> {
+        let hint = |note: &Note| match note {
+            Note::ChainsTouch(_) if !self.isolate => Some("--isolate predicts chains without their partners"),
+            Note::Counted(_) => Some("--without-ligands leaves those groups out, if the sample lacks them"),
+            Note::Diamagnetic(_) => Some("if it is not, as Fe(III) and Cu(II) are not, give --paramagnetic"),
+            _ => None,
+        };
+        let is_buried = prediction.rows.iter().any(|row| row.site_and_flags().1.contains(Flag::Interface));
+        let hints = prediction.notes.iter().filter_map(hint).chain(is_buried.then_some("--assembly 1 builds that assembly"));
+        let (mut hints, frames) = (Vec::from_iter(hints.map(String::from)), prediction.frames);
+        hints.dedup();
+        hints.extend((frames > 1).then(|| format!("averaged {frames} frames")));
+        [prediction.warnings(), hints].concat()
     }
 }
 

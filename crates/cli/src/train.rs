@@ -117,9 +117,8 @@ fn supervise(
         match event {
             Event::Prepared { shifts, unmatched, omissions } => {
                 omissions.iter().for_each(tell);
-                tell(format_args!(
-                    "fitting {shifts} shifts; left out {unmatched} of a histidine in another state, and any named above"
-                ));
+                let others = (unmatched > 0).then(|| format!("{unmatched} of a histidine in another state, and "));
+                tell(format_args!("fitting {shifts} shifts; left out {}any named above", others.unwrap_or_default()));
             }
             Event::PreparedTensors { tensors, unmatched, theories } => {
                 tell(format_args!(

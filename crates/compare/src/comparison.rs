@@ -52,7 +52,7 @@ impl Comparison {
         let summary = |(role, own): &(Role, Vec<&Residual>)| {
             let enough =
                 residuals.iter().filter(|own| own.role.nucleus() == role.nucleus()).count() >= RoleSummary::FEWEST;
-            (*role, RoleSummary::new(own, sequence, nuclei.get(role.nucleus().name()).copied().filter(|_| enough)))
+            (*role, RoleSummary::new(own, prediction, nuclei.get(role.nucleus().name()).copied().filter(|_| enough)))
         };
         let roles: BTreeMap<_, _> = by_role.iter().filter(|own| !own.1.is_empty()).map(summary).collect();
 

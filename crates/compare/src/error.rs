@@ -20,6 +20,10 @@ pub enum Error {
     TooLong(String),
     #[error("the structures have no measured shift in common, so they cannot be ranked")]
     NothingToRank,
+    #[error("{0} names none of its residues, so it needs a sequence or a structure")]
+    NoSequence(String),
+    #[error(transparent)]
+    Coil(Box<nmr_predict::Error>),
     #[error("a PDB file cannot hold {0}")]
     NotForPdb(String),
 }

@@ -123,5 +123,6 @@ pub(crate) fn redox(residual: &Residual, correction: f64, sequence: &[Monomer]) 
     let (residue @ Monomer { id, kind, .. }, shift) = (&sequence[residual.residue], residual.measured - correction);
     let disagrees = if residue.is_oxidised() { shift < CYSTEINE_CB[0] } else { shift > CYSTEINE_CB[1] };
     let finding = Finding::Redox { residue: id.clone(), disulfide: residue.is_oxidised(), shift };
-    (*kind == ResidueKind::Cys && residual.site == "CB" && disagrees).then_some(finding)
+    // A thioether or a metal moves CB as a disulfide does.
+    (*kind == ResidueKind::Cys && residual.site == "CB" && residue.attachment.is_none() && disagrees).then_some(finding)
 }

@@ -1,7 +1,7 @@
 //! A comparison as JSON.
 
 use nmr_molecule::{Flag, Flags, SmolStr};
-use nmr_predict::{Prediction, random_coil};
+use nmr_predict::Prediction;
 use serde_json::{Value, json};
 
 use crate::{Comparison, Finding, Rank, Residual, StereoAssignment};
@@ -27,7 +27,7 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
         residual.outputs.iter().for_each(|&row| flags |= prediction.rows[row].flags);
         let values = json!({
             "atom": site, "role": role, "measured": measured, "predicted": predicted, "sigma": sigma,
-            "random_coil": random_coil(&prediction.sequence, residue, site), "z": comparison.z(residual),
+            "random_coil": prediction.random_coil(residue, site), "z": comparison.z(residual),
             "flags": flags.iter().map(Flag::name).collect::<Vec<_>>(),
         });
         in_residue(prediction, residue, values)

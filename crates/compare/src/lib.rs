@@ -16,6 +16,7 @@ mod ranking;
 mod report;
 mod statistics;
 mod stereo;
+mod unfolded;
 
 pub use annotate::annotated_pdb;
 pub use chains::ChainMatch;
@@ -31,3 +32,4 @@ pub use ranking::{Rank, Ranking};
 pub use report::Report;
 pub use statistics::{Offset, RoleSummary};
 pub use stereo::StereoAssignment;
+pub use unfolded::coil_of_list;

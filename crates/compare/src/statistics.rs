@@ -1,7 +1,6 @@
 //! Errors, correlations and referencing offsets.
 
-use nmr_molecule::Monomer;
-use nmr_predict::random_coil;
+use nmr_predict::Prediction;
 use nmr_shift::Role;
 use serde::Serialize;
 
@@ -66,14 +65,14 @@ impl RoleSummary {
     /// The fewest shifts that a role needs for an offset of its own.
     pub(crate) const FEWEST: usize = 10;
 
-    pub(crate) fn new(residuals: &[&Residual], sequence: &[Monomer], element: Option<Offset>) -> Self {
+    pub(crate) fn new(residuals: &[&Residual], prediction: &Prediction, element: Option<Offset>) -> Self {
         let (count, offset) = (residuals.len(), Offset::of(residuals));
         let correction = if count >= Self::FEWEST { offset.offset } else { element.map_or(0.0, |own| own.offset) };
         let mean = |less: f64, power| {
             residuals.iter().map(|own| (own.error() - less).abs().powi(power)).sum::<f64>() / count as f64
         };
         let secondary = |own: &&Residual| {
-            random_coil(sequence, own.residue, own.site).map(|coil| [own.measured - coil, own.predicted - coil])
+            prediction.random_coil(own.residue, own.site).map(|coil| [own.measured - coil, own.predicted - coil])
         };
         let correlation = correlation(&residuals.iter().filter_map(secondary).collect::<Vec<_>>());
         let [(mae, rmse), (corrected_mae, corrected_rmse)] = [0.0, correction].map(|k| (mean(k, 1), mean(k, 2).sqrt()));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nmr_predict::{Prediction, Row};
+use nmr_predict::{Flag, Prediction, Row, Sample};
 
 use crate::PROGRAM;
 use crate::chains::{Chain, LinkedAtom, chains, links};
@@ -25,16 +25,18 @@ const LONGEST_GAP: i64 = 1_000;
 pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Result<()> {
     let chains = chains(prediction);
     let numbers: Vec<_> = chains.iter().map(sequence_numbers).collect();
+    let is_paramagnetic = prediction.rows.iter().any(|row| row.flags.contains(Flag::Paramagnetic));
     writeln!(output, "data_{ENTRY}")?;
-    write_assembly(&chains, &numbers, output)?;
+    write_assembly(&chains, &numbers, is_paramagnetic, output)?;
     for ((entity, chain), numbers) in (1..).zip(&chains).zip(&numbers) {
         write_entity(entity, chain, numbers, output)?;
     }
 
     frame(output, ["conditions", "sample_conditions", "Sample_condition_list"], 1, &[])?;
     let tags = "Type Val Val_units Entry_ID Sample_condition_list_ID";
-    let ph = format!("pH {} pH {ENTRY} 1", prediction.sample.ph.value());
-    write_loop(output, "Sample_condition_variable", tags, [ph].into_iter())?;
+    let Sample { ph, temperature, .. } = prediction.sample;
+    let rows = [format!("pH {} pH {ENTRY} 1", ph.value()), format!("temperature {temperature} K {ENTRY} 1")];
+    write_loop(output, "Sample_condition_variable", tags, rows.into_iter())?;
     close(output)?;
     frame(output, ["referencing", "chem_shift_reference", "Chem_shift_reference"], 1, &[])?;
     let rows =
@@ -82,8 +84,9 @@ fn sequence_numbers(chain: &Chain) -> Vec<usize> {
     numbers
 }
 
-fn write_assembly(chains: &[Chain], numbers: &[Vec<usize>], output: &mut impl Write) -> io::Result<()> {
-    frame(output, ["assembly", "assembly", "Assembly"], 1, &[("Name", "assembly"), ("Paramagnetic", "no")])?;
+fn write_assembly(chains: &[Chain], numbers: &[Vec<usize>], is_paramagnetic: bool, output: &mut impl Write) -> io::Result<()> {
+    let paramagnetic = if is_paramagnetic { "yes" } else { "no" };
+    frame(output, ["assembly", "assembly", "Assembly"], 1, &[("Name", "assembly"), ("Paramagnetic", paramagnetic)])?;
     let rows = (1..)
         .zip(chains)
         .map(|(id, chain)| format!("{id} entity_{id} {id} $entity_{id} {} {ENTRY} 1", quoted(chain.name)));

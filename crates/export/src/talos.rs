@@ -31,7 +31,7 @@ pub(crate) fn write(format: &str, prediction: &Prediction, output: &mut impl Wri
     }
     writeln!(output, "REMARK Shifts predicted by {PROGRAM}, not measured.")?;
     if format == "sparta" {
-        writeln!(output, "REMARK RC_SHIFT is from Wishart et al., J. Biomol. NMR 5, 67 (1995), or else SHIFT itself.")?;
+        writeln!(output, "REMARK RC_SHIFT is the shift of a disordered chain with this sequence, or else SHIFT itself.")?;
         writeln!(output, "REMARK HM_SHIFT and EF_SHIFT are 0: SHIFT holds these effects, but not as separate terms.")?;
     }
     writeln!(output, "\nDATA FIRST_RESID {}\n", first.id.number)?;

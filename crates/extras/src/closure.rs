@@ -87,7 +87,7 @@ mod tests {
         let protein = Protein::prepare(
             listing.into(),
             &frame,
-            &Preparation { sample: Sample { ph: Ph::Assumed(ph) }, ..Preparation::default() },
+            &Preparation { sample: Sample { ph: Ph::Assumed(ph), ..Sample::default() }, ..Preparation::default() },
         )
         .unwrap();
         Conformer::new("cut", protein.topology().clone(), protein.conformation(&frame).unwrap().positions)

@@ -57,6 +57,9 @@ pub enum Cause {
     /// It is in a known format or variant that is not read. The text says what to do.
     #[error("{0}")]
     Unsupported(&'static str),
+    /// The header defines no assembly of the first name, but those of the second.
+    #[error("the header defines no assembly {0} that can be built; it has {1}")]
+    NoAssembly(String, String),
     /// A trajectory was given as a structure.
     #[error("this is a trajectory ({0}), which names no atoms; it needs a structure or topology to go with it")]
     NotAStructure(&'static str),

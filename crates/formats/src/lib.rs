@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assemblies;
 mod element;
 mod error;
 mod field;
@@ -17,6 +18,7 @@ mod psf;
 mod records;
 pub mod shieldings;
 mod shift_list;
+mod sequence;
 mod source;
 mod star;
 mod structure;
@@ -28,8 +30,9 @@ mod weights;
 pub use error::{Cause, Error, Place, Truncation};
 pub use format::Format;
 pub use models::{Model, Models};
-pub use shift_list::{ListedShift, ShiftList};
+pub use sequence::Sequences;
+pub use shift_list::{Conditions, ListedShift, ShiftList};
 pub use source::Source;
-pub use structure::{Structure, read_structure, read_structure_from};
+pub use structure::{Structure, read_assembly, read_structure, read_structure_from};
 pub use trajectory::{Bookmark, Trajectory, write_trr_frame};
 pub use weights::Weights;

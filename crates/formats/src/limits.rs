@@ -28,6 +28,9 @@ pub const MODEL_BYTES: usize = 1 << 29;
 /// The most lines in a topology or in one model with its header.
 pub const MODEL_LINES: usize = 20_000_000;
 
+/// The most residues in sequences that have no structure.
+pub const RESIDUES: usize = 100_000;
+
 /// The most shifts in a list.
 pub const SHIFTS: usize = 1_000_000;
 

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use nmr_molecule::{Frame, Listing};
 
 use crate::lines::Lines;
-use crate::parts::Whole;
+use crate::parts::{Whole, assembled};
 use crate::records::Records;
 use crate::{Cause, Error, Truncation};
 
@@ -37,6 +37,8 @@ pub struct Models {
     rest: Option<(Box<dyn ModelReader>, Lines)>,
     /// A model that was read to see whether it is a part of the first.
     ahead: Option<Result<Records, Cause>>,
+    /// The assembly that each model is made into.
+    assembly: Option<String>,
     first: Fingerprint,
     whole: usize,
     cut: Option<Truncation>,
@@ -81,6 +83,13 @@ impl Models {
         Ok(whole)
     }
 
+    /// Makes the first model into one of the header's assemblies, as each later one then is.
+    pub(crate) fn assemble(&mut self, first: Records, name: &str) -> Result<Records, Cause> {
+        let whole = assembled(first, name)?;
+        (self.first, self.assembly) = (Fingerprint::of(&whole.listing), Some(name.into()));
+        Ok(whole)
+    }
+
     fn read(&mut self) -> Option<Result<Records, Cause>> {
         let (reader, lines) = self.rest.as_mut()?;
         lines.start_model();
@@ -101,7 +110,8 @@ impl Iterator for Models {
     type Item = Result<Model, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let last = match self.ahead.take().or_else(|| self.read()) {
+        let next = self.ahead.take().or_else(|| self.read());
+        let last = match next.map(|model| self.assembly.iter().try_fold(model?, |model, name| assembled(model, name))) {
             Some(Ok(Records { listing, frame, unclosed, .. }))
                 if !unclosed || listing.atoms.len() >= self.first.atoms =>
             {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use nmr_molecule::{DVec3, Grid, ListedAtom, ResidueId, SmolStr, chain_name};
+use nmr_molecule::{AssemblyCopy, DVec3, Grid, ListedAtom, Listing, ResidueId, SmolStr, brief_list, chain_name};
 
 use crate::records::Records;
 use crate::{Cause, limits};
@@ -42,7 +42,7 @@ impl Whole {
             whole.alphas.extend(alphas(&whole.records));
             whole.residues.extend(whole.alphas.iter().map(|alpha| alpha.0.clone()));
             whole.chains.extend(whole.records.listing.atoms.iter().map(|atom| atom.residue.chain.clone()));
-            whole.next_name = (0..26).rfind(|&number| whole.chains.contains(&chain_name(number))).map_or(0, |k| k + 1);
+            whole.next_name = first_unused(&whole.chains);
         }
         whole
     }
@@ -94,6 +94,8 @@ impl Whole {
             self.records.push(atom, position)?;
         }
         self.records.listing.added_parts += 1;
+        // The header's operators are for one model, and have been applied already.
+        self.records.listing.assemblies.clear();
         self.records.ends_a_file = part.ends_a_file;
         limits::at_most(self.records.listing.added_parts, limits::PARTS, "parts of a structure").map(drop)
     }
@@ -101,4 +103,38 @@ impl Whole {
     pub fn into_records(self) -> Records {
         self.records
     }
+}
+
+/// Builds one of the assemblies that a model's header defines.
+pub(crate) fn assembled(Records { listing, frame, unclosed, .. }: Records, name: &str) -> Result<Records, Cause> {
+    let Listing { atoms, origin, sequences, assemblies, .. } = listing;
+    let Some(assembly) = assemblies.iter().find(|own| own.name == name) else {
+        let known = if assemblies.is_empty() { "none".into() } else { brief_list(assemblies.iter().map(|own| &own.name)) };
+        return Err(Cause::NoAssembly(name.into(), known));
+    };
+    let size = |copy: &AssemblyCopy| copy.records.iter().map(|run| run.len()).sum::<usize>();
+    limits::atom_count(assembly.copies.iter().map(size).sum())?;
+    let mut is_copied = vec![false; atoms.len()];
+    let mut parts = assembly.copies.iter().map(|AssemblyCopy { records, operator }| {
+        let mut part = Records { may_have_copies: true, ..Records::default() };
+        (part.listing.origin, part.listing.sequences) = (origin, sequences.clone());
+        for record in records.iter().cloned().flatten() {
+            part.push(atoms[record].clone(), operator.transform_point3(frame.positions[record]))?;
+            is_copied[record] = true;
+        }
+        Ok::<_, Cause>(part)
+    });
+    let mut whole = Whole::new(parts.next().ok_or(Cause::NoAtoms)??);
+    // A copy takes no name that the file has, even for a chain that comes later or not at all.
+    whole.next_name = whole.next_name.max(first_unused(&atoms.iter().map(|atom| atom.residue.chain.clone()).collect()));
+    whole.records.listing.sequences.retain(|chain, _| whole.chains.contains(chain));
+    parts.try_for_each(|part| whole.add(part?))?;
+    let (mut whole, lacking) = (whole.into_records(), is_copied.iter().filter(|&&own| !own).count());
+    (whole.listing.added_parts, whole.listing.assembled) = (0, Some((name.into(), lacking)));
+    Ok(Records { unclosed, ..whole })
+}
+
+/// The number of the first letter after all that name chains.
+fn first_unused(chains: &HashSet<SmolStr>) -> usize {
+    (0..26).rfind(|&number| chains.contains(&chain_name(number))).map_or(0, |last| last + 1)
 }

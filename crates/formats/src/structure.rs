@@ -30,6 +30,16 @@ pub fn read_structure(source: &Source) -> Result<Structure, Error> {
     read_structure_from(&file, source.open().map_err(|cause| Error::new(&file, None, cause))?)
 }
 
+/// Reads a PDB or mmCIF file, with each model made into the header's assembly of this name.
+/// # Errors
+/// Fails as [`read_structure`] does, and if the header has no such assembly or that is too large.
+pub fn read_assembly(source: &Source, name: &str) -> Result<Structure, Error> {
+    let Structure { listing, frame, mut later_models } = read_structure(source)?;
+    let first = Records { listing, frame: frame.unwrap_or_default(), ..Records::default() };
+    let Records { listing, frame, .. } = later_models.assemble(first, name).map_err(|cause| Error::new(&source.to_string(), None, cause))?;
+    Ok(Structure { listing, frame: Some(frame), later_models })
+}
+
 /// Does the same as [`read_structure`] for any stream. Messages call it `file`.
 /// # Errors
 /// Fails as [`read_structure`] does.

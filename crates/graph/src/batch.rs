@@ -3,7 +3,7 @@
 use crate::{Block, ElectronicPair, Extras, NeighbourGraph, Values};
 
 /// The values of some blocks in one conformation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Measurements {
     /// The number of atoms. Row i of a block of atoms is atom i of the topology.
     pub atoms: usize,
@@ -26,7 +26,7 @@ impl Measurements {
 }
 
 /// Everything that a network reads of one conformation, apart from the labels.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ModelBatch {
     /// The values of the blocks.
     pub measurements: Measurements,
@@ -37,6 +37,16 @@ pub struct ModelBatch {
 }
 
 impl ModelBatch {
+    /// Several frames' batches as one, and each frame's atoms as atoms of that.
+    pub fn join<'a>(frames: impl IntoIterator<Item = (Self, &'a [usize])>) -> (Self, Vec<usize>) {
+        let joined = frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(|(mut all, mut atoms), (batch, more)| {
+            atoms.extend(more.iter().map(|atom| atom + all.measurements.atoms));
+            all.append(batch);
+            (all, atoms)
+        });
+        joined.unwrap_or_default()
+    }
+
     /// Puts the atoms and residues of `other` after its own, with no edges between them. A GPU needs that much work at once.
     pub fn append(&mut self, Self { measurements, graph, extras }: Self) {
         let atoms = self.measurements.atoms;

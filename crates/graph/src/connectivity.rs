@@ -57,7 +57,8 @@ impl Connectivity {
         let residues = topology.residues();
         let place = |atom: &Atom| {
             let rings = residues[atom.residue].kind.rings().iter().enumerate();
-            (atom.residue as u32, rings.map(|(bit, ring)| u8::from(ring.contains(&atom.name.as_str())) << bit).sum())
+            let residue = atom.likeness.as_ref().map_or(atom.residue, |likeness| likeness.host);
+            (residue as u32, rings.map(|(bit, ring)| u8::from(ring.contains(&atom.name.as_str())) << bit).sum())
         };
         let window = |index: usize| {
             let mut window = [Some(index as u32); 9];
@@ -70,7 +71,10 @@ impl Connectivity {
             (residues[index].chain, window)
         };
         let close = (0..topology.atoms().len()).map(|atom| within_three_bonds(topology, atom)).collect();
-        let places = topology.atoms().iter().map(place).collect();
+        let mut places: Vec<(u32, u8)> = topology.atoms().iter().map(place).collect();
+        for (number, (ring, _)) in topology.hetero_rings().enumerate() {
+            ring.into_iter().for_each(|atom| places[atom].1 |= 1 << (7 - number % 8));
+        }
         Self { close, places, sequence: (0..residues.len()).map(window).collect() }
     }
 
@@ -124,8 +128,9 @@ fn within_three_bonds(topology: &Topology, start: usize) -> Box<[(u32, Relation)
     for &first in &atoms[start].bonded {
         let bond = match [&atoms[start], &atoms[first]] {
             ends if ends.iter().any(|end| end.element == Element::H) => Relation::ToHydrogen,
-            [own, other] if own.residue != other.residue && own.element == Element::S => Relation::Disulfide,
-            [own, other] if own.residue != other.residue => Relation::Peptide,
+            [own, other] if own.residue != other.residue && own.likeness.is_none() && other.likeness.is_none() => {
+                if own.element == Element::S { Relation::Disulfide } else { Relation::Peptide }
+            }
             [own, other] if own.planar && other.planar => Relation::Conjugated,
             _ => Relation::Single,
         };

@@ -1,5 +1,7 @@
 //! Prepares blocks once for a topology, and measures each of its conformations.
 
+use std::sync::Arc;
+
 use nmr_molecule::{Conformation, DVec3, Topology};
 
 use crate::block::Measure;
@@ -9,8 +11,10 @@ use crate::{
     Block, ElectronicPair, Extras, GraphConfig, Measurements, ModelBatch, NeighbourGraph, PUBLISHED_BLOCKS, block,
 };
 
-/// Measures the conformations of one topology.
+/// Measures the conformations of one topology. Its hetero groups follow the protein's atoms and residues.
 pub struct Featuriser {
+    /// The topology with its hetero groups, if it has any.
+    complex: Option<Arc<Topology>>,
     connectivity: Connectivity,
     blocks: Vec<(&'static Block, Option<Measure>)>,
 }
@@ -23,10 +27,11 @@ impl Featuriser {
 
     /// Prepares these blocks, and does no work for any other.
     pub fn with_blocks(topology: &Topology, blocks: impl IntoIterator<Item = &'static Block>) -> Self {
+        let (complex, topology) = (topology.complex().cloned(), topology.with_hetero());
         let connectivity = Connectivity::new(topology);
         let shared = SharedPreparation::new(topology, &connectivity);
         let blocks = blocks.into_iter().map(|block| (block, block.prepare.map(|prepare| prepare(&shared)))).collect();
-        Self { connectivity, blocks }
+        Self { complex, connectivity, blocks }
     }
 
     /// Measures one conformation of the topology, and finds its graph if there are settings for one.
@@ -37,6 +42,8 @@ impl Featuriser {
     /// Does the same as [`Self::batch`], and adds what other programs computed for the conformation.
     pub fn batch_with(&self, conformation: &Conformation, graph: Option<&GraphConfig>, extras: Extras) -> ModelBatch {
         let (Conformation { positions, hetero_positions, .. }, connectivity) = (conformation, &self.connectivity);
+        let of_complex = self.complex.as_ref().map(|complex| complex.complex_positions(conformation));
+        let positions = of_complex.as_ref().unwrap_or(positions);
         let frame = FrameMeasurements { positions, hetero_positions, connectivity, parts: Default::default() };
         let values = |measure: &Option<Measure>| measure.as_ref().map(|measure| measure(&frame)).unwrap_or_default();
         let blocks = self.blocks.iter().map(|(block, measure)| (*block, values(measure))).collect();

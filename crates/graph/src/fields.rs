@@ -35,7 +35,8 @@ impl Plane {
                 Self::new(topology, names.iter().filter_map(|name| topology.find(index, name)).collect(), strength)
             })
         });
-        rings.collect()
+        let hetero = topology.hetero_rings().map(|(corners, current)| Self::new(topology, corners, current));
+        rings.chain(hetero).collect()
     }
 
     /// The peptide groups.
@@ -96,9 +97,7 @@ pub(crate) fn charges(topology: &Topology) -> Vec<f64> {
         charges[parent] -= polarity;
     }
     for atom in topology.heavy_atoms().filter(|&atom| atoms[atom].element != Element::C) {
-        let sharing =
-            if topology.residue_of(atom).kind == ResidueKind::His { 2 } else { topology.equivalents(atom).count() };
-        charges[atom] += 0.5 * f64::from(Chemistry::new(topology, atom).group_charge()) / sharing as f64;
+        charges[atom] += 0.5 * Chemistry::new(topology, atom).share_of_charge();
     }
     charges
 }

@@ -46,9 +46,12 @@ impl Partners {
         let donors = |carrier: usize| {
             topology.hydrogens(carrier).map(move |h| (h, carrier, atoms[carrier].element != Element::C))
         };
-        let in_histidine_ring = |k: usize| topology.residue_of(k).kind == ResidueKind::His && atoms[k].name != "N";
+        let in_histidine_ring = |k: usize| {
+            let kind = atoms[k].likeness.as_ref().map_or(topology.residue_of(k).kind, |likeness| likeness.kind);
+            kind == ResidueKind::His && atoms[k].name != "N"
+        };
         let accepts = |&atom: &usize| match atoms[atom].element {
-            Element::N => atoms[atom].bonded.len() == 2 && in_histidine_ring(atom),
+            Element::N => atoms[atom].bonded.len() <= 2 && in_histidine_ring(atom),
             element => element == Element::O,
         };
         let acceptors =

@@ -1,7 +1,7 @@
 //! The 17 categorical labels of an atom.
 
 use nmr_molecule::ResidueKind::{self, *};
-use nmr_molecule::{Element, End, SmolStr, State, Topology};
+use nmr_molecule::{Element, End, Likeness, SmolStr, State, Topology};
 use serde::{Deserialize, Serialize};
 
 /// One of the encoder's embedding tables.
@@ -81,9 +81,14 @@ fn uncapped(kind: ResidueKind) -> ResidueKind {
 }
 
 impl Chemistry {
-    /// Describes one atom of a topology.
+    /// Describes one atom of a topology. A hetero atom is described as its likeness, between two alanines.
     pub fn new(topology: &Topology, index: usize) -> Self {
         let (atom, residue) = (&topology.atoms()[index], topology.residue_of(index));
+        if let Some(&Likeness { kind, site, heavy_site, parent, planar, in_ring, .. }) = atom.likeness.as_deref() {
+            let (site, heavy_site, parent, element) = (site.into(), heavy_site.into(), Some(parent), atom.element);
+            let (state, sides) = (State::Standard, [Side::Residue(Ala); 2]);
+            return Self { kind, state, sides, site, element, parent, heavy_site, planar, in_ring };
+        }
         let parent = atom.parent.map(|parent| &topology.atoms()[parent]);
         let heavy = parent.filter(|_| atom.element == Element::H).unwrap_or(atom);
         let side = |end| match end {
@@ -180,8 +185,13 @@ impl Chemistry {
         }
     }
 
+    /// A heavy atom's part of the charge of its group.
+    pub(crate) fn share_of_charge(&self) -> f64 {
+        f64::from(self.group_charge()) / if self.kind == His || self.site.ends_with('%') { 2.0 } else { 1.0 }
+    }
+
     /// The charge of the group that the atom is an outer member of.
-    pub(crate) fn group_charge(&self) -> i8 {
+    fn group_charge(&self) -> i8 {
         match (self.heavy_site.as_str(), self.state, self.sides) {
             ("N", _, [Side::Terminus { charged: true }, _]) => 1,
             ("O%", _, [_, Side::Terminus { charged: true }]) => -1,

@@ -8,7 +8,7 @@ use nmr_encoder::{EmbeddingShape, EncoderConfig, Features, Irreps};
 use nmr_graph::{
     Block, Chemistry, Condition, Extras, Label, Measurements, PAIR_BLOCK, Producer, Program, Rows, Slot, side_by_side,
 };
-use nmr_molecule::Topology;
+use nmr_molecule::{Topology, View};
 use nmr_units::{Normaliser, Vocabulary};
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +73,11 @@ impl FittedInputs {
             *vocabulary = vocabulary.extended(seen);
         }
         extended
+    }
+
+    /// What a model with these inputs is shown. Other programs compute nothing for hetero groups.
+    pub fn view(&self) -> View {
+        if self.producers.is_empty() { View::Complex } else { View::Protein }
     }
 
     /// The categories of a label, row by row.

@@ -8,7 +8,7 @@ use nmr_molecule::Topology;
 
 use crate::FittedInputs;
 
-/// Where each atom of a topology stands in the embedding tables.
+/// Where each atom of a topology and of its hetero groups stands in the embedding tables.
 #[derive(Clone, Debug)]
 pub struct LabelRows {
     /// For each table, each atom's row.
@@ -54,7 +54,7 @@ impl FittedInputs {
     /// # Errors
     /// Fails if a tensor cannot be made.
     pub fn label_rows(&self, topology: &Topology) -> Result<LabelRows> {
-        let mut seen = HashMap::new();
+        let (topology, mut seen) = (topology.with_hetero(), HashMap::new());
         let (mut tables, mut known) = (vec![Vec::new(); Label::TABLES.len()], Vec::new());
         let mut untrained = vec![false; topology.residues().len()];
         for (index, atom) in topology.atoms().iter().enumerate() {

@@ -5,18 +5,19 @@ use smol_str::{SmolStr, format_smolstr};
 use crate::bonds::Joint;
 use crate::found::Found;
 use crate::template::{HeavyAtom, TERMINAL_OXYGEN};
-use crate::{Atom, Element, End, Residue, ResidueKind, State, Topology};
+use crate::{Atom, Element, End, Residue, ResidueKind, State, Topology, View};
 
 /// The topology, and for each of its atoms the record that holds its position, if one does.
 pub(crate) fn assemble(
     residues: Vec<Residue>,
     found: &[Found],
     cross_links: &[[Joint; 2]],
+    view: View,
 ) -> (Topology, Vec<Option<usize>>) {
     let mut topology = Topology { residues, ..Topology::default() };
     let mut sources: Vec<Option<usize>> = Vec::new();
     for (index, found) in found.iter().enumerate() {
-        add_residue(&mut topology, index, found);
+        add_residue(&mut topology, index, found, view);
         let atoms = &topology.atoms[sources.len()..];
         for atom in atoms {
             // Past a missing atom, positions cannot be joined to the rebuilt one, so they are rebuilt too.
@@ -35,8 +36,9 @@ pub(crate) fn assemble(
     (topology, sources)
 }
 
-/// An acyl bond to another residue takes the place of a hydrogen, or of one of a carbonyl carbon's atoms.
-fn add_residue(topology: &mut Topology, index: usize, found: &Found) {
+/// An acyl bond to another residue takes the place of a hydrogen, or of one of a carbonyl carbon's atoms. So does
+/// a bond to a hetero group that is in view, but the hydrogens that are left keep their names.
+fn add_residue(topology: &mut Topology, index: usize, found: &Found, view: View) {
     let (residue, linked) = (topology.residues[index].clone(), &found.linked);
     let carboxyl = matches!(residue.after, End::Terminus { .. });
     let leaving = found.open_carbonyl().filter(|names| linked.contains(&names[0])).map(|names| names[1]);
@@ -47,7 +49,7 @@ fn add_residue(topology: &mut Topology, index: usize, found: &Found) {
     let symmetric = |name: &str| residue.kind.symmetric_pairs().as_flattened().contains(&name);
     let mut add = |name: SmolStr, site: Option<SmolStr>, parent: Option<usize>, planar: bool| {
         let (element, site) = (Element::of_name(&name), site.unwrap_or_else(|| name.clone()));
-        topology.atoms.push(Atom { name, site, element, residue: index, parent, planar, bonded: Vec::new() });
+        topology.atoms.push(Atom { name, site, element, residue: index, parent, planar, bonded: Vec::new(), likeness: None });
         if let Some(parent) = parent {
             topology.bond(parent, topology.atoms.len() - 1);
         }
@@ -74,7 +76,9 @@ fn add_residue(topology: &mut Topology, index: usize, found: &Found) {
         } else {
             (count == 3 || amine).then(|| format_smolstr!("H{stem}%"))
         };
-        for suffix in suffixes {
+        let bonds = found.substituted.iter().chain(&found.coordinated).filter(|&&name| name == atom.name);
+        let replaced = if view == View::Protein { 0 } else { bonds.count() };
+        for suffix in &suffixes[..count.saturating_sub(replaced)] {
             add(format_smolstr!("H{stem}{suffix}"), shared.clone(), Some(first + offset), false);
         }
     }

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use crate::bonds::Joint;
 use crate::found::Found;
 use crate::protonation::Protons;
-use crate::{End, Listing, Ph, Residue, ResidueId, ResidueKind, State};
+use crate::{End, Listing, Origin, Ph, Residue, ResidueId, ResidueKind, State};
 
 /// How many residues at a chain's end are looked up in its sequence. That is more than a histidine tag has.
 const ALIGNED_RESIDUES: usize = 12;
@@ -95,16 +95,17 @@ fn number_chains(residues: &mut [Residue]) {
 
 /// Turns into gaps the ends of chains that go on in the header's sequence, and returns those residues.
 ///
-/// An end that the file's own atoms show to be a terminus stays one.
+/// An end that the file's own atoms show to be a terminus stays one. A chain that ends with its sequence, or with a
+/// predicted model, is marked as whole.
 pub(crate) fn mark_cut_ends(
     residues: &mut [Residue],
-    found: &[Found],
+    found: &mut [Found],
     protons: &Protons,
     listing: &Listing,
 ) -> Vec<ResidueId> {
-    // Whether the bonded residues that run inwards from an end are in the sequence, but not at its end.
-    let is_cut = |residues: &[Residue], end: usize, forwards: bool| {
-        let Some(sequence) = listing.sequences.get(&found[end].record(listing).residue.chain) else { return false };
+    // Whether the sequence goes on past the bonded residues that run inwards from an end, if it has those.
+    let is_cut = |residues: &[Residue], found: &[Found], end: usize, forwards: bool| {
+        let sequence = listing.sequences.get(&found[end].record(listing).residue.chain)?;
         let next = |&index: &usize| if forwards { residues[index].after } else { residues[index].before }.residue();
         let mut stretch: Vec<_> = successors(Some(end), next).take(ALIGNED_RESIDUES).collect();
         if !forwards {
@@ -116,19 +117,25 @@ pub(crate) fn mark_cut_ends(
         };
         let mut matches = sequence.windows(stretch.len()).map(|names| names.iter().zip(&stretch).all(is_named));
         let at_end = if forwards { matches.next() } else { matches.next_back() };
-        at_end == Some(false) && matches.any(|found| found)
+        if at_end? { Some(false) } else { matches.any(|found| found).then_some(true) }
     };
     let mut cut = Vec::new();
     for index in 0..residues.len() {
         let (linked, &Residue { before, after, kind, .. }) = (&found[index].linked, &residues[index]);
         let is_free = matches!(before, End::Terminus { .. }) && protons.on(index, &["N"]) < 2 && !linked.contains(&"N");
-        if is_free && is_cut(residues, index, true) {
+        if is_free && is_cut(residues, found, index, true) == Some(true) {
             residues[index].before = End::Gap;
             cut.push(residues[index].id.clone());
         }
-        if after == End::Open && !kind.is_cap() && !linked.contains(&"C") && is_cut(residues, index, false) {
-            residues[index].after = End::Gap;
-            cut.push(residues[index].id.clone());
+        if after == End::Open && !kind.is_cap() && !linked.contains(&"C") {
+            let is_predicted = listing.origin == Origin::Prediction || found[index].plddt.is_some();
+            match is_cut(residues, found, index, false) {
+                Some(true) => {
+                    residues[index].after = End::Gap;
+                    cut.push(residues[index].id.clone());
+                }
+                known => found[index].is_last = known.is_some() || is_predicted,
+            }
         }
     }
     cut

@@ -4,7 +4,7 @@ use crate::found::Found;
 use crate::{Listing, Origin};
 
 /// Below this, AlphaFold calls its own prediction of low confidence.
-const CONFIDENT: f32 = 70.0;
+pub(crate) const CONFIDENT: f32 = 70.0;
 /// Predictors give no lower pLDDT, while most sets of B-factors and deviations have lower values.
 const LOWEST: f32 = 15.0;
 /// A pLDDT for each atom reaches this in any folded part.
@@ -12,8 +12,8 @@ const HIGH: f32 = 80.0;
 /// Where nothing is that high, the pLDDT must fall by this much from CA to the rest of the side chain.
 const CLEAR_FALL: f32 = 2.0;
 
-/// The residues with a low pLDDT.
-pub(crate) fn doubtful(residues: &[Found], listing: &Listing) -> Vec<usize> {
+/// Each residue's pLDDT from 0 to 100, if the structure is a prediction that has them.
+pub(crate) fn plddt(residues: &[Found], listing: &Listing) -> Vec<Option<f32>> {
     let column = |atom: usize| listing.atoms[atom].b_factor;
     let values = || residues.iter().flat_map(|residue| &residue.heavy).filter_map(|atom| column(atom.1));
     let highest = values().fold(0.0, f32::max);
@@ -26,8 +26,7 @@ pub(crate) fn doubtful(residues: &[Found], listing: &Listing) -> Vec<usize> {
             Origin::Prediction => true,
             Origin::Unstated => looks_like_plddt(residues, percent, is_fraction),
         };
-    let is_low = |residue: &Found| residue.atom("CA").and_then(percent).is_some_and(|value| value < CONFIDENT);
-    (0..residues.len()).filter(|&index| is_plddt && is_low(&residues[index])).collect()
+    residues.iter().map(|residue| residue.atom("CA").and_then(percent).filter(|_| is_plddt)).collect()
 }
 
 /// Whether a column from 0 to 100 is pLDDT, where no header says so.

@@ -64,4 +64,8 @@ pub enum Error {
     NoSuchChain { chain: String, available: Vec<String> },
     #[error("pH {0} is not between 0 and 14")]
     Ph(f64),
+    #[error("the temperature {0} is not between 250 and 380 K: give it in kelvin, which is °C + 273.15")]
+    Temperature(f64),
+    #[error("the deuteration {0} is not between 0 and 1: give it as a share, such as 0.7 for 70%")]
+    Deuteration(f64),
 }

@@ -10,13 +10,13 @@ pub enum Flag {
     Gap,
     /// In a residue with rebuilt heavy atoms, or near a rebuilt ring.
     Rebuilt,
-    /// In a modified residue that was treated as its parent, or near the atoms that were left out of it.
+    /// In a modified residue, or near the atoms that it has beyond its parent's.
     Modified,
-    /// Near a ligand that was ignored.
+    /// Near a ligand.
     Ligand,
-    /// Near a metal that was ignored.
+    /// Near a metal.
     Metal,
-    /// Near a nucleic acid that was ignored.
+    /// Near a nucleic acid.
     NucleicAcid,
     /// In a chemical state that the model was not trained on.
     UntrainedState,
@@ -26,20 +26,26 @@ pub enum Flag {
     Distorted,
     /// In a part of a predicted structure with a pLDDT under 70.
     LowPlddt,
+    /// Within reach of a metal's unpaired electrons.
+    Paramagnetic,
+    /// Near a copy that the header's first assembly has and the file does not.
+    Interface,
 }
 
 /// Each flag with its name and its meaning, in the order of their numbers.
-const FLAGS: [(Flag, &str, &str); 10] = [
+const FLAGS: [(Flag, &str, &str); 12] = [
     (Flag::Gap, "gap", "near missing residues"),
     (Flag::Rebuilt, "rebuilt", "in a rebuilt residue or near its ring"),
     (Flag::Modified, "modified", "in or near a modified residue"),
-    (Flag::Ligand, "ligand", "near an ignored ligand"),
-    (Flag::Metal, "metal", "near an ignored metal"),
-    (Flag::NucleicAcid, "nucleic_acid", "near an ignored nucleic acid"),
+    (Flag::Ligand, "ligand", "near a ligand"),
+    (Flag::Metal, "metal", "near a metal"),
+    (Flag::NucleicAcid, "nucleic_acid", "near a nucleic acid"),
     (Flag::UntrainedState, "untrained_state", "a state that the model was not trained on"),
     (Flag::Clash, "clash", "near overlapping atoms"),
     (Flag::Distorted, "distorted", "a strained bond or an inverted centre"),
     (Flag::LowPlddt, "low_plddt", "pLDDT under 70"),
+    (Flag::Paramagnetic, "paramagnetic", "within reach of unpaired electrons"),
+    (Flag::Interface, "interface", "buried in the header's first assembly"),
 ];
 
 impl Flag {

@@ -27,8 +27,15 @@ pub(crate) struct Found {
     pub carboxyl: bool,
     /// The atoms that have an isopeptide, ester or thioester bond to another residue.
     pub linked: Vec<&'static str>,
-    /// The atoms that a modification or a ligand is bonded to.
+    /// The atoms that a modification or a ligand is bonded to, once for each bond.
     pub substituted: Vec<&'static str>,
+    /// The side-chain atoms that bind a metal.
+    pub coordinated: Vec<&'static str>,
+    /// The state that its hydrogens or its name give.
+    pub stated: Option<State>,
+    pub plddt: Option<f32>,
+    /// Whether the chain is known to end here, though the file has no OXT.
+    pub is_last: bool,
 }
 
 impl Found {
@@ -56,6 +63,10 @@ impl Found {
             carboxyl: false,
             linked: Vec::new(),
             substituted: Vec::new(),
+            coordinated: Vec::new(),
+            stated: None,
+            plddt: None,
+            is_last: false,
         };
         let mut oxygens = Vec::new();
         for (name, index) in &heavy {

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec3;
 
 use crate::geometry::{fade, place};
-use crate::{Element, Grid, Topology};
+use crate::{Conformation, Element, Grid, Topology};
 
 const TETRAHEDRAL: f64 = 109.5 * PI / 180.0;
 const THIOL: f64 = 97.0 * PI / 180.0;
@@ -26,15 +26,33 @@ pub(crate) enum Hydroxyls {
 impl Topology {
     /// Moves the hydrogens among `positions`, which has one for each atom, to where the heavy atoms put them.
     pub fn place_hydrogens(&self, positions: &mut [DVec3]) {
-        place_hydrogens(self, positions, Hydroxyls::Mean);
+        place_hydrogens(self, self.heavy_atoms(), positions, Hydroxyls::Mean);
+    }
+
+    /// The positions of a complex's atoms, from a conformation of its protein.
+    pub fn complex_positions(&self, conformation: &Conformation) -> Vec<DVec3> {
+        let mut positions = conformation.positions.clone();
+        positions.resize(self.atoms.len(), DVec3::ZERO);
+        for (atom, &position) in self.hetero.atoms.iter().zip(&conformation.hetero_positions) {
+            atom.place.into_iter().for_each(|place| positions[place] = position);
+        }
+        let is_hetero = |atom: usize| self.atoms[atom].likeness.is_some();
+        let carriers = self.heavy_atoms().filter(|&atom| is_hetero(atom) || self.heavy_neighbours(atom).any(is_hetero));
+        place_hydrogens(self, carriers, &mut positions, Hydroxyls::Mean);
+        positions
     }
 }
 
-/// Fills in the hydrogens' entries of `positions`.
-pub(crate) fn place_hydrogens(topology: &Topology, positions: &mut [DVec3], hydroxyls: Hydroxyls) {
+/// Fills in the entries of `positions` for the hydrogens of some heavy atoms.
+pub(crate) fn place_hydrogens(
+    topology: &Topology,
+    carriers: impl Iterator<Item = usize>,
+    positions: &mut [DVec3],
+    hydroxyls: Hydroxyls,
+) {
     let oxygens = topology.heavy_atoms().filter(|&atom| topology.atoms[atom].element == Element::O);
     let oxygens = Grid::new(oxygens.map(|atom| (atom, positions[atom])), 4.0);
-    for carrier in topology.heavy_atoms() {
+    for carrier in carriers {
         let atom = &topology.atoms[carrier];
         let (heavy, hydrogens) = atom.bonded.split_at(topology.heavy_neighbours(carrier).count());
         if hydrogens.is_empty() {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use smol_str::SmolStr;
 
 use crate::Cell;
@@ -68,6 +69,28 @@ pub struct Listing {
     pub sequences: BTreeMap<SmolStr, Arc<[SmolStr]>>,
     /// How many later models or joined files were added to the first, as parts of one structure.
     pub added_parts: usize,
+    /// The assemblies that the header defines.
+    pub assemblies: Vec<Assembly>,
+    /// If the atoms are those of an assembly that was built: its name, and how many of the file's atoms it lacks.
+    pub assembled: Option<(SmolStr, usize)>,
+}
+
+/// A complex that is made of moved copies of a file's atoms.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assembly {
+    /// Its name in the header, which is mostly a number.
+    pub name: SmolStr,
+    /// Its parts.
+    pub copies: Vec<AssemblyCopy>,
+}
+
+/// One part of an [`Assembly`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct AssemblyCopy {
+    /// The records that are copied.
+    pub records: Arc<[Range<usize>]>,
+    /// Where they are moved to.
+    pub operator: DAffine3,
 }
 
 /// Where coordinates came from, which decides what the B-factor column means.

@@ -1,30 +1,68 @@
-//! Finds the atoms that a modification replaces or is bonded to. A parent amino acid says nothing of their shifts.
+//! Finds what is bonded to a residue, and the atoms that this changes. A parent amino acid says nothing of their shifts.
 
 use crate::found::{Found, is_backbone};
-use crate::grid::PeriodicGrid;
-use crate::{Element, Flag, Frame, Topology};
+use crate::hetero::Perceived;
+use crate::{Element, Hetero, Topology};
 
-/// In Å: a bond to N, O or C is shorter, even from phosphorus.
-const LONGEST_BOND: f64 = 1.95;
-/// In Å: the same for a bond to sulfur.
-const LONGEST_TO_SULFUR: f64 = 2.35;
+/// What is bonded to a side chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attachment {
+    /// A metal.
+    Metal,
+    /// A phosphate or a sulfate.
+    Phosphate,
+    /// A carbonyl carbon: of an acetyl group, or of another residue.
+    Acyl,
+    /// This many methyl groups.
+    Methyl(usize),
+    /// A sugar.
+    Glycan,
+    /// Any other carbon, such as a haem's.
+    Alkyl,
+    /// Anything else.
+    Other,
+}
 
-/// Fills in each residue's substituted atoms. `ignored` has the records of other molecules, with their flags.
-pub(crate) fn find_substituted(residues: &mut [Found], ignored: &[(usize, Flag)], frame: &Frame) {
-    let ligands = ignored.iter().filter(|atom| matches!(atom.1, Flag::Ligand | Flag::NucleicAcid));
-    let ligands =
-        PeriodicGrid::new(ligands.map(|atom| (atom.0, frame.positions[atom.0])), LONGEST_TO_SULFUR, frame.cell);
-    for residue in residues {
-        let is_substituted = |&&(name, record): &&(&str, usize)| {
-            let longest = if name.starts_with('S') { LONGEST_TO_SULFUR } else { LONGEST_BOND };
-            let is_bonded = |other: usize| frame.distance(record, other) < longest;
-            // Only a polar side-chain atom takes a ligand. A ligand that close to another atom is a clash.
-            let is_reactive = !name.starts_with('C') && !is_backbone(name);
-            residue.extra.iter().any(|&other| is_bonded(other))
-                || (is_reactive && ligands.nearest(frame.positions[record], is_bonded).is_some())
-        };
-        let substituted = residue.heavy.iter().filter(is_substituted).map(|atom| atom.0);
-        residue.substituted = substituted.chain(residue.linked.iter().copied()).collect();
+/// Fills in each residue's substituted and coordinated atoms.
+pub(crate) fn find_substituted(residues: &mut [Found], Perceived { hetero, bonds, .. }: &Perceived) {
+    for &(other, (residue, name)) in bonds {
+        match hetero.atoms[other].is_metal() {
+            false => residues[residue].substituted.push(name),
+            // A hydroxyl group or a backbone atom keeps its proton on a metal.
+            true if is_backbone(name) || name.starts_with("OG") => {}
+            true => residues[residue].coordinated.push(name),
+        }
+    }
+}
+
+/// For each residue, what is bonded to its side chain, and to which atom.
+pub(crate) fn attachments(residues: &[Found], perceived: &Perceived) -> Vec<Option<(Attachment, &'static str)>> {
+    let without_hetero = |residue: &Found| {
+        let acylated = residue.linked.iter().find(|name| !is_backbone(name) && !name.starts_with('C'));
+        acylated.map(|&name| (Attachment::Acyl, name)).or(residue.coordinated.first().map(|&name| (Attachment::Metal, name)))
+    };
+    let mut attachments: Vec<_> = residues.iter().map(without_hetero).collect();
+    for &(other, (residue, name)) in perceived.bonds.iter().filter(|bond| !is_backbone(bond.1.1)) {
+        let bonds = residues[residue].substituted.iter().filter(|&&own| own == name).count();
+        if !perceived.hetero.atoms[other].is_metal() {
+            attachments[residue] = Some((kind_of(&perceived.hetero, other, bonds), name));
+        }
+    }
+    attachments
+}
+
+/// What a hetero atom starts, given the number of `bonds` that its partner has to such atoms.
+fn kind_of(Hetero { atoms, rings, .. }: &Hetero, atom: usize, bonds: usize) -> Attachment {
+    let oxygens = || atoms[atom].bonded.iter().filter(|&&other| atoms[other].element == "O");
+    let is_in_sugar = |oxygen: &usize| rings.iter().any(|ring| !ring.aromatic && ring.atoms.contains(oxygen));
+    match atoms[atom].element.as_str() {
+        "P" => Attachment::Phosphate,
+        "S" if oxygens().count() > 2 => Attachment::Phosphate,
+        "C" if atoms[atom].bonded.is_empty() => Attachment::Methyl(bonds),
+        "C" if oxygens().any(is_in_sugar) => Attachment::Glycan,
+        "C" if oxygens().any(|&oxygen| atoms[oxygen].bonded.len() == 1) => Attachment::Acyl,
+        "C" => Attachment::Alkyl,
+        _ => Attachment::Other,
     }
 }
 
@@ -33,7 +71,7 @@ pub(crate) fn find_substituted(residues: &mut [Found], ignored: &[(usize, Flag)]
 pub(crate) fn changed_atoms(topology: &Topology, found: &[Found], sources: &[Option<usize>]) -> Vec<bool> {
     let is_substituted = |atom: usize| {
         let atom = &topology.atoms[atom];
-        found[atom.residue].substituted.contains(&atom.name.as_str())
+        found[atom.residue].substituted.iter().chain(&found[atom.residue].linked).any(|&name| name == atom.name)
     };
     let mut changed: Vec<bool> = Vec::with_capacity(sources.len());
     for (index, atom) in topology.atoms.iter().enumerate() {

@@ -40,6 +40,20 @@ pub enum Note {
     },
     /// Ligands, metals and nucleotides that were left out: each name, and how often it occurs.
     Ignored(Vec<(SmolStr, usize)>),
+    /// Those that count as the protein's surroundings, in the same form.
+    Counted(Vec<(SmolStr, usize)>),
+    /// Hetero groups that were left out because they lie on other atoms, by place and name.
+    Overlapping(Vec<(ResidueId, SmolStr)>),
+    /// The metals that are taken as diamagnetic but often are not, by place and element.
+    Diamagnetic(Vec<(ResidueId, SmolStr)>),
+    /// The metals that are taken as paramagnetic, by place and element.
+    Paramagnetic(Vec<(ResidueId, SmolStr)>),
+    /// The header's assembly of this name was built, which lacks this many of the file's atoms.
+    Assembled(SmolStr, usize),
+    /// The model has no correction for the sample's temperature or deuteration.
+    ConditionsIgnored,
+    /// Residues of a sequence that are not known.
+    Unknown(Vec<ResidueId>),
     /// Amino acids that were left out because they lack N, CA or C.
     Incomplete(Vec<ResidueId>),
     /// The residues on either side of each gap.
@@ -80,6 +94,10 @@ fn atom_list(atoms: &[(ResidueId, SmolStr)]) -> String {
     brief_list(atoms.iter().map(|(place, name)| format!("{place} {name}")))
 }
 
+fn count_list(names: &[(SmolStr, usize)]) -> String {
+    brief_list(names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() }))
+}
+
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -111,11 +129,22 @@ impl fmt::Display for Note {
                     false => write!(f, "; that leaves no frame, and no row, for atoms of {}", brief_list(lost)),
                 }
             }
-            Self::Ignored(names) => {
-                let names =
-                    names.iter().map(|(name, n)| if *n > 1 { format!("{name} ×{n}") } else { name.to_string() });
-                write!(f, "left out, with their effect on the protein: {}", brief_list(names))
+            Self::Ignored(names) => write!(f, "left out, with their effect on the protein: {}", count_list(names)),
+            Self::Counted(names) => write!(f, "hetero groups count but get no rows: {}", count_list(names)),
+            Self::Overlapping(groups) => {
+                write!(f, "left out hetero groups that lie on other atoms: {}", atom_list(groups))
             }
+            Self::Diamagnetic(metals) => write!(f, "assumed to be diamagnetic: {}", atom_list(metals)),
+            Self::Paramagnetic(metals) if metals.is_empty() => {
+                write!(f, "the sample is said to be paramagnetic, but no metal counts, so no atom is flagged for it")
+            }
+            Self::Paramagnetic(metals) => {
+                write!(f, "the shifts that unpaired electrons add are not predicted, for {}", atom_list(metals))
+            }
+            Self::Assembled(name, 0) => write!(f, "built the header's assembly {name}"),
+            Self::Assembled(name, atoms) => write!(f, "built the header's assembly {name}, without {atoms} other atoms"),
+            Self::ConditionsIgnored => write!(f, "this model's values do not depend on temperature or deuteration"),
+            Self::Unknown(places) => write!(f, "unknown residues get no rows: {}", brief_list(places)),
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
             Self::Gaps(gaps) => {
                 let gaps = brief_list(gaps.iter().map(|[a, b]| format!("{a} and {b}")));
@@ -127,7 +156,7 @@ impl fmt::Display for Note {
                     true => format!("{name} {place}"),
                     false => format!("{name} {place} as {parent}"),
                 });
-                write!(f, "treated modified residues as their parents: {}", brief_list(residues))
+                write!(f, "modified residues get the rows of their parents: {}", brief_list(residues))
             }
             Self::ChainsNamed(names) => {
                 write!(f, "the file's chain ids do not tell its chains apart; named them {}", brief_list(names))

@@ -6,15 +6,18 @@ use glam::DVec3;
 
 use crate::assemble::assemble;
 use crate::bonds::Fit;
+use crate::cautions::residue_flags;
+use crate::found::Found;
 use crate::geometry::handedness;
 use crate::grid::PeriodicGrid;
-use crate::hetero::{Placement, perceive};
+use crate::hetero::{Perceived, Placement, Selection, add_complex, mark_paramagnetic, perceive};
 use crate::hydrogens::{Hydroxyls, place_hydrogens};
 use crate::inspect::{self, Inspection};
+use crate::protonation::{in_sample, standardise};
 use crate::survey::{Surroundings, Survey};
 use crate::whole::Molecules;
 use crate::{
-    Conformation, End, Error, Flag, Flags, Frame, Listing, Monomer, Note, Preparation, Residue, Topology,
+    Conformation, End, Error, Flag, Flags, Frame, Listing, Monomer, Note, Preparation, State, Topology, View, assembly,
     modifications, rebuild, solvent,
 };
 
@@ -33,8 +36,11 @@ pub struct Protein {
     missing: Vec<usize>,
     /// The records of modified residues that their parents lack.
     extra: Vec<usize>,
-    /// For each atom, whether a modification changes it.
-    changed: Vec<bool>,
+    stand_ins: Vec<bool>,
+    selection: Selection,
+    /// The positions of the atoms of the first assembly's other copies that are near the protein.
+    buried: Vec<DVec3>,
+    sequence: Vec<Monomer>,
     surroundings: Arc<Surroundings>,
     /// For each residue, the flags that hold in every frame.
     residue_flags: Vec<Flags>,
@@ -52,7 +58,7 @@ impl Protein {
             let named = |&index: &usize| chains.iter().any(|chain| *chain == survey.residues[index].id.chain);
             survey = survey.only(&(0..survey.residues.len()).filter(named).collect::<Vec<_>>());
         }
-        Self::new(survey, listing, frame)
+        Self::new(survey, listing, frame, preparation)
     }
 
     /// Prepares every chain as if it were alone in the file, whether or not it has a name of its own.
@@ -64,68 +70,74 @@ impl Protein {
         let mut indices: Vec<_> = (0..survey.residues.len()).collect();
         indices.sort_by_key(chain);
         let chains = indices.chunk_by(|a, b| chain(a) == chain(b));
-        chains.map(|kept| Self::new(survey.only(kept), listing.clone(), frame)).collect()
+        chains.map(|kept| Self::new(survey.only(kept), listing.clone(), frame, preparation)).collect()
     }
 
-    fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame) -> Result<Self, Error> {
-        let groups = survey.hetero_groups(&listing, frame);
-        let Survey { residues, found, low_plddt, cross_links, surroundings, .. } = survey;
-        let (mut topology, sources) = assemble(residues, &found, &cross_links);
-        let (hetero, hetero_records) = perceive(&groups, (&topology, &sources), &listing, frame);
-        topology.hetero = hetero;
-        let mut residue_flags = vec![Flags::default(); found.len()];
-        let (mut modified, mut caps) = (Vec::new(), Vec::new());
-        for (index, (residue, found)) in topology.residues.iter().zip(&found).enumerate() {
-            if found.renamed || !found.extra.is_empty() || !found.substituted.is_empty() {
-                residue_flags[index] |= Flag::Modified;
-                modified.push((residue.id.clone(), found.record(&listing).residue_name.clone(), residue.kind.code()));
-            }
-            if residue.before == End::Gap || residue.after == End::Gap {
-                let beside = [Some(index), residue.before.residue(), residue.after.residue()];
-                beside.into_iter().flatten().for_each(|index| residue_flags[index] |= Flag::Gap);
-            }
-            if low_plddt[index] {
-                residue_flags[index] |= Flag::LowPlddt;
-            }
-            caps.extend(residue.kind.is_cap().then(|| (residue.kind.code(), residue.id.clone())));
+    fn new(survey: Survey, listing: Arc<Listing>, frame: &Frame, preparation: &Preparation) -> Result<Self, Error> {
+        let &Preparation { sample, view, .. } = preparation;
+        let Survey { mut residues, mut found, cross_links, surroundings, is_isolated } = survey;
+        let mut selection = Selection::new((&found, is_isolated), &surroundings.others, &listing, frame);
+        let perceived = perceive(&std::mem::take(&mut selection.groups), &found, &listing, frame);
+        modifications::find_substituted(&mut found, &perceived);
+        let attachments = modifications::attachments(&found, &perceived);
+        let states = Vec::from_iter(residues.iter().zip(&found).map(|own| in_sample(own.0, own.1, sample.ph)));
+        if view == View::Standard {
+            residues.iter_mut().zip(&found).for_each(|(residue, found)| standardise(residue, found));
         }
-        let is_gap = |[a, b]: &&[Residue; 2]| a.after == End::Gap && b.before == End::Gap && a.chain == b.chain;
-        let gaps: Vec<_> =
-            topology.residues.array_windows().filter(is_gap).map(|pair| pair.clone().map(|r| r.id)).collect();
-        let missing: Vec<_> = topology.heavy_atoms().filter(|&atom| sources[atom].is_none()).collect();
-        let mut rebuilt: Vec<_> = missing.iter().map(|&atom| topology.atoms[atom].residue).collect();
-        rebuilt.dedup();
-        rebuilt.iter().for_each(|&index| residue_flags[index] |= Flag::Rebuilt);
-        let rebuilt: Vec<_> = rebuilt.iter().map(|&index| topology.residues[index].id.clone()).collect();
-        let changed = modifications::changed_atoms(&topology, &found, &sources);
-        let substituted = topology.atoms.iter().zip(&changed).filter(|(_, changed)| **changed);
-        let substituted: Vec<_> =
-            substituted.map(|(atom, _)| (topology.residues[atom.residue].id.clone(), atom.name.clone())).collect();
+
+        let (mut topology, sources) = assemble(residues, &found, &cross_links, view);
+        let Perceived { mut hetero, records, bonds } = perceived;
+        for (atom, (residue, name)) in bonds {
+            hetero.atoms[atom].bonded_to_protein.extend(topology.find(residue, name));
+        }
+        let mut notes = mark_paramagnetic(&mut hetero, sample.paramagnetic);
+        notes.extend(selection.note.take());
+        topology.hetero = hetero;
+        if view != View::Protein && !records.is_empty() {
+            add_complex(&mut topology, &sources, &records, frame);
+        }
+        let (residue_flags, flag_notes) = residue_flags(&topology, &found, &sources, &listing);
+        let mut stand_ins = modifications::changed_atoms(&topology, &found, &sources);
+        let changed = topology.atoms.iter().zip(&stand_ins).filter(|(_, changed)| **changed);
+        let changed: Vec<_> =
+            changed.map(|(atom, _)| (topology.residues[atom.residue].id.clone(), atom.name.clone())).collect();
+        notes.extend(flag_notes.into_iter().chain((!changed.is_empty()).then_some(Note::Substituted(changed))));
+        for (index, _) in states.iter().enumerate().filter(|(_, own)| own.0 == State::Deprotonated) {
+            // In its standard state, a residue has a proton that most of the sample has lost.
+            let lost = ["HG", "HH", "HZ3"].into_iter().find_map(|name| topology.find(index, name));
+            lost.into_iter().for_each(|atom| stand_ins[atom] = true);
+        }
 
         let mut protein = Self {
             molecules: Molecules::new(&topology, &sources),
-            hetero: Placement::new(&topology, hetero_records),
+            hetero: Placement::new(&topology, records),
             extra: found.iter().flat_map(|found| found.extra.iter().copied()).collect(),
-            hydrogen_records: found.into_iter().map(|found| found.hydrogens).collect(),
+            hydrogen_records: found.iter_mut().map(|found| std::mem::take(&mut found.hydrogens)).collect(),
+            missing: topology.heavy_atoms().filter(|&atom| sources[atom].is_none()).collect(),
+            buried: if is_isolated { Vec::new() } else { assembly::first_copies(&listing, &found, frame) },
+            sequence: Vec::new(),
             topology,
             listing,
             sources,
-            missing,
-            changed,
+            stand_ins,
+            selection,
             surroundings,
             residue_flags,
-            notes: Vec::new(),
+            notes,
         };
-        let touching = protein.inspection(&protein.listed_atoms(frame)?.positions).touching_chains();
-        let notes = [
-            (!gaps.is_empty()).then_some(Note::Gaps(gaps)),
-            (!modified.is_empty()).then_some(Note::Modified(modified)),
-            (!substituted.is_empty()).then_some(Note::Substituted(substituted)),
-            (!caps.is_empty()).then_some(Note::Caps(caps)),
-            (!touching.is_empty()).then_some(Note::ChainsTouch(touching)),
-            (!rebuilt.is_empty()).then_some(Note::Rebuilt(rebuilt)),
-        ];
-        protein.notes.extend(notes.into_iter().flatten());
+        let positions = protein.listed_atoms(frame)?.positions;
+        let touching = protein.inspection(&positions).touching_chains();
+        protein.notes.extend((!touching.is_empty()).then_some(Note::ChainsTouch(touching)));
+        let monomers = protein.topology.sequence(&positions).into_iter().zip(&found).zip(states).zip(attachments);
+        let in_sample = |(((monomer, found), (state, ends)), attachment): (((_, &Found), _), _)| Monomer {
+            state,
+            ends,
+            attachment,
+            stated: found.stated,
+            plddt: found.plddt,
+            ..monomer
+        };
+        protein.sequence = monomers.map(in_sample).collect();
         Ok(protein)
     }
 
@@ -139,20 +151,23 @@ impl Protein {
         self.surroundings.notes.iter().chain(&self.notes)
     }
 
-    /// Whether a modification replaces an atom or is bonded to it. It is then only a stand-in for its neighbours.
+    /// Whether a modification replaces an atom or is bonded to it, or the sample lacks it. It is then only a stand-in
+    /// for its neighbours.
     pub fn is_stand_in(&self, atom: usize) -> bool {
-        self.changed[atom]
+        self.stand_ins[atom]
     }
 
-    /// Its residues in a frame, as they would be indexed after `earlier` others. The frame has all of the file's atoms.
-    pub fn sequence(&self, frame: &Frame, earlier: usize) -> Vec<Monomer> {
-        self.topology.sequence(&self.whole(frame), earlier)
+    /// Its residues as the sample has them, in the frame that it was prepared with.
+    pub fn sequence(&self) -> &[Monomer] {
+        &self.sequence
     }
 
-    /// Whether the whole file has the same disulfides in this frame as in the one that it was prepared with.
-    pub fn has_disulfides_of(&self, frame: &Frame) -> bool {
-        // A frame of another size is refused when its conformation is built.
-        frame.positions.len() != self.listing.atoms.len() || self.surroundings.disulfides.hold_in(&self.listing, frame)
+    /// Whether it serves this frame too: the whole file has the same disulfides, and no distant group has come near.
+    pub fn fits(&self, frame: &Frame) -> bool {
+        // A frame that is unusable is refused when its conformation is built.
+        inspect::check_frame(&self.listing, frame).is_err()
+            || (self.surroundings.disulfides.hold_in(&self.listing, frame)
+                && self.selection.holds_in(self.sources.iter().flatten().copied(), frame))
     }
 
     /// The indices of the file's records that a residue's heavy atoms come from.
@@ -176,7 +191,8 @@ impl Protein {
         inspect::check_frame(&self.listing, frame)?;
         let mut conformation = self.listed_atoms(frame)?;
         let positions = &mut conformation.positions;
-        rebuild::pack(&self.topology, &self.sources, positions);
+        conformation.hetero_positions = self.hetero.positions(&self.topology, positions, frame);
+        rebuild::pack(&self.topology, &self.sources, &conformation.hetero_positions, positions);
         let mut traded = Vec::new();
         for (index, residue) in self.topology.residues.iter().enumerate() {
             if let Some(atoms) = residue.kind.prochiral_methyls().and_then(|names| self.topology.find_all(index, names))
@@ -191,8 +207,7 @@ impl Protein {
                 conformation.flags[atom] |= Flag::Clash;
             }
         }
-        place_hydrogens(&self.topology, positions, hydroxyls);
-        conformation.hetero_positions = self.hetero.positions(&self.topology, positions, frame);
+        place_hydrogens(&self.topology, self.topology.heavy_atoms(), positions, hydroxyls);
         self.spread_flags(frame, &mut conformation);
         Ok((conformation, traded))
     }
@@ -229,7 +244,7 @@ impl Protein {
         Ok(Conformation { positions, flags, broken_bonds, hetero_positions: Vec::new() })
     }
 
-    /// Flags the atoms around ignored atoms, bound ions, clashes, the loose ends of gaps, and rebuilt rings.
+    /// Flags the atoms around hetero groups, clashes, the loose ends of gaps, rebuilt rings, and absent copies.
     fn spread_flags(&self, frame: &Frame, Conformation { positions, flags, .. }: &mut Conformation) {
         let topology = &self.topology;
         let clashes = (0..flags.len()).filter(|&atom| flags[atom].contains(Flag::Clash)).map(|a| (a, Flag::Clash));
@@ -249,7 +264,7 @@ impl Protein {
         let in_reach =
             |&(at, flag): &(DVec3, Flag)| frame.cell.is_some() || at.distance(at.clamp(low, high)) <= flag.reach();
         let others = others.map(|(record, flag)| (frame.positions[record], flag)).filter(in_reach);
-        let causes: Vec<_> = own.chain(others).collect();
+        let causes: Vec<_> = own.chain(others).chain(self.buried.iter().map(|&at| (at, Flag::Interface))).collect();
         let Some(reach) = causes.iter().map(|cause| cause.1.reach()).reduce(f64::max) else { return };
         let grid = PeriodicGrid::new(causes.iter().map(|cause| cause.0).enumerate(), reach, frame.cell);
         for (position, flags) in positions.iter().zip(flags) {

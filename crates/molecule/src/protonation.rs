@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use crate::ResidueKind::{self, *};
 use crate::found::{Found, is_backbone};
-use crate::{Frame, Listing, Ph, State};
+use crate::{End, Frame, Listing, Ph, Residue, State};
 
 /// Model pKa values of the termini.
-const AMINE_PKA: f64 = 8.0;
-const CARBOXYL_PKA: f64 = 3.3;
+pub(crate) const AMINE_PKA: f64 = 8.0;
+pub(crate) const CARBOXYL_PKA: f64 = 3.3;
 /// In Å: the lengths that any program gives to a bond to hydrogen.
 const BOND: Range<f64> = 0.75..1.4;
 /// In Å. Nearer particles are Drude charges, and farther ones belong to an atom that the residue lacks.
@@ -56,7 +56,7 @@ impl Protons {
     }
 
     pub(crate) fn side_chain(&self, index: usize, residue: &Found, ph: Ph) -> State {
-        let stated = self.by_hydrogens(index, residue).or(residue.named_state);
+        let stated = self.stated(index, residue);
         let is_linked = residue.linked.iter().any(|name| !is_backbone(name));
         match (residue.kind, stated, at_ph(residue.kind, ph.value())) {
             // An amide or an ester has no charge.
@@ -67,6 +67,11 @@ impl Protons {
             (_, Some(state @ State::Disulfide), _) | (_, Some(state @ State::DeltaTautomer), State::Standard) => state,
             (_, _, majority) => ph.unless_given(stated).unwrap_or(majority),
         }
+    }
+
+    /// The state that the file gives a side chain, by its hydrogens or else by its name.
+    pub(crate) fn stated(&self, index: usize, residue: &Found) -> Option<State> {
+        self.by_hydrogens(index, residue).or(residue.named_state)
     }
 
     fn by_hydrogens(&self, index: usize, residue: &Found) -> Option<State> {
@@ -127,7 +132,7 @@ fn named_carrier(residue: &Found, name: &str) -> Option<&'static str> {
 }
 
 /// The majority state, by model pKa values.
-fn at_ph(kind: ResidueKind, ph: f64) -> State {
+pub(crate) fn at_ph(kind: ResidueKind, ph: f64) -> State {
     match kind {
         Asp if ph < 3.9 => State::Protonated,
         Glu if ph < 4.3 => State::Protonated,
@@ -137,5 +142,30 @@ fn at_ph(kind: ResidueKind, ph: f64) -> State {
         Lys if ph > 10.4 => State::Deprotonated,
         Arg if ph > 13.8 => State::Deprotonated,
         _ => State::Standard,
+    }
+}
+
+/// A residue's state and ends in the sample. A metal takes the place of a proton, and a whole chain ends in a carboxyl
+/// group even where the file lacks its OXT.
+pub(crate) fn in_sample(residue: &Residue, found: &Found, ph: Ph) -> (State, [End; 2]) {
+    let state = match (residue.kind, &found.coordinated[..]) {
+        (Cys | Tyr, [_, ..]) if residue.state != State::Disulfide => State::Deprotonated,
+        (His, ["NE2", ..]) => State::DeltaTautomer,
+        (His | Asp | Glu, [_, ..]) => State::Standard,
+        _ => residue.state,
+    };
+    let after = if found.is_last { End::Terminus { charged: ph.value() >= CARBOXYL_PKA } } else { residue.after };
+    (state, [residue.before, after])
+}
+
+/// Puts each group that can titrate into its standard state.
+pub(crate) fn standardise(residue: &mut Residue, found: &Found) {
+    if residue.state != State::Disulfide && found.linked.iter().all(|name| is_backbone(name)) {
+        residue.state = State::Standard;
+    }
+    for (end, name) in [(&mut residue.before, "N"), (&mut residue.after, "C")] {
+        if let End::Terminus { charged } = end {
+            *charged = !found.linked.contains(&name);
+        }
     }
 }

@@ -31,8 +31,8 @@ impl Placement {
     }
 }
 
-/// Chooses a place for each heavy atom that has no source, and writes it to `positions`.
-pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], positions: &mut [DVec3]) {
+/// Chooses a place for each heavy atom that has no source, and writes it to `positions`. It avoids the `hetero` atoms too.
+pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], hetero: &[DVec3], positions: &mut [DVec3]) {
     let (present, missing): (Vec<_>, Vec<_>) = topology.heavy_atoms().partition(|&atom| sources[atom].is_some());
     if missing.is_empty() {
         return;
@@ -42,7 +42,8 @@ pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], positions: &m
     let anchors: Vec<_> =
         (0..groups.len()).map(|group| positions[topology.residues[residue(group)].atoms.start]).collect();
     let nearby = Grid::new(anchors.iter().copied().enumerate(), REACH);
-    let fixed = Grid::new(present.iter().map(|&atom| (atom, positions[atom])), CONTACT);
+    let fixed = present.iter().map(|&atom| (atom, positions[atom])).chain((positions.len()..).zip(hetero.iter().copied()));
+    let fixed = Grid::new(fixed, CONTACT);
     let mut is_placed = vec![false; groups.len()];
     // Each residue in turn avoids the file's atoms and the others' latest places. Later rounds undo early mistakes.
     for group in (0..3).flat_map(|_| 0..groups.len()) {
@@ -93,8 +94,8 @@ fn overlap(topology: &Topology, grid: &Grid, atom: usize, positions: &[DVec3]) -
     let remote = own.name.contains(['E', 'Z', 'H']);
     let mut sum = 0.0;
     grid.for_each_near(positions[atom], CONTACT, |other, offset| {
-        let other = &topology.atoms[other];
-        if other.residue != own.residue || (remote && other.name.len() == 1) {
+        let other = topology.atoms.get(other);
+        if other.is_none_or(|other| other.residue != own.residue || (remote && other.name.len() == 1)) {
             sum += (CONTACT - offset.length()).powi(2);
         }
     });

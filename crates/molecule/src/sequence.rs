@@ -4,7 +4,8 @@ use glam::DVec3;
 use smol_str::SmolStr;
 
 use crate::geometry::torsion;
-use crate::{End, ResidueId, ResidueKind, State, Topology};
+use crate::protonation::{AMINE_PKA, CARBOXYL_PKA, at_ph};
+use crate::{Attachment, End, Ph, ResidueId, ResidueKind, State, Topology};
 
 /// A residue of a sequence.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +14,7 @@ pub struct Monomer {
     pub id: ResidueId,
     /// What it is.
     pub kind: ResidueKind,
-    /// The state of its side chain.
+    /// The majority state of its side chain.
     pub state: State,
     /// A number that the residues of one chain share.
     pub chain: usize,
@@ -23,6 +24,12 @@ pub struct Monomer {
     pub cis: bool,
     /// Its bonds to other residues, other than peptide bonds.
     pub cross_links: Vec<CrossLink>,
+    /// The state that the file's hydrogens or names give its side chain, whether or not the pH outranks that.
+    pub stated: Option<State>,
+    /// What is bonded to its side chain, and to which atom. A disulfide is a state instead.
+    pub attachment: Option<(Attachment, &'static str)>,
+    /// In a predicted structure, its confidence from 0 to 100.
+    pub plddt: Option<f32>,
 }
 
 /// A disulfide, isopeptide or ester bond, as one of its two residues has it.
@@ -37,6 +44,39 @@ pub struct CrossLink {
 }
 
 impl Monomer {
+    /// The residues of chains with no structure, at a pH. `None` stands for unknown residues, which make a gap.
+    pub fn of_chains(chains: impl IntoIterator<Item = Vec<(ResidueId, Option<ResidueKind>)>>, ph: Ph) -> Vec<Self> {
+        let mut sequence = Vec::new();
+        for (chain, residues) in chains.into_iter().enumerate() {
+            for (place, (id, kind)) in residues.iter().enumerate() {
+                let (Some(kind), index) = (*kind, sequence.len()) else { continue };
+                let end = |beside: Option<usize>, other: usize, charged| match beside.and_then(|k| residues.get(k)) {
+                    Some((_, Some(_))) => End::Bonded(other),
+                    Some(_) => End::Gap,
+                    None => End::Terminus { charged },
+                };
+                let before = end(place.checked_sub(1), index.saturating_sub(1), ph.value() <= AMINE_PKA);
+                let ends = [before, end(Some(place + 1), index + 1, ph.value() >= CARBOXYL_PKA)];
+                sequence.push(Self::plain(id.clone(), kind, at_ph(kind, ph.value()), chain, ends));
+            }
+        }
+        sequence
+    }
+
+    fn plain(id: ResidueId, kind: ResidueKind, state: State, chain: usize, ends: [End; 2]) -> Self {
+        let (cis, cross_links, stated, attachment, plddt) = Default::default();
+        Self { id, kind, state, chain, ends, cis, cross_links, stated, attachment, plddt }
+    }
+
+    /// The same residue, as it would be indexed after `earlier` others.
+    pub fn after(&self, earlier: usize) -> Self {
+        let mut moved = self.clone();
+        moved.chain += earlier;
+        moved.ends = self.ends.map(|end| end.residue().map_or(end, |index| End::Bonded(earlier + index)));
+        moved.cross_links.iter_mut().for_each(|link| link.partner += earlier);
+        moved
+    }
+
     /// Whether it is a cysteine in a disulfide.
     pub fn is_oxidised(&self) -> bool {
         self.state == State::Disulfide
@@ -49,8 +89,8 @@ impl Monomer {
 }
 
 impl Topology {
-    /// Its residues in one conformation, as they would be indexed after `earlier` others.
-    pub fn sequence(&self, positions: &[DVec3], earlier: usize) -> Vec<Monomer> {
+    /// Its residues in one conformation, with only what the topology says of them.
+    pub(crate) fn sequence(&self, positions: &[DVec3]) -> Vec<Monomer> {
         let monomer = |index: usize| {
             let residue = &self.residues[index];
             let omega = || {
@@ -63,18 +103,13 @@ impl Topology {
             let cross_link = |[own, other]: [usize; 2]| {
                 let [own, other] = [&self.atoms[own], &self.atoms[other]];
                 let is_peptide = matches!((own.name.as_str(), other.name.as_str()), ("C", "N") | ("N", "C"));
-                let (atom, partner, partner_atom) = (own.name.clone(), earlier + other.residue, other.name.clone());
+                let (atom, partner, partner_atom) = (own.name.clone(), other.residue, other.name.clone());
                 (other.residue != index && !is_peptide).then_some(CrossLink { atom, partner, partner_atom })
             };
             Monomer {
-                id: residue.id.clone(),
-                kind: residue.kind,
-                state: residue.state,
-                chain: earlier + residue.chain,
-                ends: [residue.before, residue.after]
-                    .map(|end| end.residue().map_or(end, |k| End::Bonded(earlier + k))),
                 cis: omega().is_some_and(|[cosine, _]| cosine > 0.0),
                 cross_links: bonds.filter_map(cross_link).collect(),
+                ..Monomer::plain(residue.id.clone(), residue.kind, residue.state, residue.chain, [residue.before, residue.after])
             }
         };
         (0..self.residues.len()).map(monomer).collect()

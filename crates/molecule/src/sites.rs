@@ -1,5 +1,7 @@
 //! The sites of each amino acid that give a peak of their own, and the many names that shift lists have for them.
 
+use smol_str::{SmolStr, format_smolstr};
+
 use crate::ResidueKind::{self, *};
 
 /// What an atom name in a shift list stands for.
@@ -78,6 +80,17 @@ impl ResidueKind {
     pub fn site_of(self, atom: &str) -> Option<&'static str> {
         let shares = |stem: &str| atom.strip_prefix(stem).is_some_and(|rest| rest.bytes().all(|k| b"123".contains(&k)));
         self.sites().find(|site| *site == atom || site.strip_suffix('%').is_some_and(shares))
+    }
+
+    /// The PDB v3 names of the atoms of one of its sites.
+    pub fn atoms_of(self, site: &str) -> Vec<SmolStr> {
+        let Some(stem) = site.strip_suffix('%') else { return vec![site.into()] };
+        let endings: &[_] = match self {
+            Arg if stem == "HH" => &["11", "12", "21", "22"],
+            Arg | Phe | Tyr => &["1", "2"],
+            _ => &["1", "2", "3"],
+        };
+        endings.iter().map(|ending| format_smolstr!("{stem}{ending}")).collect()
     }
 
     /// The carbon or nitrogen site that carries a proton site.

@@ -55,7 +55,7 @@ impl ResidueKind {
     }
 
     /// The 20 amino acids.
-    pub(crate) fn amino_acids() -> impl Iterator<Item = Self> {
+    pub fn amino_acids() -> impl Iterator<Item = Self> {
         TEMPLATES.iter().map(|template| template.kind).filter(|kind| !kind.is_cap())
     }
 
@@ -93,6 +93,23 @@ impl ResidueKind {
             Self::Leu => Some(["CB", "CG", "CD1", "CD2"]),
             _ => None,
         }
+    }
+
+    /// Each heavy atom with the number of its bonds from one of a site's heavy atoms, and the number of its hydrogens.
+    pub fn bonds_from(self, site: &str) -> Vec<(&'static str, usize, usize)> {
+        let is_start = |atom: &&HeavyAtom| atom.name == site || self.site_of(atom.name) == Some(site);
+        let mut reached = Vec::from_iter(self.heavy_atoms().find(is_start).map(|atom| (atom, 0)));
+        let is_bond = |a: &HeavyAtom, b: &HeavyAtom| a.parent == Some(b.name) || self.closures().contains(&[a.name, b.name]);
+        let mut visited = 0;
+        while let Some(&(atom, bonds)) = reached.get(visited) {
+            for next in self.heavy_atoms().filter(|&next| is_bond(atom, next) || is_bond(next, atom)) {
+                if reached.iter().all(|own| own.0.name != next.name) {
+                    reached.push((next, bonds + 1));
+                }
+            }
+            visited += 1;
+        }
+        reached.into_iter().map(|(atom, bonds)| (atom.name, bonds, atom.hydrogens)).collect()
     }
 
     /// The bonds that close rings.

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::{Element, Error, Hetero, ResidueId, ResidueKind};
+use crate::{Element, Error, Hetero, Likeness, ResidueId, ResidueKind};
 
 /// The chemical state of a side chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +85,8 @@ pub struct Atom {
     pub planar: bool,
     /// The atoms that it is bonded to, the heavy ones first.
     pub bonded: Vec<usize>,
+    /// For a hetero atom in a [complex](Topology::complex), the protein atom that it is most like.
+    pub likeness: Option<Box<Likeness>>,
 }
 
 /// The protein chains of a file. Residues are in the file's order, and atoms in a standard order within them.
@@ -92,6 +95,7 @@ pub struct Topology {
     pub(crate) residues: Vec<Residue>,
     pub(crate) atoms: Vec<Atom>,
     pub(crate) hetero: Hetero,
+    pub(crate) complex: Option<Arc<Topology>>,
 }
 
 impl Topology {
@@ -108,6 +112,23 @@ impl Topology {
     /// The ligands, metals, nucleic acids and modifications.
     pub fn hetero(&self) -> &Hetero {
         &self.hetero
+    }
+
+    /// The protein followed by its hetero groups, each as a residue with hydrogens. There is none for a bare protein.
+    pub fn complex(&self) -> Option<&Arc<Self>> {
+        self.complex.as_ref()
+    }
+
+    /// All that a network sees: the complex, or else the protein itself.
+    pub fn with_hetero(&self) -> &Self {
+        self.complex.as_deref().unwrap_or(self)
+    }
+
+    /// In a complex, the atoms of each aromatic ring of the hetero groups, with its current.
+    pub fn hetero_rings(&self) -> impl Iterator<Item = (Vec<usize>, f64)> {
+        let place = |&atom: &usize| self.hetero.atoms[atom].place.filter(|&place| place < self.atoms.len());
+        let aromatic = self.hetero.rings.iter().filter(|ring| ring.aromatic);
+        aromatic.filter_map(move |ring| Some((ring.atoms.iter().map(place).collect::<Option<_>>()?, ring.current)))
     }
 
     /// Checks that the protein has chains of these names.

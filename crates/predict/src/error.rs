@@ -44,6 +44,8 @@ pub enum Error {
     NoFrames { file: String, range: FrameRange, available: usize },
     #[error("{file} has {weights} weights, but {frames} frames are used: give one weight for each")]
     WeightCount { file: String, weights: usize, frames: String },
+    #[error("an assembly is built from a structure's header, which says nothing of a trajectory's frames")]
+    AssemblyOfTrajectory,
     #[error("stopped before the last frame")]
     Interrupted,
 }

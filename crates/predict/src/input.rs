@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_formats::{Source, Structure, Truncation, read_structure};
+use nmr_formats::{Source, Structure, Truncation, read_assembly, read_structure};
 use nmr_molecule::Listing;
 
 use crate::frames::{Frames, Position, open_trajectory};
@@ -16,6 +16,8 @@ use crate::{Error, FrameRange, IntoStream, Stream, Weights};
 pub struct Input {
     /// A structure or an ensemble, or the topology of `trajectories`.
     pub structure: Source,
+    /// The name of the header's assembly to build from each of the structure's models.
+    pub assembly: Option<String>,
     /// Read one after another. Where there are any, the structure's own models are not predicted.
     pub trajectories: Vec<PathBuf>,
     /// The frames to use, counted through all of the files.
@@ -32,7 +34,7 @@ impl Input {
     /// Every model of one file.
     pub fn structure(structure: Source) -> Self {
         let (trajectories, frames, extras) = Default::default();
-        Self { structure, trajectories, frames, start: None, weights: None, extras }
+        Self { structure, assembly: None, trajectories, frames, start: None, weights: None, extras }
     }
 
     /// Reads the structure, and checks that the trajectories fit it.
@@ -70,7 +72,11 @@ impl Input {
     }
 
     fn open_unchecked(&self) -> Result<Stream, Error> {
-        let Structure { listing, frame, later_models } = read_structure(&self.structure)?;
+        let Structure { listing, frame, later_models } = match &self.assembly {
+            Some(_) if !self.trajectories.is_empty() => return Err(Error::AssemblyOfTrajectory),
+            Some(name) => read_assembly(&self.structure, name)?,
+            None => read_structure(&self.structure)?,
+        };
         let (listing, name) = (Arc::new(listing), self.structure.to_string());
         let (reference, place) = match (frame, self.trajectories.first()) {
             (None, Some(path)) => {

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod average;
+mod coil;
 mod error;
 mod frames;
 mod input;
@@ -10,7 +11,6 @@ mod network;
 mod options;
 mod prediction;
 mod provenance;
-mod random_coil;
 mod range;
 mod run;
 mod selection;
@@ -30,13 +30,13 @@ pub use migration::migrate;
 pub use model::{Head, Manifest, RowOf, Trained, fixed_weights};
 pub use nmr_encoder::{Device, DeviceError};
 pub use nmr_extras::{Conformer, InputFiles};
-pub use nmr_formats::{Bookmark, Source, Weights};
+pub use nmr_formats::{Bookmark, Sequences, Source, Weights};
 pub use nmr_molecule::{Cell, DVec3, Flag, Flags, Frame, ListedAtom, Listing, Note, Ph, ResidueId, Sample};
+pub use nmr_sample::sigma_of_mean;
 pub use nmr_units::{Principal, Shielding};
 pub use options::Options;
 pub use prediction::{AnyRow, FrameValues, Prediction, Row, Site};
 pub use provenance::{Provenance, TensorErrors, TensorProvenance};
-pub use random_coil::random_coil;
 pub use range::FrameRange;
 pub use selection::AtomSelection;
 pub use shifts::Model;

@@ -1,9 +1,9 @@
 //! What the run over frames needs of a model, whether it gives shifts or tensors.
 
 use nmr_extras::Supplied;
-use nmr_graph::{Featuriser, ModelBatch};
+use nmr_graph::Featuriser;
 use nmr_inputs::FittedInputs;
-use nmr_molecule::{Conformation, Flags, Frame, Note, Protein, SmolStr, Topology};
+use nmr_molecule::{Conformation, Flags, Frame, Note, Protein, Sample, SmolStr, Topology, View};
 
 use crate::{AnyRow, Device, Error, Site};
 
@@ -48,10 +48,16 @@ pub trait Network: Sync {
 
     fn device(&self) -> &Device;
 
+    /// What it is shown of a structure. Only a model that sees standard states corrects for the sample.
+    fn view(&self) -> View {
+        self.inputs().view()
+    }
+
     /// The plan, and those of the `wanted` atoms that can be predicted, in ascending order.
     fn plan(
         &self,
         protein: &Protein,
+        sample: Sample,
         first: LabelledFrame,
         wanted: impl Fn(usize) -> bool,
     ) -> Result<(Self::Plan, Vec<usize>), Error>;
@@ -81,17 +87,6 @@ pub trait Network: Sync {
 pub struct LabelledFrame<'a> {
     pub frame: &'a Frame,
     pub place: &'a str,
-}
-
-/// Several frames' batches as one, and each frame's `atoms` as atoms of that.
-pub(crate) fn join<'a>(
-    frames: impl IntoIterator<Item = (ModelBatch, &'a [usize])>,
-) -> Option<(ModelBatch, Vec<usize>)> {
-    frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(|(mut all, mut atoms), (batch, more)| {
-        atoms.extend(more.iter().map(|atom| atom + all.measurements.atoms));
-        all.append(batch);
-        (all, atoms)
-    })
 }
 
 /// The results of one frame.

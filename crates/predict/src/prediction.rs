@@ -5,7 +5,7 @@ use nmr_molecule::{Flag, Flags, Monomer, Note, ResidueId, Sample, SmolStr};
 use nmr_shift::Estimate;
 use nmr_units::Shift;
 
-use crate::{random_coil, summary};
+use crate::summary;
 
 /// An atom that gets a row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,8 +52,10 @@ pub struct Row {
     pub residue: usize,
     /// The mean over frames.
     pub shift: Shift,
-    /// The error bar, in ppm: two in three measured shifts lie within it. Over frames, it is the mean of theirs.
+    /// The error bar, in ppm: two in three measured shifts lie within it.
     pub sigma: f64,
+    /// The means over frames that [`sigma_of_mean`](crate::sigma_of_mean) makes it from.
+    pub frame_sigmas: [f64; 2],
     /// The standard deviation over frames, in ppm. It is not an error bar.
     pub spread: f64,
     /// How many frames counted.
@@ -100,9 +102,14 @@ impl Prediction {
         self.rows.iter().map(|row| Estimate { shift: row.shift, sigma: row.sigma }).collect()
     }
 
-    /// A row's shift less its [`random_coil`] value, in ppm.
+    /// The shift of an atom or site of a residue if the chain were disordered, at the same conditions, in ppm.
+    pub fn random_coil(&self, residue: usize, atom: &str) -> Option<f64> {
+        nmr_sample::coil(&self.sequence, &self.sample, residue, atom).map(|coil| coil.shift.0)
+    }
+
+    /// A row's shift less its [`Self::random_coil`] value, in ppm.
     pub fn secondary(&self, row: &Row) -> Option<f64> {
-        random_coil(&self.sequence, row.residue, &row.site.atom).map(|coil| row.shift.0 - coil)
+        self.random_coil(row.residue, &row.site.atom).map(|coil| row.shift.0 - coil)
     }
 
     /// The name of a row's peak, such as `CA` or `HB%`. Of the rows that share a peak, only the first has it.

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use nmr_molecule::{Listing, Note};
+use nmr_molecule::{Listing, Note, Sample, View};
 use rayon::prelude::*;
 
 use crate::average::Average;
@@ -82,7 +82,12 @@ pub(crate) fn run<N: Network>(
         return Err(Error::AllSpoiled(place));
     }
     let rows = means.into_iter().map(N::row).collect();
-    Ok(Prediction { rows, sample: options.sample, sequence, frames: used, notes, truncations: frames.truncations })
+    let mut sample = options.sample;
+    if network.view() != View::Standard {
+        sample = Sample { ph: sample.ph, paramagnetic: sample.paramagnetic, ..Sample::default() };
+        notes.extend((sample != options.sample).then_some(Note::ConditionsIgnored));
+    }
+    Ok(Prediction { rows, sample, sequence, frames: used, notes, truncations: frames.truncations })
 }
 
 /// `first` is the system of the reference, with its listing.
@@ -94,7 +99,7 @@ fn predict_group<N: Network>(
     fn labelled(Selected { place, frame, .. }: &Selected) -> LabelledFrame<'_> {
         LabelledFrame { frame, place }
     }
-    let fits = |selected: &Selected| selected.listing.is_none() && first.has_disulfides_of(&selected.frame);
+    let fits = |selected: &Selected| selected.listing.is_none() && first.fits(&selected.frame);
     // After an error, the frames go one by one, which shows whose it is.
     if setup.network.device().joins_frames()
         && group.iter().all(fits)
@@ -124,7 +129,7 @@ fn miscount(weights: &Weights, frames: String) -> Error {
 }
 
 struct Predicted<N: Network> {
-    /// Its own system, for a frame whose listed atoms or disulfides differ from the reference's.
+    /// Its own system, for a frame whose listed atoms, disulfides or nearby groups differ from the reference's.
     system: Option<System<N>>,
     values: Values,
 }

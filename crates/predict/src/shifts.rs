@@ -1,14 +1,15 @@
 //! Predicts shifts.
 
 use candle_nn::VarBuilder;
-use nmr_graph::Featuriser;
+use nmr_graph::{Featuriser, ModelBatch};
 use nmr_inputs::FittedInputs;
-use nmr_molecule::{Conformation, Flag, Flags, Protein, Topology};
+use nmr_molecule::{Conformation, Flag, Flags, Protein, Sample, Topology, View};
+use nmr_sample::{Corrector, sigma_of_mean};
 use nmr_shift::{Estimate, Fitted, Labels, Prepared, ShiftConfig, ShiftModel};
 use nmr_units::Shift;
 use rayon::prelude::*;
 
-use crate::network::{LabelledFrame, Mean, Network, Part, Values, join};
+use crate::network::{LabelledFrame, Mean, Network, Part, Values};
 use crate::widening::widening;
 use crate::{Device, Error, Head, Provenance, Row, Trained};
 
@@ -32,15 +33,17 @@ pub struct Plan {
     peaks: Vec<Box<[u32]>>,
     /// Present on the CPU.
     prepared: Option<Prepared>,
+    corrector: Corrector,
 }
 
 impl Network for ShiftModel {
-    const WIDTH: usize = 2;
+    const WIDTH: usize = 3;
     type Plan = Plan;
     type Row = Row;
 
     fn row(Mean { site, residue, numbers, spread, frames, flags, .. }: Mean) -> Row {
-        Row { site, residue, shift: Shift(numbers[0]), sigma: numbers[1], spread, frames, flags }
+        let (sigma, frame_sigmas) = (sigma_of_mean(numbers[1], numbers[2], spread), [numbers[1], numbers[2]]);
+        Row { site, residue, shift: Shift(numbers[0]), sigma, frame_sigmas, spread, frames, flags }
     }
 
     fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {
@@ -59,9 +62,14 @@ impl Network for ShiftModel {
         self.device()
     }
 
+    fn view(&self) -> View {
+        self.fitted().view()
+    }
+
     fn plan(
         &self,
         protein: &Protein,
+        sample: Sample,
         _: LabelledFrame,
         wanted: impl Fn(usize) -> bool,
     ) -> Result<(Plan, Vec<usize>), Error> {
@@ -76,7 +84,8 @@ impl Network for ShiftModel {
         let prepared = (!self.device().joins_frames() && !atoms.is_empty())
             .then(|| self.prepare(&labels, &computed))
             .transpose()?;
-        Ok((Plan { labels, computed, peaks, prepared }, atoms))
+        let corrector = Corrector::new(protein, self.fitted().corrections.map(|_| sample), &computed);
+        Ok((Plan { labels, computed, peaks, prepared, corrector }, atoms))
     }
 
     fn predict(&self, part: &Part<Plan>, _: &Plan, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
@@ -88,9 +97,7 @@ impl Network for ShiftModel {
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, conformations): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
-        let Some((batch, atoms)) = join(batches.into_iter().map(|batch| (batch, &computed[..]))) else {
-            return Ok(Vec::new());
-        };
+        let (batch, atoms) = ModelBatch::join(batches.into_iter().map(|batch| (batch, &computed[..])));
         let shifts = match prepared {
             Some(prepared) => self.predict_prepared(labels, prepared, batch)?,
             None => self.predict(&labels.repeated(frames.len())?, batch, &atoms)?,
@@ -99,7 +106,7 @@ impl Network for ShiftModel {
     }
 }
 
-/// Each row is the mean of the atoms that share its peak, and has all of their flags.
+/// Each row is the corrected mean of the atoms that share its peak, and has all of their flags.
 fn peaks(
     Part { protein, plan, atoms, .. }: &Part<Plan>,
     estimates: &[Estimate],
@@ -107,6 +114,7 @@ fn peaks(
 ) -> Values {
     let (mut values, spoiled) =
         (Values::of(protein.topology(), conformation), conformation.spoiled(protein.topology()));
+    let corrections = plan.corrector.corrections(protein, conformation);
     for (&atom, peak) in atoms.iter().zip(&plan.peaks) {
         let mut shared = Flags::default();
         let mut members = peak.iter().map(|&place| plan.computed[place as usize]);
@@ -114,10 +122,15 @@ fn peaks(
         if plan.labels.rows.untrained[protein.topology().atoms()[atom].residue] {
             shared |= Flag::UntrainedState;
         }
-        let mean = |value: fn(Estimate) -> f64| {
-            peak.iter().map(|&place| value(estimates[place as usize])).sum::<f64>() / peak.len() as f64
-        };
-        let numbers = [mean(|own| own.shift.0), mean(|own| own.sigma) * widening(shared)];
+        let (widening, mut numbers) = (widening(shared), [0.0; ShiftModel::WIDTH]);
+        for (estimate, correction) in peak.iter().map(|&k| (estimates[k as usize], corrections[k as usize])) {
+            let Estimate { shift, sigma } = correction.apply(Estimate { sigma: widening * estimate.sigma, ..estimate });
+            let own = [shift.0, sigma, correction.least * sigma];
+            numbers = std::array::from_fn(|k| numbers[k] + own[k] / peak.len() as f64);
+            if correction.is_paramagnetic {
+                shared |= Flag::Paramagnetic;
+            }
+        }
         values.push(numbers, shared, members.any(|member| spoiled[member]));
     }
     values

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nmr_extras::{Conformer, InputFiles};
-use nmr_molecule::{AsListed, Conformation, Consensus, DVec3, Frame, ListedAtom, Listing, Note, Placing, Protein};
+use nmr_molecule::{AsListed, Conformation, Consensus, DVec3, Frame, ListedAtom, Listing, Note, Placing, Protein, View};
 
 use crate::frames::{Frames, Selected};
 use crate::system::prepare;
@@ -104,7 +104,7 @@ impl Stream {
     /// Fails if the frames cannot be read, or the reference holds no usable protein.
     pub fn prepared(mut self, options: &Options) -> Result<Vec<(Protein, Conformation)>, Error> {
         let consensus = self.consensus()?;
-        let proteins = prepare(self.listing, &self.reference, options, consensus);
+        let proteins = prepare(self.listing, &self.reference, options, View::Complex, consensus);
         let complete =
             |protein: Protein| protein.conformation(&self.reference).map(|conformation| (protein, conformation));
         proteins.and_then(|proteins| proteins.into_iter().map(complete).collect()).map_err(Error::molecule(&self.place))
@@ -119,9 +119,9 @@ impl Stream {
         let Selected { place, listing, frame, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;
         let place = if frame == self.reference { self.place } else { place };
         let prepare =
-            |listing, frame| prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(&place));
+            |listing, frame| prepare(listing, frame, options, View::Protein, consensus.clone()).map_err(Error::molecule(&place));
         let (mut proteins, mut first) = (prepare(self.listing.clone(), &self.reference)?, &self.reference);
-        if listing.is_some() || !proteins.iter().all(|protein| protein.has_disulfides_of(&frame)) {
+        if listing.is_some() || !proteins.iter().all(|protein| protein.fits(&frame)) {
             (proteins, first) = (prepare(listing.unwrap_or(self.listing), &frame)?, &frame);
         }
         let [protein] = &proteins[..] else { return Err(Error::SeveralProteins(place)) };

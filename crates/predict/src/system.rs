@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, SmolStr};
+use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, SmolStr, View};
 
 use crate::network::{LabelledFrame, Network, Part, Values};
 use crate::{Error, Options, Site};
@@ -37,23 +37,21 @@ impl<N: Network> System<N> {
         listing: Arc<Listing>,
         LabelledFrame { frame, place }: LabelledFrame,
     ) -> Result<Self, Error> {
-        let proteins = prepare(listing, frame, options, consensus.clone()).map_err(Error::molecule(place))?;
+        let proteins = prepare(listing, frame, options, network.view(), consensus.clone()).map_err(Error::molecule(place))?;
         let (parts, sites, sequence, listed_names, places, notes) = Default::default();
         let mut system = Self { parts, sites, sequence, listed_names, places, notes };
         for protein in proteins {
             let topology = protein.topology();
-            let printed =
-                |chain: &str| options.chains.is_empty() || options.chains.iter().any(|wanted| wanted == chain);
             let is_chosen =
                 |residue, chosen: &[bool]| protein.records(residue).any(|record| chosen.get(record) == Some(&true));
             let wanted = |atom: usize| {
                 let own = &topology.atoms()[atom];
-                printed(&topology.residue_of(atom).id.chain)
+                options.prints(&topology.residue_of(atom).id.chain)
                     && !protein.is_stand_in(atom)
                     && options.atoms.contains(&own.name)
                     && options.chosen.as_ref().is_none_or(|chosen| is_chosen(own.residue, chosen))
             };
-            let (plan, atoms) = network.plan(&protein, LabelledFrame { frame, place }, wanted)?;
+            let (plan, atoms) = network.plan(&protein, options.sample, LabelledFrame { frame, place }, wanted)?;
             for (index, atom) in atoms.iter().map(|&atom| (atom, &topology.atoms()[atom])) {
                 let residue = &topology.residues()[atom.residue];
                 let residue_name = residue.kind.code();
@@ -62,7 +60,8 @@ impl<N: Network> System<N> {
                 let rank = (carrier.is_some(), carrier.unwrap_or(index) - residue.atoms.start);
                 system.places.push((system.sequence.len() + atom.residue, rank));
             }
-            system.sequence.extend(protein.sequence(frame, system.sequence.len()));
+            let earlier = system.sequence.len();
+            system.sequence.extend(protein.sequence().iter().map(|residue| residue.after(earlier)));
             let new: Vec<_> =
                 protein.notes().chain(N::notes(&plan)).filter(|note| !system.notes.contains(note)).cloned().collect();
             system.notes.extend(new);
@@ -85,14 +84,14 @@ impl<N: Network> System<N> {
             && self.sequence.iter().zip(&other.sequence).all(same)
     }
 
-    /// Whether another frame of its listing has the same disulfides.
-    pub(crate) fn has_disulfides_of(&self, frame: &Frame) -> bool {
-        self.parts.first().is_some_and(|part| part.protein.has_disulfides_of(frame))
+    /// Whether it serves another frame of its listing.
+    pub(crate) fn fits(&self, frame: &Frame) -> bool {
+        self.parts.first().is_some_and(|part| part.protein.fits(frame))
     }
 
     /// The atoms that a frame's graph has, whether or not they get rows.
     pub(crate) fn atoms(&self) -> usize {
-        self.parts.iter().map(|part| part.protein.topology().atoms().len()).sum()
+        self.parts.iter().map(|part| part.protein.topology().with_hetero().atoms().len()).sum()
     }
 
     /// The values and flags of each site in each frame. `first` is the system of the structure's first model.
@@ -114,10 +113,12 @@ pub(crate) fn prepare(
     listing: Arc<Listing>,
     frame: &Frame,
     options: &Options,
+    view: View,
     consensus: Arc<Consensus>,
 ) -> Result<Vec<Protein>, nmr_molecule::Error> {
     let chains = Some(options.chains.clone()).filter(|chains| options.isolate && !chains.is_empty());
-    let preparation = Preparation { sample: options.sample, chains, consensus: Some(consensus) };
+    let &Options { sample, without_ligands, .. } = options;
+    let preparation = Preparation { sample, chains, without_ligands, view, consensus: Some(consensus) };
     if options.isolate && options.chains.is_empty() {
         return Protein::prepare_apart(listing, frame, &preparation);
     }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use candle_nn::VarBuilder;
-use nmr_graph::Featuriser;
+use nmr_graph::{Featuriser, ModelBatch};
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{
-    AsListed, Conformation, Flag, Flags, ListedConformation, Note, Placing, Protein, SmolStr, Topology,
+    AsListed, Conformation, Flag, Flags, ListedConformation, Note, Placing, Protein, Sample, SmolStr, Topology,
 };
+use nmr_sample::Magnetism;
 use nmr_shielding::{Fitted, Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
 use rayon::prelude::*;
 
-use crate::network::{LabelledFrame, Mean, Network, Part, Values, join};
+use crate::network::{LabelledFrame, Mean, Network, Part, Values};
 use crate::{AnyRow, Device, Error, Head, Prediction, Site, TensorProvenance, Trained};
 
 /// One atom's result.
@@ -121,6 +122,7 @@ impl Network for ShieldingModel {
     fn plan(
         &self,
         protein: &Protein,
+        _: Sample,
         LabelledFrame { frame, place }: LabelledFrame,
         wanted: impl Fn(usize) -> bool,
     ) -> Result<(Plan, Vec<usize>), Error> {
@@ -161,9 +163,7 @@ impl Network for ShieldingModel {
         };
         let measured: Vec<_> = frames.par_iter().map(measure).collect();
         let (batches, listed): (Vec<_>, Vec<_>) = measured.into_iter().collect::<Result<_, _>>()?;
-        let Some((batch, atoms)) = join(batches.into_iter().zip(listed.iter().map(|frame| &frame.1[..]))) else {
-            return Ok(Vec::new());
-        };
+        let (batch, atoms) = ModelBatch::join(batches.into_iter().zip(listed.iter().map(|frame| &frame.1[..])));
         let repeated = (frames.len() > 1).then(|| part.plan.labels.repeated(frames.len())).transpose()?;
         let tensors = self.predict(repeated.as_ref().unwrap_or(&part.plan.labels), batch, &atoms)?;
         let of_frame = |((listed, computed), tensors): (&(_, Vec<usize>), &[Shielding])| {
@@ -191,13 +191,20 @@ fn superposed(
     }
     let fits: BTreeMap<_, _> = pairs.into_iter().map(|(chain, pairs)| (chain, Superposition::fit(&pairs))).collect();
     let (mut values, spoiled) = (Values::of(topology, conformation), conformation.spoiled(topology));
+    let magnetism = Magnetism::new(topology.hetero(), &conformation.hetero_positions);
     for atom in atoms.iter().map(|&atom| namesakes[atom]) {
         let fit = fits.get(&topology.residue_of(atom).chain).copied().unwrap_or_default();
         let mut flags = conformation.flags[atom];
         if plan.labels.rows.untrained[topology.atoms()[atom].residue] {
             flags |= Flag::UntrainedState;
         }
-        let numbers = pack(fit.tensor(tensor(atom)), fit.position(conformation.positions[atom].into()));
+        let position = conformation.positions[atom];
+        if magnetism.paramagnetic(position).1 {
+            flags |= Flag::Paramagnetic;
+        }
+        let (Shielding(own), (Shielding(added), _)) = (tensor(atom), magnetism.shielding(position));
+        let tensor = Shielding(std::array::from_fn(|k| own[k] + added[k]));
+        let numbers = pack(fit.tensor(tensor), fit.position(position.into()));
         values.push(numbers, flags, spoiled[atom]);
     }
     values

@@ -15,5 +15,7 @@ fn factor(flag: Flag) -> f64 {
         Flag::Rebuilt | Flag::Clash | Flag::Distorted => 1.1,
         Flag::Ligand | Flag::NucleicAcid | Flag::Modified | Flag::LowPlddt => 1.2,
         Flag::Metal | Flag::UntrainedState => 1.5,
+        // The first has a variance of its own, and the assembly of the second may not be the sample's.
+        Flag::Paramagnetic | Flag::Interface => 1.0,
     }
 }

@@ -25,7 +25,7 @@ pub struct Fitted {
 pub struct Labels {
     /// The rows of the embedding tables.
     pub rows: LabelRows,
-    /// The normaliser of each atom that can be predicted. Caps cannot.
+    /// The normaliser of each atom that can be predicted. Caps and hetero groups cannot.
     pub targets: Vec<Option<TargetNormaliser>>,
 }
 
@@ -55,7 +55,8 @@ impl Fitted {
             });
             target.filter(|_| !topology.residue_of(atom).kind.is_cap())
         };
-        let targets = (0..topology.atoms().len()).map(target).collect();
+        let mut targets: Vec<_> = (0..topology.atoms().len()).map(target).collect();
+        targets.resize(topology.with_hetero().atoms().len(), None);
         Ok(Labels { rows: self.inputs.label_rows(topology)?, targets })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use candle_core::{Device, Result, Tensor, bail};
 use nmr_graph::{Label, Measurements};
 use nmr_inputs::{FittedInputs, LabelRows};
-use nmr_molecule::{End, Topology};
+use nmr_molecule::{End, Topology, View};
 use nmr_units::Normaliser;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub struct Fitted {
     pub measured_pairs: BTreeSet<String>,
     /// What each role's error bars are multiplied by, so that they hold for proteins that training did not fit.
     pub calibration: BTreeMap<Role, f64>,
+    /// The version of the corrections for the sample that were taken out of its labels, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corrections: Option<u32>,
 }
 
 /// What a model makes of each atom of a topology.
@@ -30,7 +33,7 @@ pub struct Fitted {
 pub struct Labels {
     /// The rows of the embedding tables.
     pub rows: LabelRows,
-    /// Each atom's role, if it is H, C or N.
+    /// Each atom's role, if it is the protein's H, C or N.
     pub roles: Vec<Option<Role>>,
     /// Whether each atom could have a shift: it is not in a cap, nor a chain's first N or one of its protons.
     pub observable: Vec<bool>,
@@ -63,7 +66,7 @@ impl From<FittedInputs> for Fitted {
     /// Leaves the targets' normalisers for training to set.
     fn from(inputs: FittedInputs) -> Self {
         let (measured_pairs, calibration) = Default::default();
-        Self { inputs, targets: [Normaliser::IDENTITY; 9], measured_pairs, calibration }
+        Self { inputs, targets: [Normaliser::IDENTITY; 9], measured_pairs, calibration, corrections: None }
     }
 }
 
@@ -73,11 +76,16 @@ impl Fitted {
         FittedInputs::new(topologies, measurements).into()
     }
 
+    /// What the model is shown of a structure.
+    pub fn view(&self) -> View {
+        if self.corrections.is_some() { View::Standard } else { self.inputs.view() }
+    }
+
     /// Looks up every atom's categories and role.
     /// # Errors
     /// Fails if a tensor cannot be made.
     pub fn labels(&self, topology: &Topology) -> Result<Labels> {
-        let rows = self.inputs.label_rows(topology)?;
+        let (rows, topology) = (self.inputs.label_rows(topology)?, topology.with_hetero());
         let roles: Vec<_> = topology.atoms().iter().map(|atom| Role::of_atom(&atom.name)).collect();
         let observable = topology.atoms().iter().enumerate().map(|(index, atom)| {
             let residue = &topology.residues()[atom.residue];

@@ -15,7 +15,8 @@ mod roles;
 
 pub use config::{Encoders, ResidueEmbedding, ShiftConfig};
 pub use fitted::{Fitted, Labels};
-pub use model::{Estimate, ShiftModel};
+pub use model::ShiftModel;
 pub use nmr_encoder::Dropout;
+pub use nmr_units::Estimate;
 pub use plan::Prepared;
 pub use roles::{Nucleus, Role};

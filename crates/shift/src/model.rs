@@ -6,7 +6,7 @@ use candle_core::{Result, Tensor, bail};
 use candle_nn::VarBuilder;
 use nmr_encoder::Device;
 use nmr_graph::ModelBatch;
-use nmr_units::Shift;
+use nmr_units::{Estimate, Shift};
 use rayon::prelude::*;
 
 use crate::config::ROTAMERS;
@@ -38,15 +38,6 @@ pub struct ShiftModel {
     folded: OnceLock<Arc<[Vec<Folded>]>>,
 }
 
-/// What a model gives for one atom.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    /// The mean of its members.
-    pub shift: Shift,
-    /// In ppm: the error that two in three measured shifts stay within.
-    pub sigma: f64,
-}
-
 impl ShiftModel {
     /// Builds the model from the tensors that `vb` holds or makes, on the CPU.
     /// # Errors
@@ -61,6 +52,9 @@ impl ShiftModel {
     pub fn on(device: &Device, config: ShiftConfig, fitted: Fitted, vb: VarBuilder) -> Result<Self> {
         let vb = vb.set_device(device.candle().clone());
         config.validate().and_then(|()| fitted.inputs.check_blocks(&config.all_blocks()))?;
+        if let Some(version) = fitted.corrections.filter(|&version| version != nmr_sample::VERSION) {
+            bail!("it needs version {version} of the corrections, but this nmr has version {}", nmr_sample::VERSION);
+        }
         let member = |k| Member::new(device, &config, &fitted, member_name(k).map_or(vb.clone(), |name| vb.pp(name)));
         let members = (0..config.members).map(member).collect::<Result<_>>()?;
         Ok(Self { members, device: device.clone(), folded: OnceLock::new(), config, fitted })

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use nmr_checkpoint::Arrays;
 use nmr_extras::InputFiles;
 use nmr_formats::table::{Cells, Table};
-use nmr_formats::{Source, read_structure};
+use nmr_formats::{Models, Source, read_structure};
 use nmr_graph::{Extras, Producer, Slot};
-use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Sample, Topology};
+use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Sample, Topology, View};
 
 use crate::Error;
 
@@ -24,21 +25,25 @@ pub(crate) struct Entry {
     pub inputs: Vec<PathBuf>,
     /// The conditions that the manifest states, and elsewhere the default ones.
     pub sample: Sample,
-    /// What the checksum of a run's data has for those conditions.
-    conditions: String,
+    /// The pH as the manifest states it, for the checksum.
+    ph: String,
+    /// Whether the sample was deuterated to a level that is not known.
+    pub is_deuterated: bool,
+    /// Whether its shifts belong to the mean over its structure's models.
+    pub is_ensemble: bool,
     /// About 1, and higher where shifts and structure agree less.
     pub misfit: f64,
 }
 
 impl Entry {
-    /// The first model of its structure, in a sample of these conditions.
-    pub(crate) fn first_model(&self, sample: Sample) -> Result<(Protein, Frame), Error> {
+    /// The first model of its structure, in a sample of these conditions, and the later ones.
+    pub(crate) fn models(&self, sample: Sample, view: View) -> Result<(Protein, Frame, Models), Error> {
         let place = self.structure.display().to_string();
         let structure = read_structure(&Source::Path(self.structure.clone()))?;
         let frame = structure.frame.ok_or_else(|| nmr_predict::Error::NoCoordinates(place.clone()))?;
-        let preparation = Preparation { sample, ..Preparation::default() };
+        let preparation = Preparation { sample, view, ..Preparation::default() };
         let protein = Protein::prepare(structure.listing.into(), &frame, &preparation);
-        Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame))
+        Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame, structure.later_models))
     }
 
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -74,6 +79,16 @@ pub(crate) fn families(entries: &[&Entry]) -> Vec<Vec<usize>> {
     let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
     entries.iter().enumerate().for_each(|(index, entry)| families.entry(&entry.family).or_default().push(index));
     families.into_values().collect()
+}
+
+/// What tells the data of one run from another's.
+#[derive(Clone, Copy)]
+pub(crate) struct Checksum {
+    /// Of the entries, their files, and the model that the run starts from.
+    pub data: u32,
+    /// Of the entries' other conditions than the pH.
+    pub conditions: u32,
+    pub has_parent: bool,
 }
 
 /// The entries of a manifest.
@@ -126,6 +141,15 @@ impl Corpus {
             } else if misfit <= 0.0 {
                 return Err(row.error("misfit is not above zero"));
             }
+            let temperature = row.optional_number("temperature")?.or(row.optional_number("kelvin")?);
+            let deuteration = row.optional_number("deuteration")?;
+            let sample = Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
+            sample.check().map_err(|cause| row.error(cause))?;
+            let is_set = |column| match &*row.text(column).to_lowercase() {
+                "" | "0" | "0.0" | "no" | "false" => Ok(false),
+                "1" | "1.0" | "yes" | "true" => Ok(true),
+                other => Err(row.error(format!("{column} is {other:?}, but must be 1 or 0"))),
+            };
             let inputs = row.text("inputs").split('|').map(str::trim).filter(|own| !own.is_empty());
             Ok(Entry {
                 split: row.required("split")?.to_lowercase(),
@@ -133,8 +157,10 @@ impl Corpus {
                 structure: structures.unwrap_or(&folder).join(row.required("structure")?),
                 labels: folder.join(row.required(labels)?),
                 inputs: inputs.map(|own| folder.join(own)).collect(),
-                sample: Sample { ph: ph.map(Ph::Assumed).unwrap_or_default() },
-                conditions: ph.map(|ph| ph.to_string()).unwrap_or_default(),
+                sample,
+                is_deuterated: is_set("deuterated")? && deuteration.is_none(),
+                is_ensemble: is_set("ensemble")?,
+                ph: ph.map(|ph| ph.to_string()).unwrap_or_default(),
                 misfit,
                 name,
             })
@@ -161,17 +187,21 @@ impl Corpus {
     }
 
     /// Of all that training reads, but not of where it lies.
-    pub(crate) fn checksum(&self) -> Result<crc32fast::Hasher, Error> {
-        let mut hasher = crc32fast::Hasher::new();
+    /// `parent` has the weights that the run starts from.
+    pub(crate) fn checksum(&self, parent: &Arrays) -> Result<Checksum, Error> {
+        let (mut hasher, mut conditions) = (crc32fast::Hasher::new(), crc32fast::Hasher::new());
         for entry in [self.required_split("train")?, self.split("validation")].concat() {
-            let Entry { name, split, family, conditions, misfit, .. } = entry;
-            hasher.update(format!("{name},{split},{family},{conditions},{misfit}").as_bytes());
+            let Entry { name, split, family, ph, misfit, sample, is_deuterated, is_ensemble, .. } = entry;
+            hasher.update(format!("{name},{split},{family},{ph},{misfit}").as_bytes());
+            let Sample { temperature, deuteration, .. } = sample;
+            conditions.update(format!("{temperature},{deuteration},{is_deuterated},{is_ensemble};").as_bytes());
             // A missing file of inputs is reported later, with the command that makes it.
             for path in entry.paths().filter(|path| path.exists() || !entry.inputs.contains(path)) {
                 hasher.update(&std::fs::read(path).map_err(Error::io(path))?);
             }
         }
-        Ok(hasher)
+        parent.values().flat_map(|array| &array.values).for_each(|value| hasher.update(&value.to_le_bytes()));
+        Ok(Checksum { data: hasher.finalize(), conditions: conditions.finalize(), has_parent: !parent.is_empty() })
     }
 
     /// The number of entries in each split.

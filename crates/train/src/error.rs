@@ -35,6 +35,8 @@ pub enum Error {
     Busy(PathBuf),
     #[error("the entry {0} cannot be the name of a file: list its inputs in the manifest, or rename it")]
     EntryName(String),
+    #[error("{}: the models of an ensemble must list the same atoms to be trained on", .0.display())]
+    UnlikeModels(PathBuf),
     #[error("there is no model to join")]
     NothingToJoin,
     #[error("{other} cannot join {first}: they need the same [model] settings, training data and normalisers")]

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use nmr_checkpoint::Replacement;
 use nmr_predict::{Manifest, fixed_weights};
 
+use crate::corpus::Checksum;
 use crate::optimiser::Slot;
 use crate::state::{Progress, State};
 use crate::task::{Fitted, Recipe, Task};
@@ -26,7 +27,7 @@ const METRICS: &str = "metrics.jsonl";
 pub(crate) fn run<T: Task>(
     folder: &Path,
     config: &T::Config,
-    checksum: u32,
+    checksum: Checksum,
     prepare: impl FnOnce(Option<Fitted<T>>) -> Result<T, Error>,
     mut observe: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<Outcome, Error> {
@@ -82,7 +83,7 @@ fn lock(folder: &Path) -> Result<File, Error> {
 fn start<T: Task>(
     folder: &Path,
     config: &T::Config,
-    checksum: u32,
+    checksum: Checksum,
     prepare: impl FnOnce(Option<Fitted<T>>) -> Result<T, Error>,
 ) -> Result<(State<T>, T), Error> {
     let path = folder.join(STATE);
@@ -90,7 +91,12 @@ fn start<T: Task>(
     if path.exists() {
         let mut state = State::<T>::load(&path)?;
         let progress = &mut state.progress;
-        if progress.data != checksum {
+        let is_same = match progress.conditions {
+            Some(conditions) => (progress.data, conditions) == (checksum.data, checksum.conditions),
+            // Such a run may have started from a model that was shipped then, and whose weights are gone.
+            None => progress.data == checksum.data || checksum.has_parent,
+        };
+        if !is_same {
             return other("other data, or another model to start from");
         } else if !progress.config.agrees_through(config, progress.stage) || progress.stage >= config.schedules().len()
         {
@@ -105,7 +111,8 @@ fn start<T: Task>(
     }
     let task = prepare(None)?;
     let (config, fitted, history) = (config.clone(), task.fitted().clone(), Vec::new());
-    let progress = Progress { config, data: checksum, fitted, stage: 0, step: 0, loss: 0.0, seconds: 0.0, history };
+    let (data, conditions) = (checksum.data, Some(checksum.conditions));
+    let progress = Progress { config, data, conditions, fitted, stage: 0, step: 0, loss: 0.0, seconds: 0.0, history };
     let state = State { progress, slots: BTreeMap::new() };
     state.save(&path)?;
     Ok((state, task))

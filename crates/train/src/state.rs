@@ -18,6 +18,8 @@ pub(crate) struct Progress<Config, Normalisers> {
     pub config: Config,
     /// A checksum of the entries and their files.
     pub data: u32,
+    /// A checksum of the entries' conditions, which a run of release 0.1.0 lacks.
+    pub conditions: Option<u32>,
     pub fitted: Normalisers,
     pub stage: usize,
     /// The steps done in this stage.

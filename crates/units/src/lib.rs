@@ -21,3 +21,12 @@ impl fmt::Display for Shift {
         write!(f, "{:.3}", self.0)
     }
 }
+
+/// What a model gives for one atom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The shift.
+    pub shift: Shift,
+    /// In ppm: the error that two in three measured shifts stay within.
+    pub sigma: f64,
+}

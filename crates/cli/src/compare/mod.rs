@@ -8,10 +8,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use nmr_compare::{Comparison, Rank, Ranking, Report, ShiftList, annotated_pdb, to_json};
-use nmr_predict::{Device, FrameValues, Input, Model, Options, Ph, Prediction};
+use nmr_compare::{Comparison, Rank, Ranking, Report, ShiftList, annotated_pdb, coil_of_list, to_json};
+use nmr_predict::{Device, FrameValues, Input, Model, Options, Ph, Prediction, Source};
 
 use crate::advice::advised;
+use crate::coil::{TYPED, sequences};
 use crate::destinations::{Destinations, replace};
 use crate::job::REPORT_ENDINGS;
 use crate::models::chosen_model;
@@ -21,12 +22,18 @@ use crate::terminal::{Progress, tell};
 pub const EXAMPLES: &str = "Examples:
   nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html
   nmr compare models/*.cif --shifts assigned.nef --annotate best.pdb
-  nmr compare system.gro --trajectory run.xtc --shifts shifts.csv --json";
+  nmr compare system.gro --trajectory run.xtc --shifts shifts.csv --json
+  nmr compare --shifts disordered.str";
+const FILES_HELP: &str = "Structures, as for `nmr shift`; with none, or a FASTA file, the list is held against a disordered chain";
 
 #[derive(clap::Args)]
+#[command(mut_arg("files", |files| files.required(false).help(FILES_HELP)))]
 pub struct Arguments {
     #[command(flatten)]
     sources: Sources,
+    /// With no structure, the disordered chain's one-letter codes [default: the list's]
+    #[arg(long, value_name = "SEQ", conflicts_with = "files")]
+    sequence: Option<String>,
     /// The measured shifts: NMR-STAR, NEF, TALOS, Sparky or CSV
     #[arg(long, value_name = "LIST")]
     shifts: PathBuf,
@@ -55,19 +62,31 @@ struct Contest<'a> {
 }
 
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
-    let Arguments { sources, report, annotate, .. } = arguments;
+    let Arguments { sources, annotate, .. } = arguments;
     let inputs = sources.inputs()?;
-    let has_one_topology = inputs.len() == 1 || inputs[0].trajectories.is_empty();
+    let has_one_topology = inputs.len() <= 1 || inputs[0].trajectories.is_empty();
     ensure!(has_one_topology, "--trajectory takes one structure, as its topology");
     let can_annotate = annotate.is_none() || inputs.iter().all(is_rereadable);
     ensure!(can_annotate, "--annotate needs the structure as a file, not on standard input or a pipe");
     let mut destinations = Destinations::new(sources.paths().iter().chain([&arguments.shifts]));
-    for (path, endings) in [(report, REPORT_ENDINGS), (annotate, &[".pdb", ".ent"])] {
-        path.iter().try_for_each(|path| destinations.claim(path, endings, &inputs[0].structure))?;
+    let first = inputs.first().map_or(Source::Path(TYPED.into()), |input| input.structure.clone());
+    for (path, endings) in [(&arguments.report, REPORT_ENDINGS), (annotate, &[".pdb", ".ent"])] {
+        path.iter().try_for_each(|path| destinations.claim(path, endings, &first))?;
     }
 
-    let (list, model) = (read_list(arguments)?, chosen_model(sources.model.as_deref(), device)?);
-    let (options, progress) = (options(sources, &list), Progress::new("frames"));
+    let list = read_list(arguments)?;
+    let options = options(sources, &list);
+    let sequences = if inputs.len() > 1 { None } else { sequences(arguments.sequence.as_deref(), &first)? };
+    if inputs.is_empty() || sequences.is_some() {
+        ensure!(annotate.is_none() && !sources.needs_structure(), "an option that was given needs a structure");
+        let prediction = match sequences {
+            Some(sequences) => Prediction::coil(&first.to_string(), &sequences, &options)?,
+            None => coil_of_list(&list, &options)?,
+        };
+        prediction.warnings().iter().for_each(|warning| tell(format_args!("{first}: {warning}")));
+        return write(arguments, "a disordered chain", &prediction, (&list.name, &Comparison::new(&prediction, &list)?), &[]);
+    }
+    let (model, progress) = (chosen_model(sources.model.as_deref(), device)?, Progress::new("frames"));
     let mut contest = Contest { sources, options, model, list, ranking: Ranking::default(), progress };
     let mut entries = Vec::new();
     for input in &inputs {
@@ -82,33 +101,47 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let entry_of = |rank: &Rank| entries.iter().find(|entry| entry.index == rank.index);
     let failures = format!("{} of {} files could not be compared", inputs.len() - entries.len(), inputs.len());
     let best = ranking.iter().find_map(entry_of).or(entries.first()).context(failures.clone())?;
-    let (Entry { input, prediction, comparison, .. }, structure) = (best, best.input.structure.to_string());
-
-    if let Some(path) = report {
-        let measured = Some((&*contest.list.name, comparison));
-        let page = Report { structure: &structure, prediction, measured, ranking: &ranking };
-        replace(path, |file| file.write_all(page.to_html().as_bytes()))?;
-    }
+    let Entry { input, prediction, comparison, .. } = best;
     if let Some(path) = annotate {
         let text = annotated_pdb(&input.open()?.prepared(&contest.options)?, prediction, comparison)?;
         replace(path, |file| file.write_all(text.as_bytes()))?;
     }
-    let text = match arguments.json {
-        true => serde_json::to_string_pretty(&to_json(&structure, prediction, comparison, &ranking))?,
-        false => summary::summary(&structure, &contest.list.name, prediction, comparison, &ranking),
-    };
-    writeln!(io::stdout(), "{text}")?;
+    write(arguments, &input.structure.to_string(), prediction, (&contest.list.name, comparison), &ranking)?;
     ensure!(entries.len() == inputs.len(), failures);
     Ok(())
 }
 
-/// With the list's pH, unless `--ph` is given or another program's inputs were computed without it.
+/// Writes any report, and then the summary.
+fn write(
+    arguments: &Arguments,
+    structure: &str,
+    prediction: &Prediction,
+    (list, comparison): (&str, &Comparison),
+    ranking: &[Rank],
+) -> Result<()> {
+    if let Some(path) = &arguments.report {
+        let page = Report { structure, prediction, measured: Some((list, comparison)), ranking };
+        replace(path, |file| file.write_all(page.to_html().as_bytes()))?;
+    }
+    let text = match arguments.json {
+        true => serde_json::to_string_pretty(&to_json(structure, prediction, comparison, ranking))?,
+        false => summary::summary(structure, list, prediction, comparison, ranking),
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+/// With the conditions that the list states and the options do not. Another program's inputs were computed without its pH.
 fn options(sources: &Sources, list: &ShiftList) -> Options {
-    let mut options = sources.options();
-    let stated = list.shifts.iter().map(|shift| shift.list).min().and_then(|first| *list.ph.get(first)?);
-    if let Some(ph) = stated.filter(|_| options.sample.ph == Ph::default() && sources.inputs.is_empty()) {
-        tell(format_args!("{}: its pH of {ph} decides the charges that the structure leaves open", list.name));
+    let (mut options, name) = (sources.options(), &list.name);
+    let first = list.shifts.iter().map(|shift| shift.list).min().unwrap_or_default();
+    let stated = list.conditions.get(first).copied().unwrap_or_default();
+    if let Some(ph) = stated.ph.filter(|_| sources.conditions.ph.is_none() && sources.inputs.is_empty()) {
+        tell(format_args!("{name}: its pH of {ph} decides the charges that the structure leaves open"));
         options.sample.ph = Ph::Assumed(ph);
+    }
+    if let Some(temperature) = stated.temperature.filter(|_| sources.conditions.temperature.is_none()) {
+        tell(format_args!("{name}: predicting at its temperature of {temperature} K"));
+        options.sample.temperature = temperature;
     }
     options
 }
@@ -161,7 +194,7 @@ impl Contest<'_> {
                 Ok(())
             })
             .map_err(advised(input, options))?;
-        for warning in prediction.warnings().into_iter().chain(self.sources.remarks(&prediction.notes, frames)) {
+        for warning in self.sources.remarks(&prediction) {
             self.progress.tell(format_args!("{name}: {warning}"));
         }
         let comparison = Comparison::new(&prediction, &self.list).with_context(|| name.clone())?;
@@ -175,6 +208,7 @@ impl Contest<'_> {
             let mut model = prediction.clone();
             model.rows.retain_mut(|row| {
                 let own = places.get(&row.site).map(|&place: &usize| shifts[place]).filter(|shift| !shift.is_nan());
+                row.sigma = row.frame_sigmas[0];
                 own.map(|shift| row.shift.0 = shift).is_some()
             });
             // A model that was set aside by its weight has no shifts.

@@ -1,7 +1,7 @@
 //! One self-contained HTML page of a prediction, and of any comparison.
 
 use nmr_molecule::Monomer;
-use nmr_predict::{Prediction, Row, random_coil};
+use nmr_predict::{Prediction, Row};
 use nmr_shift::Role;
 use serde_json::{Value, json};
 
@@ -46,7 +46,7 @@ impl Report<'_> {
             json!({
                 "residue": row.residue, "atom": prediction.peak_name(row), "role": Role::of_atom(&row.site.atom),
                 "predicted": row.shift.0, "sigma": row.sigma, "flags": row.flags.to_string(),
-                "coil": random_coil(&prediction.sequence, row.residue, &row.site.atom),
+                "coil": prediction.random_coil(row.residue, &row.site.atom),
                 "measured": compared.map(|own| own.0.measured), "error": compared.map(|own| own.1), "z": compared.map(|own| own.2),
             })
         };

@@ -147,6 +147,11 @@ impl AtomSite {
         field::name(self.value(Item::Entity))
     }
 
+    /// The chain as an assembly names it.
+    pub fn label_chain(&self) -> SmolStr {
+        field::name(self.either(Item::LabelChain, Item::Chain))
+    }
+
     pub fn position(&self) -> Result<DVec3, Cause> {
         field::position([Item::X, Item::Y, Item::Z].map(|item| self.value(item)))
     }

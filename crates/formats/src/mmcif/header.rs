@@ -1,10 +1,11 @@
-//! The categories around `_atom_site`, which give an mmCIF file's origin, cell and sequences.
+//! The categories around `_atom_site`, which give an mmCIF file's origin, cell, sequences and assemblies.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use nmr_molecule::{Cell, SmolStr};
 
+use super::assemblies::Assemblies;
 use crate::lines::Lines;
 use crate::origin::Evidence;
 use crate::star::{Token, Tokenizer};
@@ -16,6 +17,7 @@ const SEQUENCE_ITEMS: [&str; 3] = ["entity_id", "num", "mon_id"];
 #[derive(Default)]
 pub(super) struct Header {
     pub evidence: Evidence,
+    pub assemblies: Assemblies,
     cell: [Option<f64>; 6],
     cites_dictionary: bool,
     /// By entity, the names of its residues.
@@ -94,6 +96,7 @@ impl Header {
             Some(Meaning::FractionalFrame) => self.evidence.fractional_frame = true,
             Some(Meaning::Dictionary) => self.cites_dictionary = true,
             Some(Meaning::Cell(index)) => self.cell[index] = Some(field::number(value, "a field of _cell")?),
+            Some(Meaning::Assembly(column)) => self.assemblies.note(column, value),
             Some(Meaning::Sequence(_)) | None => {}
         }
         Ok(())
@@ -122,6 +125,7 @@ enum Meaning {
     Dictionary,
     Cell(usize),
     Sequence(usize),
+    Assembly(usize),
 }
 
 impl Meaning {
@@ -135,7 +139,8 @@ impl Meaning {
             ("_audit_conform", _) => Some(Self::Dictionary),
             ("_cell", item) => CELL_ITEMS.iter().position(|&name| name == item).map(Self::Cell),
             ("_entity_poly_seq", item) => SEQUENCE_ITEMS.iter().position(|&name| name == item).map(Self::Sequence),
-            (category, _) => category.starts_with("_ma_").then_some(Self::ModelArchive),
+            (category, _) if category.starts_with("_ma_") => Some(Self::ModelArchive),
+            (category, item) => Assemblies::column(category, item).map(Self::Assembly),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The mmCIF format: how the rows of `_atom_site` make up models.
 
+mod assemblies;
 mod atom_site;
 mod header;
 
@@ -64,7 +65,7 @@ impl Reader {
 
     /// Reads the rows of the current row's model, and sets the state that follows them.
     fn read_rows(&mut self, mut site: Box<AtomSite>, lines: &mut Lines) -> Result<Records, Cause> {
-        let mut records = Records::default();
+        let (mut records, mut chains) = (Records::default(), Vec::new());
         let model = site.model()?;
         loop {
             let atom = site.atom()?;
@@ -73,6 +74,7 @@ impl Reader {
                 records.listing.sequences.entry(atom.residue.chain.clone()).or_insert_with(|| sequence.clone());
             }
             records.push(atom, site.position()?)?;
+            chains.push(site.label_chain());
             let complete = self.first_count == Some(records.len());
             self.state = match site.next_row(&mut self.tokens, lines)? {
                 Step::Row if site.model()? == model => continue,
@@ -85,6 +87,7 @@ impl Reader {
                 Step::End if self.stops_early(&site, lines, records.len()) => return Err(CUT),
                 Step::End => self.read_trailer(lines)?,
             };
+            records.listing.assemblies = crate::assemblies::resolve(&self.header.assemblies.generators(), chains.iter());
             return Ok(records);
         }
     }

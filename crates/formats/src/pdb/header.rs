@@ -1,10 +1,11 @@
-//! The records that give a PDB file's origin, cell and sequences.
+//! The records that give a PDB file's origin, cell, sequences and assemblies.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nmr_molecule::{Cell, SmolStr};
 
+use super::assemblies::Assemblies;
 use crate::Cause;
 use crate::field::{self, columns};
 use crate::lines::Lines;
@@ -13,6 +14,7 @@ use crate::origin::Evidence;
 #[derive(Default)]
 pub(super) struct Header {
     pub evidence: Evidence,
+    pub assemblies: Assemblies,
     /// From the latest CRYST1: GROMACS and MDAnalysis write one for each model.
     cell: Option<Cell>,
     has_cell_record: bool,
@@ -37,6 +39,9 @@ impl Header {
             b"REMARK" if states_compliance(line) => self.from_archive = true,
             b"REMARK" if states_resolution(line) => self.evidence.density = true,
             b"REMARK" if lists_missing_residue(line) => self.unobserved += 1,
+            b"REMARK" if columns(line, 6..10) == b"350" => {
+                self.assemblies.note(&String::from_utf8_lossy(columns(line, 10..80)))
+            }
             b"SEQRES" => self.note_sequence(line),
             _ => self.evidence.note_prose(line),
         }

@@ -1,5 +1,6 @@
 //! The PDB format: how records make up models.
 
+mod assemblies;
 mod atom;
 mod header;
 mod layout;
@@ -64,6 +65,8 @@ impl ModelReader for Reader {
         records.may_have_copies = self.header.evidence.may_have_copies();
         records.listing.origin = self.header.evidence.origin();
         records.frame.cell = self.header.simulation_box();
+        let chains = records.listing.atoms.iter().map(|atom| &atom.residue.chain);
+        records.listing.assemblies = crate::assemblies::resolve(&self.header.assemblies.generators, chains);
         Ok(Some(records))
     }
 

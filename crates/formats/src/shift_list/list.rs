@@ -34,10 +34,21 @@ pub struct ShiftList {
     pub unassigned: Vec<u64>,
     /// For each of the first lists, what a table's headers call it, such as `apo`.
     pub states: Vec<String>,
-    /// For each of the first lists, the pH that the file states for it.
-    pub ph: Vec<Option<f64>>,
+    /// For each of the first lists, the conditions that the file states for it.
+    pub conditions: Vec<Conditions>,
+    /// The names of each chain's residues, with or without shifts, where the file lists them.
+    pub sequences: Vec<Vec<SmolStr>>,
     /// Whether the values showed that some axes or columns were not in the order of their names.
     pub axes_reordered: bool,
+}
+
+/// What a file says of a list's sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Conditions {
+    /// The pH.
+    pub ph: Option<f64>,
+    /// In K.
+    pub temperature: Option<f64>,
 }
 
 /// A fault, and the line that it is on.

@@ -14,7 +14,7 @@ use std::io::Read;
 use std::path::Path;
 
 use list::Fault;
-pub use list::{ListedShift, ShiftList};
+pub use list::{Conditions, ListedShift, ShiftList};
 
 use crate::source::unpack;
 use crate::{Cause, Error, Place, limits};

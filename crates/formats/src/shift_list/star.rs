@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{BufReader, Cursor};
 
-use super::{Fault, ListedShift, ShiftList, label};
+use nmr_molecule::{Sample, SmolStr};
+
+use super::{Conditions, Fault, ListedShift, ShiftList, label};
 use crate::lines::Lines;
 use crate::star::{Token, Tokenizer};
 use crate::table::{self, Table};
@@ -34,6 +36,12 @@ const TAGS: [&[&str]; 8] = [
 /// The same for a condition's name and its value.
 const CONDITION_TAGS: [&[&str]; 2] =
     [&["_sample_condition_variable.type", "_variable_type"], &["_sample_condition_variable.val", "_variable_value"]];
+/// The same for the name, the number and the chain of a residue of a sequence.
+const SEQUENCE_TAGS: [&[&str]; 3] = [
+    &["_entity_comp_index.comp_id", "_residue_label", "_nef_sequence.residue_name", "_nef_sequence.residue_type"],
+    &["_entity_comp_index.id", "_residue_seq_code", "_nef_sequence.sequence_code"],
+    &["_nef_sequence.chain_code"],
+];
 /// The items by which a list of shifts points to the save frame of its conditions.
 const CONDITION_LINKS: [&str; 2] =
     ["_assigned_chem_shift_list.sample_condition_list_label", "_sample_conditions_label"];
@@ -44,7 +52,8 @@ type Row<const N: usize = 8> = (u64, [String; N]);
 pub(super) fn read(text: String, list: &mut ShiftList) -> Result<(), Fault> {
     let (mut lines, mut tokens) = (Lines::new(BufReader::new(Box::new(Cursor::new(text)))), Tokenizer::default());
     let entry = Entry::read(&mut tokens, &mut lines).map_err(|cause| (lines.number().map(u64::from), cause))?;
-    list.ph = entry.lists.iter().map(|(_, conditions)| entry.ph_of(conditions)).collect();
+    list.conditions = entry.lists.iter().map(|(_, name)| entry.conditions_of(name)).collect();
+    list.sequences.clone_from(&entry.sequences);
     add_lists(entry.lists.iter().map(|(rows, _)| &rows[..]), list)
 }
 
@@ -112,8 +121,9 @@ fn has_authors_numbers(rows: &[&Row]) -> bool {
 struct Entry {
     /// The rows of each list, and the name of the save frame of its conditions, or nothing.
     lists: Vec<(Vec<Row>, String)>,
-    /// By the name of each save frame of conditions, its pH if it has one.
-    ph: BTreeMap<String, Option<f64>>,
+    /// By the name of their save frame.
+    conditions: BTreeMap<String, Conditions>,
+    sequences: Vec<Vec<SmolStr>>,
 }
 
 impl Entry {
@@ -143,20 +153,33 @@ impl Entry {
                     }
                     entry.lists.push((rows, conditions.clone()));
                 } else if let places @ [Some(_), Some(_)] = CONDITION_TAGS.map(place) {
-                    // A fault here costs only the pH.
+                    // A fault here costs only the conditions.
                     let rows = rows(tokens, lines, tags.len(), places).unwrap_or_default();
-                    let ph = rows.iter().find(|row| matches!(&*row.1[0].to_lowercase(), "ph" | "ph*"));
-                    entry.ph.insert(frame.clone(), ph.and_then(|row| table::number(&row.1[1])));
+                    let value = |name: &str| {
+                        let row = rows.iter().find(|row| row.1[0].trim_end_matches('*').eq_ignore_ascii_case(name));
+                        table::number(&row?.1[1])
+                    };
+                    // Some depositors give degrees Celsius.
+                    let kelvin = value("temperature").map(|own| if own < 100.0 { own + 273.15 } else { own });
+                    let temperature = kelvin.filter(|&own| Sample::given(None, Some(own), None).check().is_ok());
+                    let ph = value("ph").filter(|ph| (1.0..=14.0).contains(ph));
+                    entry.conditions.insert(frame.clone(), Conditions { ph, temperature });
+                } else if let places @ [Some(_), Some(_), _] = SEQUENCE_TAGS.map(place)
+                    && tags.iter().all(|tag| !tag.contains("atom_name"))
+                {
+                    let rows = rows(tokens, lines, tags.len(), places).unwrap_or_default();
+                    let names = |rows: &[Row<3>]| rows.iter().map(|row| row.1[0].as_str().into()).collect();
+                    entry.sequences.extend(rows.chunk_by(|a, b| a.1[2] == b.1[2]).map(names));
                 }
             }
         }
         Ok(entry)
     }
 
-    /// The pH of these conditions, or of the only ones that the file has.
-    fn ph_of(&self, conditions: &str) -> Option<f64> {
-        let only = || self.ph.values().next().filter(|_| self.ph.len() == 1);
-        self.ph.get(conditions).or_else(only).copied().flatten().filter(|ph| (1.0..=14.0).contains(ph))
+    /// The conditions of this name, or the only ones that the file has.
+    fn conditions_of(&self, name: &str) -> Conditions {
+        let only = || self.conditions.values().next().filter(|_| self.conditions.len() == 1);
+        self.conditions.get(name).or_else(only).copied().unwrap_or_default()
     }
 }
 

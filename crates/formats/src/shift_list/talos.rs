@@ -10,6 +10,10 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
         let fault = |text: String| (Some(line), Cause::Damaged(text));
         match words[0] {
             "VARS" => names = words[1..].to_vec(),
+            "DATA" if words.get(1) == Some(&"SEQUENCE") => {
+                list.sequences.resize(1, Vec::new());
+                list.sequences[0].extend(words[2..].concat().chars().map(|letter| letter.to_string().into()));
+            }
             "DATA" | "FORMAT" | "NULLVALUE" | "NULLSTRING" => {}
             word if word.starts_with("REMARK") || word.starts_with('#') || names.is_empty() => {}
             // The TALOS database follows the shifts with short rows under one-word headings, such as S2 and pH.

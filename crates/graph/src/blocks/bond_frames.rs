@@ -77,7 +77,9 @@ impl FrameProbe {
         };
         let centre = if atoms[index].element == Element::H { stem } else { index };
         let arm = |arm: usize| (arm, ideal_length([&atoms[centre], &atoms[arm]]));
-        let arms = orders(topology, centre).into_iter().map(|order| order.into_iter().map(arm).collect()).collect();
+        // The ideal lengths are a protein's, so a hetero atom counts as unstrained.
+        let measured = orders(topology, centre).into_iter().filter(|_| atoms[index].likeness.is_none());
+        let arms = measured.map(|order| order.into_iter().map(arm).collect()).collect();
         Self { guides, centre: (centre, if atoms[centre].planar { FLAT } else { TETRAHEDRAL }), arms }
     }
 

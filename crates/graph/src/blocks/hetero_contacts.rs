@@ -27,7 +27,7 @@ fn prepare(shared: &SharedPreparation) -> Measure {
         .flat_map(|ring| &ring.atoms)
         .for_each(|&atom| counts[atom][4] = 1.0);
     Box::new(move |frame| {
-        let grid = Grid::new(frame.hetero_positions.iter().copied().take(counts.len()).enumerate(), REACH);
+        let grid = Grid::new(frame.hetero_positions.iter().copied().enumerate(), REACH);
         frame.of_atoms(|atom| {
             let mut sums = [0.0; 5];
             grid.for_each_near(frame.positions[atom], REACH, |other, offset| {

@@ -16,6 +16,8 @@ const NON_METALS: [(&str, f64); 20] = [
 const TOLERANCE: f64 = 0.45;
 /// In Å: the longest bond of a metal. Potassium's are the longest that are common.
 pub(super) const LONGEST_BOND: f64 = 3.0;
+/// In Å: a double bond from carbon to oxygen is shorter, and that of a phenol longer.
+pub(super) const LONGEST_CARBONYL: f64 = 1.31;
 /// In Å: the longest bond from a metal to carbon, as in a carbonyl or a cobalamin.
 const LONGEST_TO_CARBON: f64 = 2.15;
 /// CHARMM's names for ions.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
+use super::elements::is_metal;
 use crate::ResidueId;
 
 /// What a hetero group is.
@@ -45,12 +46,16 @@ pub struct HeteroAtom {
     pub bonded: Vec<usize>,
     /// The protein's atoms that it is bonded to.
     pub bonded_to_protein: Vec<usize>,
+    /// In 10⁻³² m³: the usual anisotropy of its magnetic susceptibility if it has unpaired electrons, and otherwise 0.
+    pub anisotropy: f64,
+    /// Its index in the topology's [complex](crate::Topology::complex), if there is one.
+    pub place: Option<usize>,
 }
 
 impl HeteroAtom {
     /// Whether its element is a metal.
     pub fn is_metal(&self) -> bool {
-        super::elements::is_metal(&self.element)
+        is_metal(&self.element)
     }
 }
 
@@ -61,6 +66,17 @@ pub struct Ring {
     pub atoms: Vec<usize>,
     /// Whether it is flat and has short bonds.
     pub aromatic: bool,
+    /// Its ring current, relative to benzene's. That of a ring in a porphyrin is the porphyrin's, and 0 here.
+    pub current: f64,
+}
+
+/// Four rings of five with a nitrogen each, which single carbons join into a circle, as in a haem or a chlorophyll.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Porphyrin {
+    /// The sixteen atoms of its inner ring, in order around it.
+    pub inner: Vec<usize>,
+    /// The indices of its four small rings in [`Hetero::rings`].
+    pub pyrroles: Vec<usize>,
 }
 
 /// All hetero groups of a structure. Water, bulk ions and hydrogens are not among them.
@@ -72,4 +88,6 @@ pub struct Hetero {
     pub atoms: Vec<HeteroAtom>,
     /// Their rings.
     pub rings: Vec<Ring>,
+    /// Their porphyrins.
+    pub porphyrins: Vec<Porphyrin>,
 }

@@ -1,30 +1,34 @@
-//! Finds the bonds and rings of hetero groups, from a force field's topology or else from one frame's geometry.
+//! Finds the bonds of hetero groups, from a force field's topology or else from one frame's geometry.
 
 use std::collections::HashMap;
-
-use glam::DVec3;
+use std::ops::Range;
 
 use super::elements::{LONGEST_BOND, is_metal, longest_bond};
-use super::{Hetero, HeteroAtom, HeteroGroup, ListedGroup, Ring};
+use super::rings::{porphyrins, rings};
+use super::{Hetero, HeteroAtom, HeteroGroup, ListedGroup};
+use crate::bonds::Joint;
+use crate::found::{Found, is_backbone};
 use crate::grid::PeriodicGrid;
-use crate::{Frame, Listing, Topology};
+use crate::{Frame, Listing};
 
 /// In Å: atoms that are closer are two copies of one, or were never located.
 const SHORTEST_BOND: f64 = 0.9;
+/// In Å: a ligand at another distance from a carbon or from the backbone clashes with it, and is not bonded.
+const SOUND_BOND: Range<f64> = 1.25..1.65;
 /// No atom has more others within a bond's reach, except in overlaid molecules. The limit keeps the search short.
 const MOST_NEIGHBOURS: usize = 50;
-/// In Å: the RMS distance from its plane that an aromatic ring stays under, in a simulation too. A sugar's is over 0.15.
-const FLAT: f64 = 0.1;
-/// In Å: the mean bond of an aromatic ring is shorter, and that of a saturated one longer.
-const AROMATIC_BOND: f64 = 1.46;
 
-/// The hetero groups, and the record of each of their atoms. `sources` has the record of each of the protein's atoms.
-pub(crate) fn perceive(
-    groups: &[ListedGroup],
-    (topology, sources): (&Topology, &[Option<usize>]),
-    listing: &Listing,
-    frame: &Frame,
-) -> (Hetero, Vec<usize>) {
+/// Hetero groups whose protein has no atoms yet.
+#[derive(Default)]
+pub(crate) struct Perceived {
+    pub hetero: Hetero,
+    /// The record of each hetero atom.
+    pub records: Vec<usize>,
+    /// Each bond from a hetero atom to the protein.
+    pub bonds: Vec<(usize, Joint)>,
+}
+
+pub(crate) fn perceive(groups: &[ListedGroup], residues: &[Found], listing: &Listing, frame: &Frame) -> Perceived {
     let (mut hetero, mut records) = (Hetero::default(), Vec::new());
     for (group, listed) in groups.iter().enumerate() {
         let first = &listing.atoms[listed.atoms[0].0];
@@ -37,24 +41,29 @@ pub(crate) fn perceive(
             group,
             bonded: Vec::new(),
             bonded_to_protein: Vec::new(),
+            anisotropy: 0.0,
+            place: None,
         }));
         records.extend(listed.atoms.iter().map(|atom| atom.0));
     }
-    if !records.is_empty() {
-        add_bonds(&mut hetero.atoms, &records, (topology, sources), listing, frame);
-        hetero.rings = rings(&hetero.atoms, |from, to| frame.offset(records[from], records[to]));
+    if records.is_empty() {
+        return Perceived::default();
     }
-    (hetero, records)
+    let bonds = add_bonds(&mut hetero.atoms, &records, residues, listing, frame);
+    hetero.rings = rings(&hetero.atoms, |from, to| frame.offset(records[from], records[to]));
+    hetero.porphyrins = porphyrins(&hetero.atoms, &mut hetero.rings);
+    Perceived { hetero, records, bonds }
 }
 
-/// A force field lists no bonds to an ion, so a metal's always come from distances.
+/// Bonds the hetero atoms to each other, and gives their bonds to the protein. A force field lists no bonds to an ion,
+/// so a metal's always come from distances.
 fn add_bonds(
     atoms: &mut [HeteroAtom],
     records: &[usize],
-    (topology, sources): (&Topology, &[Option<usize>]),
+    residues: &[Found],
     listing: &Listing,
     frame: &Frame,
-) {
+) -> Vec<(usize, Joint)> {
     let mut stated: HashMap<usize, Vec<usize>> = records.iter().map(|&record| (record, Vec::new())).collect();
     for [a, b] in listing.bonds.iter().flatten().flat_map(|&[a, b]| [[a, b], [b, a]]) {
         stated.entry(a as usize).and_modify(|partners| partners.push(b as usize));
@@ -78,37 +87,19 @@ fn add_bonds(
     for (atom, &record) in records.iter().enumerate() {
         atoms[atom].bonded = partners(atoms, record, &atoms[atom].element);
     }
-    for (atom, record) in sources.iter().enumerate().filter_map(|(atom, record)| Some((atom, (*record)?))) {
-        for partner in partners(atoms, record, topology.atoms()[atom].element.symbol()) {
-            atoms[partner].bonded_to_protein.push(atom);
+    let mut bonds = Vec::new();
+    for (index, residue) in residues.iter().enumerate() {
+        for &(name, record) in &residue.heavy {
+            let is_bond = |&other: &usize| match atoms[other].is_metal() {
+                true => !name.starts_with('C'),
+                false => {
+                    let is_reactive = !name.starts_with('C') && !is_backbone(name);
+                    let is_own = residue.extra.contains(&records[other]);
+                    is_reactive || is_own || (name != "O" && SOUND_BOND.contains(&frame.distance(record, records[other])))
+                }
+            };
+            bonds.extend(partners(atoms, record, &name[..1]).into_iter().filter(is_bond).map(|k| (k, (index, name))));
         }
     }
-}
-
-/// Each ring once, from its first atom. `offset` gives the vector from one atom to another that is close.
-fn rings(atoms: &[HeteroAtom], offset: impl Fn(usize, usize) -> DVec3) -> Vec<Ring> {
-    let can_be_in_ring = |atom: usize| !atoms[atom].is_metal() && (2..=5).contains(&atoms[atom].bonded.len());
-    let mut paths: Vec<_> = (0..atoms.len()).rev().filter(|&atom| can_be_in_ring(atom)).map(|own| vec![own]).collect();
-    let mut rings = Vec::new();
-    while let Some(path) = paths.pop() {
-        let last = path[path.len() - 1];
-        for &next in &atoms[last].bonded {
-            if next == path[0] && path.len() >= 5 && path[1] < last {
-                let points: Vec<_> = path.iter().map(|&atom| offset(path[0], atom)).collect();
-                rings.push(Ring { atoms: path.clone(), aromatic: is_aromatic(&points) });
-            } else if next > path[0] && path.len() < 6 && !path.contains(&next) && can_be_in_ring(next) {
-                paths.push([&path[..], &[next]].concat());
-            }
-        }
-    }
-    rings
-}
-
-fn is_aromatic(points: &[DVec3]) -> bool {
-    let count = points.len() as f64;
-    let centre = points.iter().sum::<DVec3>() / count;
-    let sides = || points.iter().zip(points.iter().cycle().skip(1));
-    let normal = sides().map(|(from, to)| (from - centre).cross(to - centre)).sum::<DVec3>().normalize_or_zero();
-    let departure = (points.iter().map(|point| (point - centre).dot(normal).powi(2)).sum::<f64>() / count).sqrt();
-    departure < FLAT && sides().map(|(from, to)| from.distance(*to)).sum::<f64>() / count < AROMATIC_BOND
+    bonds
 }

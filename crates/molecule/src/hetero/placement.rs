@@ -32,7 +32,9 @@ impl Placement {
                 positions[atom] -= shift;
             }
             let bond = |&[atom, _]: &[usize; 2]| {
-                Some(protein[*topology.hetero().atoms[atom].bonded_to_protein.first()?] - positions[atom])
+                // The alpha carbon is in place before any side chain is rebuilt.
+                let partner = &topology.atoms()[*topology.hetero().atoms[atom].bonded_to_protein.first()?];
+                Some(protein[topology.find(partner.residue, "CA")?] - positions[atom])
             };
             let probes = walk.iter().step_by(4).map(|step| positions[step[0]]);
             let shift = match walk.iter().find_map(bond) {

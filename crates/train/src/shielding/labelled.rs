@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use nmr_formats::shieldings::{Labels, ShieldedAtoms, read_shieldings};
-use nmr_molecule::{Frame, ListedAtom, Listing, Preparation, Protein, ResidueId};
+use nmr_molecule::{Frame, ListedAtom, Listing, Preparation, Protein, ResidueId, View};
 use nmr_predict::Conformer;
 use nmr_units::Shielding;
 
@@ -25,7 +25,7 @@ pub(super) struct Labelled {
 
 impl Labelled {
     pub(super) fn read(entry: &Entry) -> Result<Self, Error> {
-        let (protein, frame) = entry.first_model(entry.sample)?;
+        let (protein, frame, _) = entry.models(entry.sample, View::Protein)?;
         let structure = Conformed::new(protein, &frame, &entry.structure.display().to_string())?;
         let file = read_shieldings(&entry.labels)?;
         let (records, tensors) = match &file.atoms {

@@ -33,7 +33,7 @@ pub fn train_shielding(
 ) -> Result<Outcome, Error> {
     config.validate().map_err(settings::refused)?;
     let prepare = |fitted| Ok(Tensors { config, device, data: Dataset::new(corpus, config, fitted)? });
-    run(folder, config, corpus.checksum()?.finalize(), prepare, observe)
+    run(folder, config, corpus.checksum(&Default::default())?, prepare, observe)
 }
 
 struct Tensors<'a> {

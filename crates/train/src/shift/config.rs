@@ -28,6 +28,10 @@ pub struct TrainingConfig {
     pub seed: u64,
     /// The model's widths. A stage runs no more encoders than the model has.
     pub model: ShiftConfig,
+    /// Whether the sample's effects are taken out of the labels, and put back in prediction. If it is not said, they are
+    /// unless the run fine-tunes a model that has no corrections, or reads other programs' inputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrections: Option<bool>,
     /// The stages, in order.
     pub stages: Vec<Stage>,
     /// The learning rate of the message layers, relative to the stage's.
@@ -69,6 +73,7 @@ impl Default for TrainingConfig {
     fn default() -> Self {
         Self {
             seed: 0,
+            corrections: None,
             model: ShiftConfig::default(),
             stages: vec![Stage { encoders: Encoders::Shared, epochs: 13, learning_rate: 3e-3 }],
             encoder_rate: 10.0,
@@ -142,6 +147,9 @@ impl TrainingConfig {
 
     pub(crate) fn validate(&self) -> Result<(), String> {
         self.model.validate().map_err(|error| error.to_string())?;
+        if self.corrections == Some(true) && self.model.slots().next().is_some() {
+            return Err("corrections need a model that reads the structure alone".into());
+        }
         if self.stages.is_empty() || !self.stages.is_sorted_by_key(|stage| stage.encoders) {
             return Err("there must be stages, with their encoders in the order off, shared, independent".into());
         }
@@ -162,6 +170,15 @@ impl TrainingConfig {
             ("averaging_epochs", self.averaging_epochs, 0.0..=1e3),
         ];
         settings::check(of_stages.chain(ranges))
+    }
+
+    /// The version of the corrections that a new run gets.
+    pub(super) fn corrections(&self, parent: Option<&Parent>) -> Option<u32> {
+        let usual = match parent {
+            Some(Parent::Shift(model)) => model.manifest().fitted.corrections.is_some(),
+            _ => self.model.slots().next().is_none(),
+        };
+        self.corrections.unwrap_or(usual).then_some(nmr_sample::VERSION)
     }
 
     /// The model that a stage trains.

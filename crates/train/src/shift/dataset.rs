@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use nmr_graph::Label;
+use nmr_inputs::FittedInputs;
 use nmr_molecule::Sample;
-use nmr_shift::{Fitted, Labels, ShiftConfig};
+use nmr_shift::{Fitted, Labels};
 use rayon::prelude::*;
 
-use super::example::{Example, Structure};
+use super::example::Example;
+use super::structure::Structure;
 use super::statistics::{PairStatistics, statistics};
-use crate::corpus::families;
-use crate::{Corpus, Error, Guides, Parent};
+use crate::corpus::{Entry, families};
+use crate::{Corpus, Error, Guides, Parent, TrainingConfig};
 
 pub(crate) struct Dataset {
     pub training: Vec<Example>,
@@ -27,28 +29,31 @@ pub(crate) struct Dataset {
 }
 
 impl Dataset {
-    /// `fitted` is that of a run which is resumed. Validation proteins are at the default pH, as in prediction.
+    /// `fitted` is that of a run which is resumed. Validation proteins are at the default conditions, as in prediction.
     pub(crate) fn new(
         corpus: &Corpus,
-        config: &ShiftConfig,
+        settings: &TrainingConfig,
         fitted: Option<Fitted>,
         Guides { parent, screen, .. }: Guides,
     ) -> Result<Self, Error> {
-        let entries = corpus.required_split("train")?;
+        let (entries, config) = (corpus.required_split("train")?, &settings.model);
+        let corrections = fitted.as_ref().map_or_else(|| settings.corrections(parent), |fitted| fitted.corrections);
         let mut producers = corpus.producers(config.slots())?;
         let inherited = parent.map_or(&[][..], Parent::producers);
         producers.iter_mut().zip(inherited).for_each(|(own, inherited)| *own = inherited.clone());
-        let prepared = entries.par_iter().map(|entry| Structure::new(entry, entry.sample, config, &producers));
+        let view = Fitted { corrections, ..FittedInputs { producers: producers.clone(), ..Default::default() }.into() }.view();
+        let structure = |entry: &Entry, sample| Structure::new(entry, (sample, view), config, &producers);
+        let prepared = entries.par_iter().map(|entry| structure(entry, entry.sample));
         let prepared: Vec<_> = prepared.collect::<Result<_, _>>()?;
         let fine_tunes = matches!(parent, Some(Parent::Shift(_)));
         let settled = fitted.is_some() || fine_tunes;
         let mut fitted = fitted.unwrap_or_else(|| {
             let (topologies, extras): (Vec<_>, Vec<_>) =
-                prepared.iter().map(|own| (&own.topology, &own.extras)).unzip();
+                prepared.iter().map(|own| (own.protein.topology(), &own.extras)).unzip();
             let measured: Vec<_> = prepared.par_iter().map(Structure::measurements).collect();
             let own = Fitted::to_inputs(&topologies, &Vec::from_iter(&measured));
             let own = Fitted { inputs: own.inputs.with_extras(config.condition, &producers, &extras), ..own };
-            parent.map_or_else(|| own.clone(), |parent| parent.fitted(own.clone()))
+            Fitted { corrections, ..parent.map_or_else(|| own.clone(), |parent| parent.fitted(own.clone())) }
         });
         let observable = |labels: &Labels| match fine_tunes {
             true => fitted.predicted_atoms(labels),
@@ -60,7 +65,9 @@ impl Dataset {
         if let Some(judge) = screen {
             training.par_iter_mut().zip(&entries).try_for_each(|(example, entry)| example.screen(entry, judge))?;
         }
-        let other_states = training.iter_mut().map(|example| example.drop_other_states(&fitted)).sum();
+        training.par_iter_mut().zip(&entries).for_each(|(example, entry)| example.take_out_sample(entry, &fitted));
+        let uncorrected = training.iter_mut().filter(|_| corrections.is_none());
+        let other_states = uncorrected.map(|example| example.drop_other_states(&fitted)).sum();
         let (statistics, targets) = statistics(&training, settled.then_some(fitted.targets));
         if !settled {
             let pairs = fitted.inputs.categories(Label::Pair);
@@ -68,9 +75,7 @@ impl Dataset {
                 (statistics.keys().map(|&pair| pairs[pair].clone()).collect(), targets);
         }
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
-        let held_out = |entry| {
-            Example::new(entry, Structure::new(entry, Sample::default(), config, &producers)?, &fitted, predicted)
-        };
+        let held_out = |entry| Example::new(entry, structure(entry, Sample::default())?, &fitted, predicted);
         let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();

@@ -5,45 +5,21 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use nmr_compare::{Comparison, Matching, Observation, Peak, ShiftList};
-use nmr_graph::{Extras, Featuriser, GraphConfig, Label, Measurements, ModelBatch, Producer};
-use nmr_molecule::{Conformation, Sample, Topology};
+use nmr_graph::Label;
+use nmr_molecule::Sample;
 use nmr_predict::{FrameRange, Input, Model, Options, Source};
-use nmr_shift::{Fitted, Labels, ShiftConfig, ShiftModel};
+use nmr_sample::{Correction, Corrector, Unknowns};
+use nmr_shift::{Fitted, Labels, ShiftModel};
+use nmr_units::{Estimate, Shift};
 
 use super::score::omissions;
+use super::structure::Structure;
 use crate::Error;
 use crate::corpus::Entry;
 
 /// The shifts, in ppm, that a histidine ND1 can have in the state that the pH suggests. One outside shows that the
-/// residue was in another state, which the network is not told, so it is not fitted.
+/// residue was in another state, which a network with no corrections is not told, so it is not fitted.
 const HISTIDINE_RANGES: [(&str, Range<f64>); 2] = [("HIE:ND1", 180.0..270.0), ("HIP:ND1", 150.0..215.0)];
-
-/// The first model of an entry's structure.
-pub(crate) struct Structure {
-    pub topology: Topology,
-    pub conformation: Conformation,
-    featuriser: Featuriser,
-    pub extras: Extras,
-}
-
-impl Structure {
-    pub fn new(entry: &Entry, sample: Sample, config: &ShiftConfig, producers: &[Producer]) -> Result<Self, Error> {
-        let ((protein, frame), place) = (entry.first_model(sample)?, entry.structure.display().to_string());
-        let (topology, conformation) =
-            (protein.topology().clone(), protein.conformation(&frame).map_err(nmr_predict::Error::molecule(&place))?);
-        let extras = entry.extras(producers, (&topology, &conformation.positions), false)?;
-        Ok(Self { featuriser: config.featuriser(&topology), topology, conformation, extras })
-    }
-
-    pub fn measurements(&self) -> Measurements {
-        self.featuriser.batch(&self.conformation, None).measurements
-    }
-
-    /// Measures its own conformation, or one near it.
-    pub fn batch(&self, conformation: &Conformation, graph: Option<&GraphConfig>) -> ModelBatch {
-        self.featuriser.batch_with(conformation, graph, self.extras.clone())
-    }
-}
 
 /// A protein with its measured shifts.
 pub(crate) struct Example {
@@ -55,6 +31,10 @@ pub(crate) struct Example {
     pub omissions: Vec<String>,
     taught: OnceLock<Vec<f64>>,
     pub misfit: f64,
+    /// For each output of a training example, how far it can be trusted once the sample is taken out.
+    pub corrections: Vec<Correction>,
+    /// For each of those, what its sample may still add.
+    pub unknowns: Vec<Unknowns>,
 }
 
 impl Example {
@@ -65,12 +45,13 @@ impl Example {
         fitted: &Fitted,
         candidates: impl Fn(&Labels) -> Vec<usize>,
     ) -> Result<Self, Error> {
-        let Structure { topology, conformation: Conformation { positions, .. }, .. } = &structure;
+        let (protein, topology) = (&structure.protein, structure.protein.topology());
         let labels = fitted.labels(topology)?;
-        let candidates = candidates(&labels);
+        let mut candidates = candidates(&labels);
+        candidates.retain(|&atom| !protein.is_stand_in(atom));
         let atoms =
             candidates.iter().map(|&atom| &topology.atoms()[atom]).map(|atom| (atom.residue, atom.name.as_str()));
-        let matching = Matching::new(&ShiftList::read(&entry.labels)?, &topology.sequence(positions, 0), atoms)?;
+        let matching = Matching::new(&ShiftList::read(&entry.labels)?, protein.sequence(), atoms)?;
         let (omissions, mut observations) = (omissions(entry, &matching), matching.observations);
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();
@@ -79,7 +60,39 @@ impl Example {
             *output = used.partition_point(|earlier| earlier < output);
         }
         let atoms = used.iter().map(|&output| candidates[output]).collect();
-        Ok(Self { structure, labels, atoms, observations, omissions, taught: OnceLock::new(), misfit: entry.misfit })
+        let (taught, corrections, unknowns) = Default::default();
+        Ok(Self { structure, labels, atoms, observations, omissions, taught, misfit: entry.misfit, corrections, unknowns })
+    }
+
+    /// Takes the effects of the entry's sample and hetero groups out of its shifts.
+    pub fn take_out_sample(&mut self, entry: &Entry, fitted: &Fitted) {
+        let Structure { protein, conformations, .. } = &self.structure;
+        let corrector;
+        (corrector, self.unknowns) = Corrector::for_training(protein, fitted.corrections.map(|_| entry.sample), &self.atoms);
+        self.unknowns.iter_mut().filter(|_| !entry.is_deuterated).for_each(|own| own.deuteration = 0.0);
+        let all: Vec<_> = conformations.iter().map(|own| corrector.corrections(protein, own)).collect();
+        for peak in self.observations.iter_mut().flat_map(|observation| &mut observation.peaks) {
+            // A shift that the network has no say in stays whole, so that its atom type is known to be measured.
+            let offset = |own: &Vec<Correction>| peak.mean(|output| own[output].kept * own[output].offset);
+            peak.shift -= all.iter().map(offset).sum::<f64>() / all.len() as f64;
+        }
+        self.corrections = all.into_iter().next().unwrap_or_default();
+    }
+
+    /// What a model predicts for each output at the default conditions, as the mean over its conformations.
+    pub fn predicted(&self, model: &ShiftModel) -> Result<Vec<Estimate>, Error> {
+        let Structure { protein, conformations, .. } = &self.structure;
+        let corrector = Corrector::new(protein, model.fitted().corrections.map(|_| Sample::default()), &self.atoms);
+        let mut means = vec![Estimate { shift: Shift(0.0), sigma: 0.0 }; self.atoms.len()];
+        for conformation in conformations {
+            let batch = self.structure.batch(conformation, model.config().graph());
+            let estimates = model.predict(&self.labels, batch, &self.atoms)?.into_iter();
+            for (mean, (estimate, correction)) in means.iter_mut().zip(estimates.zip(corrector.corrections(protein, conformation))) {
+                let (Estimate { shift, sigma }, count) = (correction.apply(estimate), conformations.len() as f64);
+                *mean = Estimate { shift: Shift(mean.shift.0 + shift.0 / count), sigma: mean.sigma + sigma / count };
+            }
+        }
+        Ok(means)
     }
 
     /// The shift that `teacher` gives each output, which is worked out once.
@@ -87,7 +100,7 @@ impl Example {
         if let Some(shifts) = self.taught.get() {
             return Ok(shifts);
         }
-        let Structure { topology, conformation, .. } = &self.structure;
+        let (topology, conformation) = (self.structure.protein.topology(), &self.structure.conformations[0]);
         let batch = teacher.config().featuriser(topology).batch(conformation, teacher.config().graph());
         let estimates = teacher.predict(&teacher.fitted().labels(topology)?, batch, &self.atoms)?;
         Ok(self.taught.get_or_init(|| estimates.iter().map(|estimate| estimate.shift.0).collect()))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nmr_predict::{FrameRange, Manifest, Model, Provenance};
+use nmr_predict::{FrameRange, Manifest, Model, Provenance, Sample};
 use nmr_shift::{Fitted, ShiftConfig, ShiftModel, names};
 
 use super::calibration::calibration;
@@ -39,7 +39,7 @@ pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Erro
         manifest.clone().checkpoint(weights.clone()).map_err(|cause| Error::Checkpoint { path: NAME.into(), cause })
     };
     let evaluation =
-        evaluate(&Model::from_bytes(NAME, &bytes(&manifest)?)?, corpus, "validation", false, FrameRange::default())?;
+        evaluate(&Model::from_bytes(NAME, &bytes(&manifest)?)?, corpus, "validation", Some(Sample::default()), FrameRange::default())?;
     manifest.fitted.calibration = calibration(evaluation.residuals(), &BTreeMap::new());
     let errors = evaluation.scores().into_iter().map(|(role, score)| (role, score.mae));
     manifest.provenance.validation_mae = errors.filter(|role| role.1.is_finite()).collect();

@@ -1,11 +1,13 @@
 //! The robust loss of one protein, and its gradient with respect to the network's outputs.
 
 use nmr_compare::{Observation, Peak};
+use nmr_sample::Unknowns;
 use nmr_shift::Role;
 use nmr_units::Normaliser;
 
 use super::dataset::Dataset;
 use super::example::Example;
+use super::unknowns::{Evidence, explained};
 use crate::TrainingConfig;
 
 /// The loss is quadratic for errors under this share of a pair's spread, and linear beyond.
@@ -73,9 +75,11 @@ pub(crate) fn terms<'a>(
     outputs: &[[f32; 2]],
     taught: Option<&[f64]>,
 ) -> Vec<Term<'a>> {
-    let (mut terms, mut offsets) = (Vec::new(), [[0.0, OFFSET_PRIOR]; Role::ALL.len()]);
-    for observation @ Observation { role, peaks, .. } in &example.observations {
-        let (normaliser, offset) = (data.fitted.targets[*role as usize], &mut offsets[*role as usize]);
+    let (mut terms, mut evidence) = (Vec::new(), Vec::new());
+    // The error of a mean says nothing of one conformer's error bar.
+    let error_bar_weight = if example.structure.conformations.len() > 1 { 0.0 } else { f64::from(config.error_bar_weight) };
+    for observation @ &Observation { role, residue, ref peaks, .. } in &example.observations {
+        let normaliser = data.fitted.targets[role as usize];
         let of_peaks = |shift: &dyn Fn(usize) -> f64| Vec::from_iter(peaks.iter().map(|peak| peak.mean(shift)));
         let (predicted, scale) =
             (of_peaks(&|output| normaliser.restore(outputs[output][0]).into()), f64::from(normaliser.scale));
@@ -87,16 +91,24 @@ pub(crate) fn terms<'a>(
             // Halfway between counting every pair's relative error alike, and counting a role's ppm alike.
             let importance =
                 (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
-            let weights = [importance / example.misfit.powi(2), importance * f64::from(config.error_bar_weight)];
+            // A shift counts for less the more uncertain the sample's effect on it is.
+            let trust = peak.mean(|k| example.corrections[k].kept / (1.0 + example.corrections[k].variance / spread.powi(2)));
+            let weights = [example.misfit.powi(-2), error_bar_weight].map(|weight| weight * importance * trust);
             let above = |other: &Peak| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift);
             let side = peaks.iter().map(above).sum();
-            *offset = [offset[0] + (value - target).clamp(-scale, scale), offset[1] + 1.0];
-            let error = (value - target).abs();
-            terms.push((*role as usize, Term { peak, normaliser, target, error, spread, side, weights }));
+            terms.push((role as usize, trust, Term { peak, normaliser, target, error: 0.0, spread, side, weights }));
+            let (nucleus, Unknowns { deuteration, chain_end }) = (role.nucleus(), example.unknowns[peak.outputs[0]]);
+            evidence.push(Evidence { nucleus, residue, error: target - value, spread, deuteration, chain_end });
         }
     }
+    let mut offsets = [[0.0, OFFSET_PRIOR]; Role::ALL.len()];
+    for ((role, trust, term), (own, explained)) in terms.iter_mut().zip(evidence.iter().zip(explained(&evidence))) {
+        let (error, scale, [sum, count]) = (explained - own.error, f64::from(term.normaliser.scale), offsets[*role]);
+        offsets[*role] = [sum + *trust * error.clamp(-scale, scale), count + *trust];
+        (term.target, term.error) = (term.target - explained, trust.sqrt() * error.abs());
+    }
     let forgiven = offsets.map(|[sum, count]| f64::from(config.offset_forgiven) * sum / count);
-    terms.into_iter().map(|(role, term)| Term { target: term.target + forgiven[role], ..term }).collect()
+    terms.into_iter().map(|(role, _, term)| Term { target: term.target + forgiven[role], ..term }).collect()
 }
 
 #[cfg(test)]
@@ -113,14 +125,14 @@ mod tests {
         let config = TrainingConfig::read("../../testdata/stored/1/shift.toml".as_ref())?;
         let corpus = Corpus::read("../../testdata/stored/1/manifest.csv".as_ref())?;
         let (mut data, parameters) =
-            (Dataset::new(&corpus, &config.model, None, Guides::default())?, Parameters::seeded(1));
+            (Dataset::new(&corpus, &config, None, Guides::default())?, Parameters::seeded(1));
         // The first two shifts become a geminal pair.
         let second = data.training[0].observations.remove(1);
         data.training[0].observations[0].peaks.extend(second.peaks);
         data.fitted.targets.iter_mut().for_each(|own| own.scale = own.scale.max(1.0));
         let (example, model) =
             (&data.training[0], ShiftModel::new(config.model.clone(), data.fitted.clone(), parameters.builder())?);
-        let batch = example.structure.batch(&example.structure.conformation, config.model.graph());
+        let batch = example.structure.batch(&example.structure.conformations[0], config.model.graph());
         let outputs = || model.forward(&example.labels, batch.clone(), &example.atoms, &mut Dropout::default());
         let values =
             |outputs: &Tensor| Ok::<_, crate::Error>(outputs.flatten_all()?.to_vec1::<f32>()?.as_chunks().0.to_vec());

@@ -9,7 +9,9 @@ mod loss;
 mod parent;
 mod score;
 mod statistics;
+mod structure;
 mod task;
+mod unknowns;
 
 pub use config::{Stage, TrainingConfig};
 pub use join::join;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use nmr_compare::{Matching, Residual, ShiftList};
 use nmr_formats::table::inert;
-use nmr_molecule::{Monomer, Sample};
-use nmr_predict::{FrameRange, Input, Model, Options, Source, random_coil};
+use nmr_molecule::Sample;
+use nmr_predict::{FrameRange, Input, Model, Options, Prediction, Source};
 use nmr_shift::Role;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -39,8 +39,8 @@ pub type Scores = BTreeMap<Role, RoleScore>;
 /// A model's predictions beside the measured shifts of a split.
 #[derive(Clone, Debug, Default)]
 pub struct Evaluation {
-    /// Each one's name, sequence and residuals.
-    entries: Vec<(String, Vec<Monomer>, Vec<Residual>)>,
+    /// Each one's name, its prediction with no rows, and its residuals.
+    entries: Vec<(String, Prediction, Vec<Residual>)>,
     /// The role of each measured value that has no prediction.
     uncovered: Vec<Role>,
     /// What the lists hold that is not scored, a line for each list and reason.
@@ -63,9 +63,9 @@ impl Evaluation {
     pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record("entry residue residue_name atom role measured predicted sigma random_coil".split(' '))?;
-        for (entry, sequence, residuals) in &self.entries {
+        for (entry, prediction, residuals) in &self.entries {
             for &Residual { residue, site, role, measured, predicted, sigma, .. } in residuals {
-                let (own, coil) = (&sequence[residue], random_coil(sequence, residue, site));
+                let (own, coil) = (&prediction.sequence[residue], prediction.random_coil(residue, site));
                 let names = [entry, &own.id.to_string(), own.kind.code(), site, role.name()].map(inert);
                 let numbers = [Some(measured), Some(predicted), Some(sigma), coil];
                 let numbers = numbers.map(|value| value.map(|value| format!("{value:.4}")).unwrap_or_default());
@@ -100,7 +100,7 @@ pub(crate) fn scores<'a>(residuals: impl Iterator<Item = &'a Residual> + Clone, 
     Role::ALL.into_iter().filter_map(score).collect()
 }
 
-/// Compares a model with a split. Each structure is predicted with the default options, or at the manifest's pH, as
+/// Compares a model with a split. Each structure is predicted for `sample`, or else at the manifest's conditions, as
 /// the mean of its `frames`.
 /// # Errors
 /// Fails if the split is empty, or an entry cannot be predicted or matched to its list.
@@ -108,19 +108,19 @@ pub fn evaluate(
     model: &Model,
     corpus: &Corpus,
     split: &str,
-    at_manifest_ph: bool,
+    sample: Option<Sample>,
     frames: FrameRange,
 ) -> Result<Evaluation, Error> {
     let of_entry = |entry: &Entry| -> Result<_, Error> {
         let options =
-            Options { sample: if at_manifest_ph { entry.sample } else { Sample::default() }, ..Options::default() };
+            Options { sample: sample.unwrap_or(entry.sample), ..Options::default() };
         let input =
             Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;
         let (matching, estimates) =
             (Matching::to_prediction(&ShiftList::read(&entry.labels)?, &prediction)?, prediction.estimates());
         let residuals = matching.observations.iter().flat_map(|own| own.residuals(&estimates)).collect();
-        Ok(((entry.name.clone(), prediction.sequence, residuals), omissions(entry, &matching), matching.left_out))
+        Ok(((entry.name.clone(), Prediction { rows: Vec::new(), ..prediction }, residuals), omissions(entry, &matching), matching.left_out))
     };
     let mut evaluation = Evaluation::default();
     for done in corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Vec<_>>() {

@@ -7,24 +7,25 @@ use std::path::Path;
 use candle_core::Tensor;
 use candle_nn::VarBuilder;
 use nmr_checkpoint::Array;
-use nmr_graph::Label;
-use nmr_molecule::{Conformation, DVec3};
+use nmr_graph::{Label, ModelBatch};
 use nmr_predict::{Device, Manifest, Provenance};
 use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel, names};
-use rand::Rng;
+use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::{Exp1, StandardNormal};
 use rayon::prelude::*;
 
 use super::calibration::calibration;
 use super::dataset::Dataset;
-use super::example::{Example, Structure};
+use super::example::Example;
+use super::structure::Structure;
 use super::score::scores;
 use super::{Guides, Parent, TrainingConfig, loss};
 use crate::run::run;
 use crate::task::{Task, Weights};
 use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
 
+/// The most models of an ensemble that one step takes the mean of.
+const DRAWN: usize = 8;
 /// The mean error of a trained model, as a share of a pair's spread.
 const TYPICAL: f32 = 0.6;
 
@@ -44,16 +45,15 @@ pub fn train(
 ) -> Result<Outcome, Error> {
     config.validate().map_err(settings::refused)?;
     parent.iter().try_for_each(|parent| config.check_parent(parent)).map_err(settings::refused)?;
-    let mut checksum = corpus.checksum()?;
     let inherited = parent.map(|parent| parent.weights(config.model.members)).transpose()?.unwrap_or_default();
-    inherited.values().flat_map(|array| &array.values).for_each(|value| checksum.update(&value.to_le_bytes()));
+    let checksum = corpus.checksum(&inherited)?;
     let (screen, teacher) =
         (guides.screen.filter(|_| config.screen_lists), guides.teacher.filter(|_| parent.is_none()));
     let guides = Guides { screen, teacher, parent };
     let prepare = |fitted| {
-        Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, &config.model, fitted, guides)? })
+        Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, config, fitted, guides)? })
     };
-    run(folder, config, checksum.finalize(), prepare, observe)
+    run(folder, config, checksum, prepare, observe)
 }
 
 struct Shifts<'a> {
@@ -110,10 +110,17 @@ impl Task for Shifts<'_> {
         mut random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let (config, example) = (self.config, &self.data.training[example]);
-        let conformation = shaken(&example.structure, config.coordinate_noise, &mut random);
-        let batch = example.structure.batch(&conformation, model.config().graph());
-        let outputs =
-            model.forward(&example.labels, batch, &example.atoms, &mut Dropout::new(config.dropout, random))?;
+        let structure @ Structure { conformations, .. } = &example.structure;
+        let drawn = match conformations.len() {
+            ..=DRAWN => Vec::from_iter(conformations),
+            _ => conformations.choose_multiple(&mut random, DRAWN).collect(),
+        };
+        let shaken = drawn.iter().map(|own| structure.shaken(own, config.coordinate_noise, &mut random));
+        let batches = shaken.map(|own| (structure.batch(&own, model.config().graph()), &example.atoms[..]));
+        let (batch, atoms) = ModelBatch::join(batches);
+        let labels = example.labels.repeated(drawn.len())?;
+        let outputs = model.forward(&labels, batch, &atoms, &mut Dropout::new(config.dropout, random))?;
+        let outputs = outputs.reshape((config.model.members, drawn.len(), (), 2))?.mean(1)?;
         let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
         let teacher = self.guides.teacher.filter(|_| has_pairs && epoch < config.taught_epochs);
         let taught = teacher.map(|teacher| example.taught(teacher.network())).transpose()?;
@@ -129,8 +136,7 @@ impl Task for Shifts<'_> {
 
     fn validate(&self, model: &ShiftModel, metrics: &mut EpochMetrics) -> Result<(), Error> {
         let of_example = |example: &Example| -> Result<_, Error> {
-            let batch = example.structure.batch(&example.structure.conformation, model.config().graph());
-            let estimates = model.predict(&example.labels, batch, &example.atoms)?;
+            let estimates = example.predicted(model)?;
             Ok(example.observations.iter().flat_map(|own| own.residuals(&estimates)).collect::<Vec<_>>())
         };
         let residuals = self.data.validation.par_iter().map(of_example).collect::<Result<Vec<_>, _>>()?.concat();
@@ -158,19 +164,6 @@ impl Task for Shifts<'_> {
         fitted.calibration.extend(metrics.iter().flat_map(|metrics| metrics.calibration.clone()));
         Manifest { config, fitted, provenance }
     }
-}
-
-/// Most residues move little and a few far, so that the error bars also learn what poor geometry looks like.
-fn shaken(Structure { topology, conformation, .. }: &Structure, noise: f64, random: &mut ChaCha8Rng) -> Conformation {
-    let (mut shaken, of_protein) = (conformation.clone(), random.sample::<f64, _>(Exp1));
-    for residue in topology.residues() {
-        let size = noise * (of_protein * random.sample::<f64, _>(Exp1)).min(10.0);
-        for position in &mut shaken.positions[residue.atoms.clone()] {
-            *position += size * DVec3::from([(); 3].map(|()| random.sample(StandardNormal)));
-        }
-    }
-    topology.place_hydrogens(&mut shaken.positions);
-    shaken
 }
 
 /// Each pair's shift starts at its median, and its error bar at the typical share of its spread.
