@@ -53,6 +53,8 @@ pub(super) fn of(atom: &ListedAtom, is_alone: bool) -> Option<SmolStr> {
 /// The longest bond between two elements, in Å. Two metals have none.
 pub(super) fn longest_bond(elements: [&str; 2]) -> f64 {
     match elements.map(radius) {
+        // Many crystal structures leave a haem's thioether bonds unrestrained.
+        _ if matches!(elements, ["S", "C"] | ["C", "S"]) => 2.4,
         [Some(first), Some(second)] => first + second + TOLERANCE,
         [None, None] => 0.0,
         _ if elements.contains(&"C") || elements.contains(&"P") => LONGEST_TO_CARBON,
