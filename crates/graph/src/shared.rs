@@ -36,6 +36,12 @@ impl<'a> SharedPreparation<'a> {
         self.parts.2.get_or_init(|| Sensors::new(self.topology, self.connectivity).into()).clone()
     }
 
+    /// The number of residues that come before those of the hetero groups.
+    pub fn protein_residues(&self) -> usize {
+        let (atoms, residues) = (self.topology.atoms(), self.topology.residues());
+        residues.partition_point(|residue| atoms[residue.atoms.start].likeness.is_none())
+    }
+
     /// The atoms N, CA and C of each residue that has them.
     pub fn backbones(&self) -> Vec<Option<[usize; 3]>> {
         (0..self.topology.residues().len()).map(|index| self.topology.find_all(index, ["N", "CA", "C"])).collect()

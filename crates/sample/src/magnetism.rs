@@ -8,8 +8,8 @@ use nmr_units::Shielding;
 const LOOP_HEIGHT: f64 = 0.64;
 /// In ppm times Å: the shift for a unit field from each of benzene's two loops.
 const BENZENE: f64 = 2.8;
-/// The currents of the inner ring and of each small one, relative to benzene's, fitted to five haem proteins.
-const CURRENTS: [f64; 2] = [2.0, 1.0];
+/// The currents of the inner ring and of each small one, relative to benzene's, fitted to four lists of haem proteins.
+const CURRENTS: [f64; 2] = [1.3, 0.85];
 /// In Å from a porphyrin's centre: where its field starts to fade, and where it is gone.
 const REACH: [f64; 2] = [16.0, 20.0];
 /// The share of a porphyrin's field that it is uncertain by, through the motion of the atoms in it.

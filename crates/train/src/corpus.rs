@@ -31,6 +31,8 @@ pub(crate) struct Entry {
     pub is_deuterated: bool,
     /// Whether its shifts belong to the mean over its structure's models.
     pub is_ensemble: bool,
+    /// A line for each of its conditions that is impossible.
+    pub unused: Vec<String>,
     /// About 1, and higher where shifts and structure agree less.
     pub misfit: f64,
 }
@@ -141,15 +143,22 @@ impl Corpus {
             } else if misfit <= 0.0 {
                 return Err(row.error("misfit is not above zero"));
             }
-            let temperature = row.optional_number("temperature")?.or(row.optional_number("kelvin")?);
-            let deuteration = row.optional_number("deuteration")?;
-            let sample = Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
-            sample.check().map_err(|cause| row.error(cause))?;
-            let is_set = |column| match &*row.text(column).to_lowercase() {
-                "" | "0" | "0.0" | "no" | "false" => Ok(false),
-                "1" | "1.0" | "yes" | "true" => Ok(true),
-                other => Err(row.error(format!("{column} is {other:?}, but must be 1 or 0"))),
+            let mut unused = Vec::new();
+            let mut condition = |column: &str, is_possible: fn(f64) -> bool| {
+                let text = row.text(column).to_lowercase();
+                let word = [("no", 0.0), ("false", 0.0), ("yes", 1.0), ("true", 1.0)].into_iter().find(|own| own.0 == text);
+                let value = word.map(|own| own.1).or(row.number(column).ok()).filter(|&value| is_possible(value));
+                if value.is_none() && !text.is_empty() {
+                    unused.push(row.error(format!("{column} cannot be {text}, and counts as not stated")).to_string());
+                }
+                value
             };
+            let is_temperature = |kelvin| Sample::given(None, Some(kelvin), None).check().is_ok();
+            let temperature = condition("temperature", is_temperature).or(condition("kelvin", is_temperature));
+            let deuteration = condition("deuteration", |share| (0.0..=1.0).contains(&share));
+            let [is_deuterated, is_ensemble] =
+                ["deuterated", "ensemble"].map(|column| condition(column, |own| own == 0.0 || own == 1.0) == Some(1.0));
+            let sample = Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
             let inputs = row.text("inputs").split('|').map(str::trim).filter(|own| !own.is_empty());
             Ok(Entry {
                 split: row.required("split")?.to_lowercase(),
@@ -158,8 +167,9 @@ impl Corpus {
                 labels: folder.join(row.required(labels)?),
                 inputs: inputs.map(|own| folder.join(own)).collect(),
                 sample,
-                is_deuterated: is_set("deuterated")? && deuteration.is_none(),
-                is_ensemble: is_set("ensemble")?,
+                is_deuterated: is_deuterated && deuteration.is_none(),
+                is_ensemble,
+ unused,
                 ph: ph.map(|ph| ph.to_string()).unwrap_or_default(),
                 misfit,
                 name,

@@ -29,8 +29,11 @@ pub struct Likeness {
 /// A protein's heavy atom: its residue, its site, and those of its first and its other hydrogens.
 pub(super) type Model = (ResidueKind, &'static str, [&'static str; 2]);
 
-/// The atom that stands for sulfur, phosphorus, halogens and metals, since it gives and takes no hydrogen bond.
+/// The atom that stands for sulfur, halogens and any unknown element.
 const INERT: Model = (Met, "SD", [""; 2]);
+/// The centres of a cation and of an anion.
+const METAL: Model = (Arg, "CZ", [""; 2]);
+const PHOSPHORUS: Model = (Glu, "CD", [""; 2]);
 
 impl Likeness {
     /// That of a heavy atom, or of its hydrogen of this number.
@@ -81,6 +84,8 @@ impl<'a> Skeleton<'a> {
             ("C", [_, ..]) => self.carbon(atom),
             ("N", [_, ..]) => self.nitrogen(atom),
             ("O", [_, ..]) => self.oxygen(atom),
+            _ if self.hetero.atoms[atom].is_metal() => (false, 0, METAL),
+            ("P", _) => (false, 0, PHOSPHORUS),
             _ => (false, 0, INERT),
         };
         let binds_metal = self.hetero.atoms[atom].bonded.iter().any(|&other| self.hetero.atoms[other].is_metal());

@@ -133,5 +133,6 @@ pub fn evaluate(
 }
 
 pub(crate) fn omissions(entry: &Entry, matching: &Matching) -> Vec<String> {
-    matching.omissions().iter().map(|line| format!("{}: {line}", entry.labels.display())).collect()
+    let of_list = matching.omissions().into_iter().map(|line| format!("{}: {line}", entry.labels.display()));
+    entry.unused.iter().cloned().chain(of_list).collect()
 }
