@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use nmr_export::FrameArray;
 use nmr_predict::{
-    Bookmark, Error, FrameRange, Head, Input, InputFiles, Model, Options, Position, Prediction, RowOf, Sample,
-    Source, Stream, TensorModel, Trained, Weights,
+    Bookmark, Error, FrameRange, Head, Input, InputFiles, Model, Options, Position, Prediction, RowOf, Sample, Source,
+    Stream, TensorModel, Trained, Weights,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -38,7 +38,13 @@ impl Files {
             bookmark: Bookmark { frame, offset },
         };
         let start = self.start.map(position);
-        Input { assembly: self.assembly.clone(), trajectories, frames, start, ..Input::structure(Source::Path(self.structure.clone())) }
+        Input {
+            assembly: self.assembly.clone(),
+            trajectories,
+            frames,
+            start,
+            ..Input::structure(Source::Path(self.structure.clone()))
+        }
     }
 }
 
@@ -68,7 +74,8 @@ impl Request {
     pub fn options(&self) -> PyResult<Options> {
         let (chains, chosen) = (self.chains.clone(), self.chosen.clone());
         let atoms = self.atoms.parse().map_err(PyValueError::new_err)?;
-        let sample = Sample { paramagnetic: self.paramagnetic, ..Sample::given(self.ph, self.temperature, self.deuteration) };
+        let sample =
+            Sample { paramagnetic: self.paramagnetic, ..Sample::given(self.ph, self.temperature, self.deuteration) };
         Ok(Options { sample, chains, isolate: self.isolate, without_ligands: self.without_ligands, atoms, chosen })
     }
 

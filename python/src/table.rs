@@ -40,7 +40,9 @@ impl Table {
     pub fn of_shifts(prediction @ Prediction { rows, .. }: &Prediction) -> Self {
         Self {
             labels: rows.iter().map(|row| labels(&row.site, prediction.shiftx2_name(row), row.flags)).collect(),
-            values: to_bytes(rows.iter().flat_map(|row| [row.frames as f64, row.spread, row.shift.0, row.frame_sigmas[0], row.frame_sigmas[1]])),
+            values: to_bytes(rows.iter().flat_map(|row| {
+                [row.frames as f64, row.spread, row.shift.0, row.frame_sigmas[0], row.frame_sigmas[1]]
+            })),
             notes: notes(&prediction.truncations, &prediction.notes),
             ..Self::default()
         }

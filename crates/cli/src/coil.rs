@@ -54,7 +54,8 @@ pub fn run(Arguments { file, sequence, conditions, atoms, chain, output, layout,
         path.map(|path| destinations.claim(path, endings, &input)).transpose()?;
     }
     let (chains, atoms) = (chain.iter().map(|id| id.trim().into()).collect(), atoms.clone().unwrap_or_default());
-    let (name, options) = (input.to_string(), Options { sample: conditions.sample(), chains, atoms, ..Options::default() });
+    let (name, options) =
+        (input.to_string(), Options { sample: conditions.sample(), chains, atoms, ..Options::default() });
     let prediction = match sequences(sequence.as_deref(), &input)? {
         Some(sequences) => Prediction::coil(&name, &sequences, &options)?,
         None => Prediction::coil_of_structure(&Input::structure(input), &options)?,

@@ -76,9 +76,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn of_structure(arguments: &Arguments, file: &PathBuf, output: &Path) -> Result<()> {
     let Arguments { conditions, assembly, chain, isolate, trajectory, frames, .. } = arguments;
     let (whole, trajectory) = (Input::structure(source(file)), expand(trajectory));
-    let input = Input { trajectories: trajectory.clone(), assembly: assembly.clone(), frames: frames.unwrap_or_default(), ..whole };
+    let input = Input {
+        trajectories: trajectory.clone(),
+        assembly: assembly.clone(),
+        frames: frames.unwrap_or_default(),
+        ..whole
+    };
     Destinations::new(trajectory.iter().chain([file])).claim(output, &[".safetensors"], &input.structure)?;
-    let options = Options { sample: conditions.sample(), chains: chain.clone(), isolate: *isolate, ..Options::default() };
+    let options =
+        Options { sample: conditions.sample(), chains: chain.clone(), isolate: *isolate, ..Options::default() };
     let (conformer, notes, more) = input.open()?.conformer(&options)?;
     let first = input.frames.start;
     let more = more.then(|| format!("used only frame {first}; choose the same with --frames {first}:{}", first + 1));

@@ -80,7 +80,12 @@ fn shift(name: String, model: &Model) -> Result<Description> {
         ("parameters", parameters(model)?),
         ("reads", reads(&fitted.inputs)),
         ("input blocks", blocks(&fitted.inputs)),
-        ("corrections", fitted.corrections.map_or("none".into(), |own| format!("v{own}, for pH, temperature, deuteration and disorder"))),
+        (
+            "corrections",
+            fitted
+                .corrections
+                .map_or("none".into(), |own| format!("v{own}, for pH, temperature, deuteration and disorder")),
+        ),
         ("members", config.members.to_string()),
         ("encoders", encoders),
         ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),

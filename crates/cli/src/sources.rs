@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AnyRow, AtomSelection, Flag, FrameRange, Input, InputFiles, Note, Options, Prediction, Sample, Source, Weights};
+use nmr_predict::{
+    AnyRow, AtomSelection, Flag, FrameRange, Input, InputFiles, Note, Options, Prediction, Sample, Source, Weights,
+};
 
 use crate::conditions::Conditions;
 
@@ -97,7 +99,8 @@ impl Sources {
             _ => None,
         };
         let is_buried = prediction.rows.iter().any(|row| row.site_and_flags().1.contains(Flag::Interface));
-        let hints = prediction.notes.iter().filter_map(hint).chain(is_buried.then_some("--assembly 1 builds that assembly"));
+        let hints =
+            prediction.notes.iter().filter_map(hint).chain(is_buried.then_some("--assembly 1 builds that assembly"));
         let (mut hints, frames) = (Vec::from_iter(hints.map(String::from)), prediction.frames);
         hints.dedup();
         hints.extend((frames > 1).then(|| format!("averaged {frames} frames")));

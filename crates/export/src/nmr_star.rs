@@ -84,7 +84,12 @@ fn sequence_numbers(chain: &Chain) -> Vec<usize> {
     numbers
 }
 
-fn write_assembly(chains: &[Chain], numbers: &[Vec<usize>], is_paramagnetic: bool, output: &mut impl Write) -> io::Result<()> {
+fn write_assembly(
+    chains: &[Chain],
+    numbers: &[Vec<usize>],
+    is_paramagnetic: bool,
+    output: &mut impl Write,
+) -> io::Result<()> {
     let paramagnetic = if is_paramagnetic { "yes" } else { "no" };
     frame(output, ["assembly", "assembly", "Assembly"], 1, &[("Name", "assembly"), ("Paramagnetic", paramagnetic)])?;
     let rows = (1..)

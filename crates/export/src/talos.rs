@@ -31,7 +31,10 @@ pub(crate) fn write(format: &str, prediction: &Prediction, output: &mut impl Wri
     }
     writeln!(output, "REMARK Shifts predicted by {PROGRAM}, not measured.")?;
     if format == "sparta" {
-        writeln!(output, "REMARK RC_SHIFT is the shift of a disordered chain with this sequence, or else SHIFT itself.")?;
+        writeln!(
+            output,
+            "REMARK RC_SHIFT is the shift of a disordered chain with this sequence, or else SHIFT itself."
+        )?;
         writeln!(output, "REMARK HM_SHIFT and EF_SHIFT are 0: SHIFT holds these effects, but not as separate terms.")?;
     }
     writeln!(output, "\nDATA FIRST_RESID {}\n", first.id.number)?;

@@ -53,10 +53,8 @@ pub(crate) fn resolve<'a>(generators: &[Generator], chains: impl Iterator<Item =
         let operators = operators.iter().filter(|_| !records.is_empty());
         operators.map(|&operator| AssemblyCopy { records: records.clone(), operator }).collect::<Vec<_>>()
     };
-    let assembly = |own: &[Generator]| Assembly {
-        name: own[0].assembly.clone(),
-        copies: own.iter().flat_map(copies).collect(),
-    };
+    let assembly =
+        |own: &[Generator]| Assembly { name: own[0].assembly.clone(), copies: own.iter().flat_map(copies).collect() };
     let all = generators.chunk_by(|a, b| a.assembly == b.assembly).map(assembly);
     all.filter(|own| !own.copies.is_empty() && own.copies.iter().all(|copy| is_rigid(&copy.operator))).collect()
 }

@@ -109,7 +109,8 @@ impl Whole {
 pub(crate) fn assembled(Records { listing, frame, unclosed, .. }: Records, name: &str) -> Result<Records, Cause> {
     let Listing { atoms, origin, sequences, assemblies, .. } = listing;
     let Some(assembly) = assemblies.iter().find(|own| own.name == name) else {
-        let known = if assemblies.is_empty() { "none".into() } else { brief_list(assemblies.iter().map(|own| &own.name)) };
+        let known =
+            if assemblies.is_empty() { "none".into() } else { brief_list(assemblies.iter().map(|own| &own.name)) };
         return Err(Cause::NoAssembly(name.into(), known));
     };
     let size = |copy: &AssemblyCopy| copy.records.iter().map(|run| run.len()).sum::<usize>();

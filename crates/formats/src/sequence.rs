@@ -60,9 +60,9 @@ fn chain(text: &str) -> Result<Vec<Option<ResidueKind>>, Cause> {
         return Ok(words.iter().map(by_code).collect());
     }
     let residue = |(number, letter): (usize, char)| match ResidueKind::from_name(&letter.to_string()) {
-        None if !matches!(letter, 'X' | 'x') => {
-            Err(Cause::damaged(format!("residue {number} is {letter:?}, which is no amino acid; write X if it is unknown")))
-        }
+        None if !matches!(letter, 'X' | 'x') => Err(Cause::damaged(format!(
+            "residue {number} is {letter:?}, which is no amino acid; write X if it is unknown"
+        ))),
         kind => Ok(kind),
     };
     (1..).zip(words.concat().chars()).map(residue).collect()

@@ -36,7 +36,8 @@ pub fn read_structure(source: &Source) -> Result<Structure, Error> {
 pub fn read_assembly(source: &Source, name: &str) -> Result<Structure, Error> {
     let Structure { listing, frame, mut later_models } = read_structure(source)?;
     let first = Records { listing, frame: frame.unwrap_or_default(), ..Records::default() };
-    let Records { listing, frame, .. } = later_models.assemble(first, name).map_err(|cause| Error::new(&source.to_string(), None, cause))?;
+    let Records { listing, frame, .. } =
+        later_models.assemble(first, name).map_err(|cause| Error::new(&source.to_string(), None, cause))?;
     Ok(Structure { listing, frame: Some(frame), later_models })
 }
 

@@ -39,11 +39,13 @@ pub struct ModelBatch {
 impl ModelBatch {
     /// Several frames' batches as one, and each frame's atoms as atoms of that.
     pub fn join<'a>(frames: impl IntoIterator<Item = (Self, &'a [usize])>) -> (Self, Vec<usize>) {
-        let joined = frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(|(mut all, mut atoms), (batch, more)| {
-            atoms.extend(more.iter().map(|atom| atom + all.measurements.atoms));
-            all.append(batch);
-            (all, atoms)
-        });
+        let joined = frames.into_iter().map(|(batch, atoms)| (batch, atoms.to_vec())).reduce(
+            |(mut all, mut atoms), (batch, more)| {
+                atoms.extend(more.iter().map(|atom| atom + all.measurements.atoms));
+                all.append(batch);
+                (all, atoms)
+            },
+        );
         joined.unwrap_or_default()
     }
 

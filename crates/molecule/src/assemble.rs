@@ -49,7 +49,16 @@ fn add_residue(topology: &mut Topology, index: usize, found: &Found, view: View)
     let symmetric = |name: &str| residue.kind.symmetric_pairs().as_flattened().contains(&name);
     let mut add = |name: SmolStr, site: Option<SmolStr>, parent: Option<usize>, planar: bool| {
         let (element, site) = (Element::of_name(&name), site.unwrap_or_else(|| name.clone()));
-        topology.atoms.push(Atom { name, site, element, residue: index, parent, planar, bonded: Vec::new(), likeness: None });
+        topology.atoms.push(Atom {
+            name,
+            site,
+            element,
+            residue: index,
+            parent,
+            planar,
+            bonded: Vec::new(),
+            likeness: None,
+        });
         if let Some(parent) = parent {
             topology.bond(parent, topology.atoms.len() - 1);
         }

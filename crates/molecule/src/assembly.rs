@@ -27,7 +27,8 @@ pub(crate) fn first_copies(listing: &Listing, residues: &[Found], frame: &Frame)
     let mut near = Vec::new();
     for (copy, operator) in moved {
         if operator.transform_point3(middle).distance(middle) < 2.0 * radius + reach {
-            let ranges = copy.records.iter().map(|own| [own.start, own.end].map(|end| records.partition_point(|&k| k < end)));
+            let ranges =
+                copy.records.iter().map(|own| [own.start, own.end].map(|end| records.partition_point(|&k| k < end)));
             let atoms = ranges.flat_map(|[start, end]| &records[start..end.max(start)]);
             let positions = atoms.map(|&record| operator.transform_point3(frame.positions[record]));
             near.extend(positions.filter(|&position| grid.any_near(position, reach, |_, _| true)));

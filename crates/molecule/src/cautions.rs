@@ -32,7 +32,8 @@ pub(crate) fn residue_flags(
         caps.extend(residue.kind.is_cap().then(|| (residue.kind.code(), residue.id.clone())));
     }
     let is_gap = |[a, b]: &&[Residue; 2]| a.after == End::Gap && b.before == End::Gap && a.chain == b.chain;
-    let gaps: Vec<_> = topology.residues.array_windows().filter(is_gap).map(|pair| pair.clone().map(|r| r.id)).collect();
+    let gaps: Vec<_> =
+        topology.residues.array_windows().filter(is_gap).map(|pair| pair.clone().map(|r| r.id)).collect();
     let notes = [
         (!gaps.is_empty()).then_some(Note::Gaps(gaps)),
         (!modified.is_empty()).then_some(Note::Modified(modified)),

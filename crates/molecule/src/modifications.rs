@@ -39,7 +39,9 @@ pub(crate) fn find_substituted(residues: &mut [Found], Perceived { hetero, bonds
 pub(crate) fn attachments(residues: &[Found], perceived: &Perceived) -> Vec<Option<(Attachment, &'static str)>> {
     let without_hetero = |residue: &Found| {
         let acylated = residue.linked.iter().find(|name| !is_backbone(name) && !name.starts_with('C'));
-        acylated.map(|&name| (Attachment::Acyl, name)).or(residue.coordinated.first().map(|&name| (Attachment::Metal, name)))
+        acylated
+            .map(|&name| (Attachment::Acyl, name))
+            .or(residue.coordinated.first().map(|&name| (Attachment::Metal, name)))
     };
     let mut attachments: Vec<_> = residues.iter().map(without_hetero).collect();
     for &(other, (residue, name)) in perceived.bonds.iter().filter(|bond| !is_backbone(bond.1.1)) {

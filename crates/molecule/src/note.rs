@@ -142,7 +142,9 @@ impl fmt::Display for Note {
                 write!(f, "the shifts that unpaired electrons add are not predicted, for {}", atom_list(metals))
             }
             Self::Assembled(name, 0) => write!(f, "built the header's assembly {name}"),
-            Self::Assembled(name, atoms) => write!(f, "built the header's assembly {name}, without {atoms} other atoms"),
+            Self::Assembled(name, atoms) => {
+                write!(f, "built the header's assembly {name}, without {atoms} other atoms")
+            }
             Self::ConditionsIgnored => write!(f, "this model's values do not depend on temperature or deuteration"),
             Self::Unknown(places) => write!(f, "unknown residues get no rows: {}", brief_list(places)),
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),

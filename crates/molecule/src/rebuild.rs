@@ -42,7 +42,8 @@ pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], hetero: &[DVe
     let anchors: Vec<_> =
         (0..groups.len()).map(|group| positions[topology.residues[residue(group)].atoms.start]).collect();
     let nearby = Grid::new(anchors.iter().copied().enumerate(), REACH);
-    let fixed = present.iter().map(|&atom| (atom, positions[atom])).chain((positions.len()..).zip(hetero.iter().copied()));
+    let fixed =
+        present.iter().map(|&atom| (atom, positions[atom])).chain((positions.len()..).zip(hetero.iter().copied()));
     let fixed = Grid::new(fixed, CONTACT);
     let mut is_placed = vec![false; groups.len()];
     // Each residue in turn avoids the file's atoms and the others' latest places. Later rounds undo early mistakes.

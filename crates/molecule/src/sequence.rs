@@ -109,7 +109,13 @@ impl Topology {
             Monomer {
                 cis: omega().is_some_and(|[cosine, _]| cosine > 0.0),
                 cross_links: bonds.filter_map(cross_link).collect(),
-                ..Monomer::plain(residue.id.clone(), residue.kind, residue.state, residue.chain, [residue.before, residue.after])
+                ..Monomer::plain(
+                    residue.id.clone(),
+                    residue.kind,
+                    residue.state,
+                    residue.chain,
+                    [residue.before, residue.after],
+                )
             }
         };
         (0..self.residues.len()).map(monomer).collect()

@@ -99,7 +99,8 @@ impl ResidueKind {
     pub fn bonds_from(self, site: &str) -> Vec<(&'static str, usize, usize)> {
         let is_start = |atom: &&HeavyAtom| atom.name == site || self.site_of(atom.name) == Some(site);
         let mut reached = Vec::from_iter(self.heavy_atoms().find(is_start).map(|atom| (atom, 0)));
-        let is_bond = |a: &HeavyAtom, b: &HeavyAtom| a.parent == Some(b.name) || self.closures().contains(&[a.name, b.name]);
+        let is_bond =
+            |a: &HeavyAtom, b: &HeavyAtom| a.parent == Some(b.name) || self.closures().contains(&[a.name, b.name]);
         let mut visited = 0;
         while let Some(&(atom, bonds)) = reached.get(visited) {
             for next in self.heavy_atoms().filter(|&next| is_bond(atom, next) || is_bond(next, atom)) {

@@ -24,7 +24,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             ListedAtom { name: name.into(), residue_name: residue_name.into(), residue, ..ListedAtom::default() };
         (atom, DVec3::from(position))
     });
-    let options = Options { sample: Sample { ph: Ph::Given(6.0), temperature: 310.0, ..Sample::default() }, ..Options::default() };
+    let options = Options {
+        sample: Sample { ph: Ph::Given(6.0), temperature: 310.0, ..Sample::default() },
+        ..Options::default()
+    };
     for row in Model::shipped()?.predict(Stream::of_atoms(atoms), &options)?.rows {
         writeln!(io::stdout(), "{} {} {} ± {:.3}", row.site.residue, row.site.atom, row.shift, row.sigma)?;
     }

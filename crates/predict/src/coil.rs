@@ -47,7 +47,18 @@ impl Prediction {
             sequence.extend(protein.sequence().iter().map(|residue| residue.after(earlier)));
             let is_of_sequence = |note: &&Note| {
                 use Note::*;
-                matches!(note, Gaps(_) | CutEnds(_) | Incomplete(_) | Modified(_) | Substituted(_) | Caps(_) | ChainsNamed(_) | InsertionCodes(_) | ChargesOverridden(..))
+                matches!(
+                    note,
+                    Gaps(_)
+                        | CutEnds(_)
+                        | Incomplete(_)
+                        | Modified(_)
+                        | Substituted(_)
+                        | Caps(_)
+                        | ChainsNamed(_)
+                        | InsertionCodes(_)
+                        | ChargesOverridden(..)
+                )
             };
             notes.extend(protein.notes().filter(is_of_sequence).cloned());
         }
@@ -60,8 +71,12 @@ fn table(name: &str, sequence: Vec<Monomer>, mut notes: Vec<Note>, options: &Opt
     let mut rows = Vec::new();
     for (residue, own) in sequence.iter().enumerate().filter(|(_, own)| options.prints(&own.id.chain)) {
         let mut flags = Flags::default();
-        [(own.ends.contains(&End::Gap), Flag::Gap), (own.attachment.is_some(), Flag::Modified)].into_iter().filter(|own| own.0).for_each(|own| flags |= own.1);
-        let is_replaced = |site: &str| own.attachment.is_some_and(|(_, atom)| own.kind.carrier_of(site).unwrap_or(site) == atom);
+        [(own.ends.contains(&End::Gap), Flag::Gap), (own.attachment.is_some(), Flag::Modified)]
+            .into_iter()
+            .filter(|own| own.0)
+            .for_each(|own| flags |= own.1);
+        let is_replaced =
+            |site: &str| own.attachment.is_some_and(|(_, atom)| own.kind.carrier_of(site).unwrap_or(site) == atom);
         let mut sites: Vec<_> = own.kind.sites().filter(|site| !is_replaced(site)).collect();
         // The heavy atoms come first, as in a structure's table.
         sites.sort_by_key(|site| site.starts_with('H'));

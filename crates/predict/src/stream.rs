@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use nmr_extras::{Conformer, InputFiles};
-use nmr_molecule::{AsListed, Conformation, Consensus, DVec3, Frame, ListedAtom, Listing, Note, Placing, Protein, View};
+use nmr_molecule::{
+    AsListed, Conformation, Consensus, DVec3, Frame, ListedAtom, Listing, Note, Placing, Protein, View,
+};
 
 use crate::frames::{Frames, Selected};
 use crate::system::prepare;
@@ -118,8 +120,9 @@ impl Stream {
         let consensus = self.consensus()?;
         let Selected { place, listing, frame, .. } = self.frames.next()?.ok_or_else(|| self.frames.none_selected())?;
         let place = if frame == self.reference { self.place } else { place };
-        let prepare =
-            |listing, frame| prepare(listing, frame, options, View::Protein, consensus.clone()).map_err(Error::molecule(&place));
+        let prepare = |listing, frame| {
+            prepare(listing, frame, options, View::Protein, consensus.clone()).map_err(Error::molecule(&place))
+        };
         let (mut proteins, mut first) = (prepare(self.listing.clone(), &self.reference)?, &self.reference);
         if listing.is_some() || !proteins.iter().all(|protein| protein.fits(&frame)) {
             (proteins, first) = (prepare(listing.unwrap_or(self.listing), &frame)?, &frame);

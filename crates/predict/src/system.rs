@@ -37,7 +37,8 @@ impl<N: Network> System<N> {
         listing: Arc<Listing>,
         LabelledFrame { frame, place }: LabelledFrame,
     ) -> Result<Self, Error> {
-        let proteins = prepare(listing, frame, options, network.view(), consensus.clone()).map_err(Error::molecule(place))?;
+        let proteins =
+            prepare(listing, frame, options, network.view(), consensus.clone()).map_err(Error::molecule(place))?;
         let (parts, sites, sequence, listed_names, places, notes) = Default::default();
         let mut system = Self { parts, sites, sequence, listed_names, places, notes };
         for protein in proteins {

@@ -95,7 +95,14 @@ fn read(entries: &Table, shifts: &Table) -> Result<Vec<Label>> {
             for (site, shift) in sites {
                 let [offset, variance] = effects_in_coil(&sequence, &sample, residue, site);
                 let terms = terms.iter().copied().filter(|_| column_of(site).is_some()).collect();
-                labels.push(Label { site: (kind.code(), site), error: shift - offset, variance, terms, is_coil, is_training });
+                labels.push(Label {
+                    site: (kind.code(), site),
+                    error: shift - offset,
+                    variance,
+                    terms,
+                    is_coil,
+                    is_training,
+                });
             }
         }
     }
@@ -139,7 +146,10 @@ fn main() -> Result<()> {
             of_terms.entry((term, column_of(label.site.1).unwrap_or_default())).or_default().push((index, value));
         }
     }
-    of_sites.retain(|site, uses| uses.len() >= FEWEST && !matches!(*site, ("SER" | "CYS", "HG") | ("THR", "HG1") | ("HIS", "ND1" | "NE2" | "HD1" | "HE2")));
+    of_sites.retain(|site, uses| {
+        uses.len() >= FEWEST
+            && !matches!(*site, ("SER" | "CYS", "HG") | ("THR", "HG1") | ("HIS", "ND1" | "NE2" | "HD1" | "HE2"))
+    });
     let (mut sites, mut weights) = (HashMap::new(), BTreeMap::<Term, [f64; 7]>::new());
     for (site, uses) in &of_sites {
         let median = quantile(uses.iter().map(|own| labels[own.0].error).collect(), 0.5);
@@ -180,10 +190,14 @@ fn main() -> Result<()> {
         let mean = held_out.iter().map(|own| own.error.abs()).sum::<f64>() / held_out.len() as f64;
         writeln!(io::stdout(), "{name}: validation MAE {mean:.4} ppm")?;
     }
-    let mut rows: BTreeMap<_, _> = RARE.iter().map(|&(residue, site, shift, sigma)| ((residue, site), [shift, sigma])).collect();
+    let mut rows: BTreeMap<_, _> =
+        RARE.iter().map(|&(residue, site, shift, sigma)| ((residue, site), [shift, sigma])).collect();
     for (site, shift) in sites {
         let least = if site.1.starts_with('H') { 0.02 } else { 0.08 };
-        rows.insert(site, [shift, (sigmas[&site] * column_of(site.1).map_or(1.2, |column| factors[column])).max(least)]);
+        rows.insert(
+            site,
+            [shift, (sigmas[&site] * column_of(site.1).map_or(1.2, |column| factors[column])).max(least)],
+        );
     }
     let rows = rows.iter().map(|((residue, site), [shift, sigma])| format!("{residue},{site},{shift:.3},{sigma:.3}\n"));
     let write = |name: &str, text: String| std::fs::write(folder.join(name), text).with_context(|| name.to_owned());

@@ -100,7 +100,8 @@ impl Corrector {
             // The nitrogens of a histidine's ring depend on its state far more than on anything that a network sees.
             let is_ring_nitrogen = sequence[residue].kind == ResidueKind::His && matches!(site, "ND1" | "NE2");
             let fades = if is_ring_nitrogen { [1.0; 2] } else { [doubt, WITH_CONTACTS * doubt] };
-            let coil = sample.filter(|_| fades[0] > 0.0).and_then(|own| reference(sequence, own.temperature, residue, site));
+            let coil =
+                sample.filter(|_| fades[0] > 0.0).and_then(|own| reference(sequence, own.temperature, residue, site));
             let coil = coil.map(|coil| (fades, coil)).unwrap_or_default();
             targets.push(Target { atom, residue, constant: effects.constant, steps: steps.len(), coil });
         }

@@ -84,7 +84,8 @@ impl Effects {
         let warming = sample.temperature - Sample::default().temperature;
         let [bonded, exposed] = temperature_slopes(own.kind, site).unwrap_or_default().map(|slope| slope * warming);
         add(residue, Change::Exposed, exposed - bonded);
-        let isotope = if sample.deuteration > 0.0 { sample.deuteration * of_deuteration(sequence, residue, site) } else { 0.0 };
+        let isotope =
+            if sample.deuteration > 0.0 { sample.deuteration * of_deuteration(sequence, residue, site) } else { 0.0 };
         let [offset, variance] = effects.constant;
         Self { constant: [offset + bonded + isotope, variance + (UNCERTAIN * isotope).powi(2)], ..effects }
     }

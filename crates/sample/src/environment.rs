@@ -15,7 +15,7 @@ const LOOSE: [f64; 2] = [0.5, 5.0];
 /// The neighbours of a charged group at which it starts to count as buried, and at which it is wholly so.
 const BURIED: [f64; 2] = [12.0, 28.0];
 /// In units of pH: how far burial favours the neutral form, and each hydrogen bond to an anion the charged one.
-const DESOLVATION: f64 = 1.5;
+const DESOLVATION: f64 = 1.0;
 const HYDROGEN_BOND: f64 = 0.4;
 /// In units of pH times Å: the pull between two charges in water with salt. It fades out by [`SCREENED`] Å.
 const COULOMB: f64 = 1.5;
@@ -69,7 +69,8 @@ impl Environment {
                 let changed = group.changed(own, sample.ph, Perturbation::default()).mean;
                 let protonated = if titration.is_protonated { 1.0 - changed } else { changed };
                 let (is_base, atoms) = (titration.is_base, atoms(titration.atoms));
-                let group = Some(group).filter(|_| (titration.pka - sample.ph.value()).abs() < SETTLED || own.kind == ResidueKind::His);
+                let group = Some(group)
+                    .filter(|_| (titration.pka - sample.ph.value()).abs() < SETTLED || own.kind == ResidueKind::His);
                 charged.push(Charged { residue, group, atoms, is_base, charge: protonated - f64::from(!is_base) });
             }
         }
@@ -98,15 +99,16 @@ impl Environment {
         let alphas = self.alphas.iter().enumerate().filter_map(|(k, alpha)| Some((k, positions[alpha.0?])));
         let alphas = Grid::new(alphas, NEIGHBOURS[1]);
         let polar = Grid::new(self.polar.iter().map(|own| positions[own.atom]).enumerate(), 2.0 * BOND[1]);
-        let middle = |own: &Charged| own.atoms.iter().map(|&atom| positions[atom]).sum::<DVec3>() / own.atoms.len() as f64;
+        let middle =
+            |own: &Charged| own.atoms.iter().map(|&atom| positions[atom]).sum::<DVec3>() / own.atoms.len() as f64;
         let charges = Grid::new(self.charged.iter().map(middle).enumerate(), SCREENED);
         // The sum of `value` over the hydrogen bonds that a side chain's atom can have with other side chains, or with
-        // the backbone beyond the residues that are always near.
-        let bonds = |atom: usize, residue: usize, value: fn(f64) -> f64| {
+        // the backbone more than `skipped` residues away.
+        let bonds = |atom: usize, residue: usize, skipped: usize, value: fn(f64) -> f64| {
             let mut sum = 0.0;
             polar.for_each_near(positions[atom], BOND[1], |other, offset| {
                 let other = &self.polar[other];
-                if other.residue.abs_diff(residue) > if other.in_backbone { 2 } else { 0 } {
+                if other.residue.abs_diff(residue) > if other.in_backbone { skipped } else { 0 } {
                     sum += value(other.donates) * fade(offset.length(), BOND[0], BOND[1]);
                 }
             });
@@ -123,13 +125,19 @@ impl Environment {
                 potential += if other == index { 0.0 } else { self.charged[other].charge * pull };
             });
             let buried = 1.0 - fade(neighbours, BURIED[0], BURIED[1]);
-            let donors = || own.atoms.iter().map(|&atom| bonds(atom, own.residue, |donates| f64::from(donates >= 0.0))).sum::<f64>();
-            let local = if own.is_base { -DESOLVATION * buried } else { DESOLVATION * buried - HYDROGEN_BOND * donors() };
+            let donors = || {
+                own.atoms
+                    .iter()
+                    .map(|&atom| bonds(atom, own.residue, 0, |donates| f64::from(donates >= 0.0)))
+                    .sum::<f64>()
+            };
+            let local =
+                if own.is_base { -DESOLVATION * buried } else { DESOLVATION * buried - HYDROGEN_BOND * donors() };
             let sigma = Perturbation::default().sigma + 0.2 * (neighbours / BURIED[0]).min(1.0) + 0.8 * buried;
             let setting = &mut settings[own.residue];
             setting.perturbations[group as usize] = Perturbation { shift: local - COULOMB * potential, sigma };
             if let (&[delta, epsilon], true) = (&own.atoms[..], own.is_base) {
-                let given = |atom| bonds(atom, own.residue, |donates| donates).clamp(-1.0, 1.0);
+                let given = |atom| bonds(atom, own.residue, 2, |donates| donates).clamp(-1.0, 1.0);
                 setting.tautomer = Some(TAUTOMER_BOND * (given(epsilon) - given(delta)));
             }
         }

@@ -80,7 +80,8 @@ impl Magnetism {
 
     /// The variance that unpaired electrons give to a shift at a point, in ppm², and whether that is noticeable.
     pub fn paramagnetic(&self, point: DVec3) -> (f64, bool) {
-        let size = |&(metal, anisotropy): &(DVec3, f64)| PSEUDOCONTACT * anisotropy / point.distance(metal).max(2.0).powi(3);
+        let size =
+            |&(metal, anisotropy): &(DVec3, f64)| PSEUDOCONTACT * anisotropy / point.distance(metal).max(2.0).powi(3);
         let variance = self.metals.iter().map(|metal| size(metal).powi(2)).sum();
         (variance, variance >= NOTICEABLE * NOTICEABLE)
     }
@@ -107,7 +108,8 @@ mod tests {
 
     #[test]
     fn a_loop_has_a_circles_field_on_its_axis_and_a_dipoles_far_away() {
-        let corners: Vec<_> = (0..60).map(|k| TAU * f64::from(k) / 60.0).map(|a| 3.0 * DVec3::new(a.cos(), a.sin(), 0.0)).collect();
+        let corners: Vec<_> =
+            (0..60).map(|k| TAU * f64::from(k) / 60.0).map(|a| 3.0 * DVec3::new(a.cos(), a.sin(), 0.0)).collect();
         let on_axis = loop_field(&corners, 4.0 * DVec3::Z);
         assert!(on_axis.distance(TAU * 9.0 / 125.0 * DVec3::Z) < 0.002, "{on_axis}");
         let (moment, point) = (area(&corners), DVec3::new(40.0, 10.0, 30.0));

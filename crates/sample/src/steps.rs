@@ -8,7 +8,9 @@ use nmr_molecule::ResidueKind::{self, *};
 pub(crate) type Steps = &'static [(&'static str, f64)];
 
 pub(crate) fn step(steps: Steps, site: &str) -> f64 {
-    let is_own = |name: &str| site.strip_prefix(name).is_some_and(|rest| rest.is_empty() || (name.len() > 1 && "%23".contains(rest)));
+    let is_own = |name: &str| {
+        site.strip_prefix(name).is_some_and(|rest| rest.is_empty() || (name.len() > 1 && "%23".contains(rest)))
+    };
     steps.iter().find(|own| is_own(own.0)).map_or(0.0, |own| own.1)
 }
 
@@ -76,11 +78,8 @@ pub(crate) const CARBOXYL: Titration = Titration { pka: 3.3, is_base: false, is_
 ] };
 
 /// From a residue inside a chain to one that ends it in a carboxylate: medians over the ends of BMRB entries.
-pub(crate) const CHAIN_END: [Steps; 3] = [
-    &[("C", -0.9)],
-    &[("H", -0.37), ("HA", -0.16), ("CA", 1.25), ("CB", 0.9), ("C", 4.7), ("N", 5.4)],
-    &[],
-];
+pub(crate) const CHAIN_END: [Steps; 3] =
+    [&[("C", -0.9)], &[("H", -0.37), ("HA", -0.16), ("CA", 1.25), ("CB", 0.9), ("C", 4.7), ("N", 5.4)], &[]];
 
 /// The share of neutral histidine that has its proton on ND1, in a disordered chain.
 pub(crate) const USUAL_DELTA: f64 = 0.2;

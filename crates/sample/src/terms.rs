@@ -43,7 +43,8 @@ fn class(kind: ResidueKind) -> char {
 /// The terms of `sequence[residue]` at a temperature in K, each with its value.
 pub fn terms(sequence: &[Monomer], residue: usize, temperature: f64) -> Vec<(Term, f64)> {
     let (own, warming) = (sequence[residue].kind, (temperature - 298.0) / 10.0);
-    let mut terms = Vec::from_iter(['*', own.letter()].map(|centre| (Term { offset: 0, centre, neighbour: '*' }, warming)));
+    let mut terms =
+        Vec::from_iter(['*', own.letter()].map(|centre| (Term { offset: 0, centre, neighbour: '*' }, warming)));
     for (side, sign, end) in [(0, -1, '^'), (1, 1, '$')] {
         for (distance, from) in (1..=FAR).zip(successors(Some(residue), |&k| sequence[k].neighbours()[side])) {
             let offset = if distance <= NEAR { sign * distance as i8 } else { 9 };

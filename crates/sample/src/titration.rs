@@ -90,14 +90,16 @@ pub(crate) fn excess_delta(residue: &Monomer, protonated: f64, evidence: Option<
     let known = match (residue.kind, residue.attachment, residue.stated) {
         // A metal takes the bare nitrogen, and any other group takes the proton's place.
         (ResidueKind::His, Some((attachment, atom)), _) => Some((atom == "NE2") == (attachment == Attachment::Metal)),
-        (ResidueKind::His, _, Some(state @ (State::Standard | State::DeltaTautomer))) => Some(state == State::DeltaTautomer),
+        (ResidueKind::His, _, Some(state @ (State::Standard | State::DeltaTautomer))) => {
+            Some(state == State::DeltaTautomer)
+        }
         (ResidueKind::His, ..) => None,
         _ => return Share::default(),
     };
     let odds = USUAL_DELTA / (1.0 - USUAL_DELTA) * evidence.unwrap_or_default().exp();
     let delta = known.map_or(odds / (1.0 + odds), f64::from);
     // A folded protein tends to hold one tautomer, so a mixture there is partly ignorance.
-    let variance = if evidence.is_some() { 0.25 } else { 0.02 } * delta * (1.0 - delta);
+    let variance = if evidence.is_some() { 0.6 } else { 0.02 } * delta * (1.0 - delta);
     let neutral = 1.0 - protonated;
     Share { mean: neutral * (delta - USUAL_DELTA), variance: neutral * neutral * variance }
 }

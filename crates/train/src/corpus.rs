@@ -146,7 +146,8 @@ impl Corpus {
             let mut unused = Vec::new();
             let mut condition = |column: &str, is_possible: fn(f64) -> bool| {
                 let text = row.text(column).to_lowercase();
-                let word = [("no", 0.0), ("false", 0.0), ("yes", 1.0), ("true", 1.0)].into_iter().find(|own| own.0 == text);
+                let word =
+                    [("no", 0.0), ("false", 0.0), ("yes", 1.0), ("true", 1.0)].into_iter().find(|own| own.0 == text);
                 let value = word.map(|own| own.1).or(row.number(column).ok()).filter(|&value| is_possible(value));
                 if value.is_none() && !text.is_empty() {
                     unused.push(row.error(format!("{column} cannot be {text}, and counts as not stated")).to_string());
@@ -158,7 +159,8 @@ impl Corpus {
             let deuteration = condition("deuteration", |share| (0.0..=1.0).contains(&share));
             let [is_deuterated, is_ensemble] =
                 ["deuterated", "ensemble"].map(|column| condition(column, |own| own == 0.0 || own == 1.0) == Some(1.0));
-            let sample = Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
+            let sample =
+                Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
             let inputs = row.text("inputs").split('|').map(str::trim).filter(|own| !own.is_empty());
             Ok(Entry {
                 split: row.required("split")?.to_lowercase(),
@@ -169,7 +171,7 @@ impl Corpus {
                 sample,
                 is_deuterated: is_deuterated && deuteration.is_none(),
                 is_ensemble,
- unused,
+                unused,
                 ph: ph.map(|ph| ph.to_string()).unwrap_or_default(),
                 misfit,
                 name,

@@ -24,7 +24,8 @@ pub const EXAMPLES: &str = "Examples:
   nmr compare models/*.cif --shifts assigned.nef --annotate best.pdb
   nmr compare system.gro --trajectory run.xtc --shifts shifts.csv --json
   nmr compare --shifts disordered.str";
-const FILES_HELP: &str = "Structures, as for `nmr shift`; with none, or a FASTA file, the list is held against a disordered chain";
+const FILES_HELP: &str =
+    "Structures, as for `nmr shift`; with none, or a FASTA file, the list is held against a disordered chain";
 
 #[derive(clap::Args)]
 #[command(mut_arg("files", |files| files.required(false).help(FILES_HELP)))]
@@ -84,7 +85,13 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
             None => coil_of_list(&list, &options)?,
         };
         prediction.warnings().iter().for_each(|warning| tell(format_args!("{first}: {warning}")));
-        return write(arguments, "a disordered chain", &prediction, (&list.name, &Comparison::new(&prediction, &list)?), &[]);
+        return write(
+            arguments,
+            "a disordered chain",
+            &prediction,
+            (&list.name, &Comparison::new(&prediction, &list)?),
+            &[],
+        );
     }
     let (model, progress) = (chosen_model(sources.model.as_deref(), device)?, Progress::new("frames"));
     let mut contest = Contest { sources, options, model, list, ranking: Ranking::default(), progress };

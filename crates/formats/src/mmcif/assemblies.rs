@@ -65,7 +65,9 @@ fn expand(expression: &str, known: &HashMap<&str, DAffine3>, most: usize) -> Opt
         let mut operators = Vec::new();
         for term in factor.split(',').map(str::trim) {
             let names: Box<dyn Iterator<Item = String>> = match term.split_once('-') {
-                Some((first, last)) => Box::new((first.parse::<u32>().ok()?..=last.parse().ok()?).map(|k| k.to_string())),
+                Some((first, last)) => {
+                    Box::new((first.parse::<u32>().ok()?..=last.parse().ok()?).map(|k| k.to_string()))
+                }
                 None => Box::new([term.into()].into_iter()),
             };
             for name in names {

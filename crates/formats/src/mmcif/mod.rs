@@ -87,7 +87,8 @@ impl Reader {
                 Step::End if self.stops_early(&site, lines, records.len()) => return Err(CUT),
                 Step::End => self.read_trailer(lines)?,
             };
-            records.listing.assemblies = crate::assemblies::resolve(&self.header.assemblies.generators(), chains.iter());
+            records.listing.assemblies =
+                crate::assemblies::resolve(&self.header.assemblies.generators(), chains.iter());
             return Ok(records);
         }
     }

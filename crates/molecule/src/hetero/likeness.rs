@@ -90,7 +90,8 @@ impl<'a> Skeleton<'a> {
         };
         let binds_metal = self.hetero.atoms[atom].bonded.iter().any(|&other| self.hetero.atoms[other].is_metal());
         // A hydrogen needs a third atom to give it a direction.
-        let is_diatomic = matches!(self.arms[atom][..], [Arm { other: Some(other), .. }] if self.arms[other].len() == 1);
+        let is_diatomic =
+            matches!(self.arms[atom][..], [Arm { other: Some(other), .. }] if self.arms[other].len() == 1);
         (planar, if binds_metal || is_diatomic { 0 } else { hydrogens }, model)
     }
 
@@ -141,7 +142,13 @@ impl<'a> Skeleton<'a> {
             ([ring], 1..) if ring.len() == 5 && nitrogens > 1 => (His, "CE1", "HE1", "HE1"),
             ([ring], 1..) if ring.len() == 5 => (Trp, "CD1", "HD1", "HD1"),
             ([ring], 0) if ring.len() == 5 => (if nitrogens > 0 { His } else { Trp }, "CG", "", ""),
-            (_, 0) if planar => if oxygens > 0 { (Tyr, "CZ", "", "") } else { (Phe, "CG", "", "") },
+            (_, 0) if planar => {
+                if oxygens > 0 {
+                    (Tyr, "CZ", "", "")
+                } else {
+                    (Phe, "CG", "", "")
+                }
+            }
             _ if planar => (Phe, "CE%", "HE%", "HE%"),
             (_, 3) if self.count(atom, "C") == 0 => (Met, "CE", "HE%", "HE%"),
             (_, 3) => (Ile, "CG2", "HG2%", "HG2%"),

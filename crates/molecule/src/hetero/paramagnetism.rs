@@ -39,5 +39,8 @@ pub(crate) fn mark_paramagnetic(Hetero { groups, atoms, .. }: &mut Hetero, state
         }
     }
     let assumed = (!assumed.is_empty()).then_some(Note::Diamagnetic(assumed));
-    assumed.into_iter().chain((stated || !paramagnetic.is_empty()).then_some(Note::Paramagnetic(paramagnetic))).collect()
+    assumed
+        .into_iter()
+        .chain((stated || !paramagnetic.is_empty()).then_some(Note::Paramagnetic(paramagnetic)))
+        .collect()
 }

@@ -95,7 +95,9 @@ fn add_bonds(
                 false => {
                     let is_reactive = !name.starts_with('C') && !is_backbone(name);
                     let is_own = residue.extra.contains(&records[other]);
-                    is_reactive || is_own || (name != "O" && SOUND_BOND.contains(&frame.distance(record, records[other])))
+                    is_reactive
+                        || is_own
+                        || (name != "O" && SOUND_BOND.contains(&frame.distance(record, records[other])))
                 }
             };
             bonds.extend(partners(atoms, record, &name[..1]).into_iter().filter(is_bond).map(|k| (k, (index, name))));

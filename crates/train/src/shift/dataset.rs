@@ -9,8 +9,8 @@ use nmr_shift::{Fitted, Labels};
 use rayon::prelude::*;
 
 use super::example::Example;
-use super::structure::Structure;
 use super::statistics::{PairStatistics, statistics};
+use super::structure::Structure;
 use crate::corpus::{Entry, families};
 use crate::{Corpus, Error, Guides, Parent, TrainingConfig};
 
@@ -41,7 +41,8 @@ impl Dataset {
         let mut producers = corpus.producers(config.slots())?;
         let inherited = parent.map_or(&[][..], Parent::producers);
         producers.iter_mut().zip(inherited).for_each(|(own, inherited)| *own = inherited.clone());
-        let view = Fitted { corrections, ..FittedInputs { producers: producers.clone(), ..Default::default() }.into() }.view();
+        let view =
+            Fitted { corrections, ..FittedInputs { producers: producers.clone(), ..Default::default() }.into() }.view();
         let structure = |entry: &Entry, sample| Structure::new(entry, (sample, view), config, &producers);
         let prepared = entries.par_iter().map(|entry| structure(entry, entry.sample));
         let prepared: Vec<_> = prepared.collect::<Result<_, _>>()?;

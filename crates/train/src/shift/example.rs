@@ -61,14 +61,25 @@ impl Example {
         }
         let atoms = used.iter().map(|&output| candidates[output]).collect();
         let (taught, corrections, unknowns) = Default::default();
-        Ok(Self { structure, labels, atoms, observations, omissions, taught, misfit: entry.misfit, corrections, unknowns })
+        Ok(Self {
+            structure,
+            labels,
+            atoms,
+            observations,
+            omissions,
+            taught,
+            misfit: entry.misfit,
+            corrections,
+            unknowns,
+        })
     }
 
     /// Takes the effects of the entry's sample and hetero groups out of its shifts.
     pub fn take_out_sample(&mut self, entry: &Entry, fitted: &Fitted) {
         let Structure { protein, conformations, .. } = &self.structure;
         let corrector;
-        (corrector, self.unknowns) = Corrector::for_training(protein, fitted.corrections.map(|_| entry.sample), &self.atoms);
+        (corrector, self.unknowns) =
+            Corrector::for_training(protein, fitted.corrections.map(|_| entry.sample), &self.atoms);
         self.unknowns.iter_mut().filter(|_| !entry.is_deuterated).for_each(|own| own.deuteration = 0.0);
         let all: Vec<_> = conformations.iter().map(|own| corrector.corrections(protein, own)).collect();
         for peak in self.observations.iter_mut().flat_map(|observation| &mut observation.peaks) {
@@ -87,7 +98,9 @@ impl Example {
         for conformation in conformations {
             let batch = self.structure.batch(conformation, model.config().graph());
             let estimates = model.predict(&self.labels, batch, &self.atoms)?.into_iter();
-            for (mean, (estimate, correction)) in means.iter_mut().zip(estimates.zip(corrector.corrections(protein, conformation))) {
+            for (mean, (estimate, correction)) in
+                means.iter_mut().zip(estimates.zip(corrector.corrections(protein, conformation)))
+            {
                 let (Estimate { shift, sigma }, count) = (correction.apply(estimate), conformations.len() as f64);
                 *mean = Estimate { shift: Shift(mean.shift.0 + shift.0 / count), sigma: mean.sigma + sigma / count };
             }

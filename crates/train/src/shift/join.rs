@@ -38,8 +38,13 @@ pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Erro
     let bytes = |manifest: &Manifest<ShiftModel>| {
         manifest.clone().checkpoint(weights.clone()).map_err(|cause| Error::Checkpoint { path: NAME.into(), cause })
     };
-    let evaluation =
-        evaluate(&Model::from_bytes(NAME, &bytes(&manifest)?)?, corpus, "validation", Some(Sample::default()), FrameRange::default())?;
+    let evaluation = evaluate(
+        &Model::from_bytes(NAME, &bytes(&manifest)?)?,
+        corpus,
+        "validation",
+        Some(Sample::default()),
+        FrameRange::default(),
+    )?;
     manifest.fitted.calibration = calibration(evaluation.residuals(), &BTreeMap::new());
     let errors = evaluation.scores().into_iter().map(|(role, score)| (role, score.mae));
     manifest.provenance.validation_mae = errors.filter(|role| role.1.is_finite()).collect();

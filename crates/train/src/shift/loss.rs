@@ -77,7 +77,8 @@ pub(crate) fn terms<'a>(
 ) -> Vec<Term<'a>> {
     let (mut terms, mut evidence) = (Vec::new(), Vec::new());
     // The error of a mean says nothing of one conformer's error bar.
-    let error_bar_weight = if example.structure.conformations.len() > 1 { 0.0 } else { f64::from(config.error_bar_weight) };
+    let error_bar_weight =
+        if example.structure.conformations.len() > 1 { 0.0 } else { f64::from(config.error_bar_weight) };
     for observation @ &Observation { role, residue, ref peaks, .. } in &example.observations {
         let normaliser = data.fitted.targets[role as usize];
         let of_peaks = |shift: &dyn Fn(usize) -> f64| Vec::from_iter(peaks.iter().map(|peak| peak.mean(shift)));
@@ -92,7 +93,8 @@ pub(crate) fn terms<'a>(
             let importance =
                 (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
             // A shift counts for less the more uncertain the sample's effect on it is.
-            let trust = peak.mean(|k| example.corrections[k].kept / (1.0 + example.corrections[k].variance / spread.powi(2)));
+            let trust =
+                peak.mean(|k| example.corrections[k].kept / (1.0 + example.corrections[k].variance / spread.powi(2)));
             let weights = [example.misfit.powi(-2), error_bar_weight].map(|weight| weight * importance * trust);
             let above = |other: &Peak| f64::from(peak.shift > other.shift) - f64::from(peak.shift < other.shift);
             let side = peaks.iter().map(above).sum();
@@ -124,8 +126,7 @@ mod tests {
     fn the_gradient_of_every_weight_matches_finite_differences_of_the_whole_loss() -> Result<(), crate::Error> {
         let config = TrainingConfig::read("../../testdata/stored/1/shift.toml".as_ref())?;
         let corpus = Corpus::read("../../testdata/stored/1/manifest.csv".as_ref())?;
-        let (mut data, parameters) =
-            (Dataset::new(&corpus, &config, None, Guides::default())?, Parameters::seeded(1));
+        let (mut data, parameters) = (Dataset::new(&corpus, &config, None, Guides::default())?, Parameters::seeded(1));
         // The first two shifts become a geminal pair.
         let second = data.training[0].observations.remove(1);
         data.training[0].observations[0].peaks.extend(second.peaks);

@@ -112,15 +112,18 @@ pub fn evaluate(
     frames: FrameRange,
 ) -> Result<Evaluation, Error> {
     let of_entry = |entry: &Entry| -> Result<_, Error> {
-        let options =
-            Options { sample: sample.unwrap_or(entry.sample), ..Options::default() };
+        let options = Options { sample: sample.unwrap_or(entry.sample), ..Options::default() };
         let input =
             Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;
         let (matching, estimates) =
             (Matching::to_prediction(&ShiftList::read(&entry.labels)?, &prediction)?, prediction.estimates());
         let residuals = matching.observations.iter().flat_map(|own| own.residuals(&estimates)).collect();
-        Ok(((entry.name.clone(), Prediction { rows: Vec::new(), ..prediction }, residuals), omissions(entry, &matching), matching.left_out))
+        Ok((
+            (entry.name.clone(), Prediction { rows: Vec::new(), ..prediction }, residuals),
+            omissions(entry, &matching),
+            matching.left_out,
+        ))
     };
     let mut evaluation = Evaluation::default();
     for done in corpus.required_split(split)?.into_par_iter().map(of_entry).collect::<Vec<_>>() {

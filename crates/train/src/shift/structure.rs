@@ -19,7 +19,12 @@ pub(crate) struct Structure {
 }
 
 impl Structure {
-    pub fn new(entry: &Entry, (sample, view): (Sample, View), config: &ShiftConfig, producers: &[Producer]) -> Result<Self, Error> {
+    pub fn new(
+        entry: &Entry,
+        (sample, view): (Sample, View),
+        config: &ShiftConfig,
+        producers: &[Producer],
+    ) -> Result<Self, Error> {
         let ((protein, first, later), place) = (entry.models(sample, view)?, entry.structure.display().to_string());
         let conformation = |frame| protein.conformation(&frame).map_err(nmr_predict::Error::molecule(&place));
         let mut conformations = vec![conformation(first)?];

@@ -17,8 +17,8 @@ use rayon::prelude::*;
 use super::calibration::calibration;
 use super::dataset::Dataset;
 use super::example::Example;
-use super::structure::Structure;
 use super::score::scores;
+use super::structure::Structure;
 use super::{Guides, Parent, TrainingConfig, loss};
 use crate::run::run;
 use crate::task::{Task, Weights};
@@ -50,9 +50,8 @@ pub fn train(
     let (screen, teacher) =
         (guides.screen.filter(|_| config.screen_lists), guides.teacher.filter(|_| parent.is_none()));
     let guides = Guides { screen, teacher, parent };
-    let prepare = |fitted| {
-        Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, config, fitted, guides)? })
-    };
+    let prepare =
+        |fitted| Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, config, fitted, guides)? });
     run(folder, config, checksum, prepare, observe)
 }
 

@@ -21,7 +21,8 @@ pub(crate) struct Evidence {
 pub(crate) fn explained(peaks: &[Evidence]) -> Vec<f64> {
     let level = deuteration(peaks);
     let of_stretch = |stretch: &[Evidence]| {
-        let error = |own: &Evidence, end: f64| (own.error - level * own.deuteration - end * own.chain_end).abs() / own.spread;
+        let error =
+            |own: &Evidence, end: f64| (own.error - level * own.deuteration - end * own.chain_end).abs() / own.spread;
         let ends = f64::from(stretch.iter().map(|own| error(own, 1.0) - error(own, 0.0)).sum::<f64>() < 0.0);
         Vec::from_iter(stretch.iter().map(|own| level * own.deuteration + ends * own.chain_end))
     };
