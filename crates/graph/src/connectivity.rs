@@ -48,6 +48,8 @@ pub(crate) struct Connectivity {
     close: Vec<Box<[(u32, Relation)]>>,
     /// For each atom, its residue, and one bit for each of the residue's rings that holds it.
     places: Vec<(u32, u8)>,
+    /// For each atom, whether it is not a hydrogen.
+    pub is_heavy: Vec<bool>,
     /// For each residue, its chain, and the residues from four before it to four after it.
     sequence: Vec<(usize, [Option<u32>; 9])>,
 }
@@ -75,7 +77,8 @@ impl Connectivity {
         for (number, (ring, _)) in topology.hetero_rings().enumerate() {
             ring.into_iter().for_each(|atom| places[atom].1 |= 1 << (7 - number % 8));
         }
-        Self { close, places, sequence: (0..residues.len()).map(window).collect() }
+        let is_heavy = topology.atoms().iter().map(|atom| atom.element != Element::H).collect();
+        Self { close, places, is_heavy, sequence: (0..residues.len()).map(window).collect() }
     }
 
     /// The atoms up to three bonds away.

@@ -26,6 +26,10 @@ pub enum EdgeWeights {
 }
 
 impl GraphConfig {
+    fn sends(&self, connectivity: &Connectivity, atom: usize) -> bool {
+        !self.heavy_senders || connectivity.is_heavy[atom]
+    }
+
     /// The least sum of weights that a layer's mean divides by. At an even density, faded weights have a mean of 8/15.
     pub fn least_weight(&self) -> f32 {
         if self.weights == EdgeWeights::Padded { self.neighbours as f32 / 2.0 } else { 0.0 }
@@ -42,11 +46,14 @@ pub struct GraphConfig {
     pub cutoff: f64,
     /// How the edges are weighted.
     pub weights: EdgeWeights,
+    /// Whether only heavy atoms send. A shift model then computes hydrogens in its last layer alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub heavy_senders: bool,
 }
 
 impl Default for GraphConfig {
     fn default() -> Self {
-        Self { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Faded }
+        Self { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Faded, heavy_senders: false }
     }
 }
 
@@ -79,7 +86,8 @@ impl NeighbourGraph {
         config: &GraphConfig,
         pairs: &[ElectronicPair],
     ) -> Self {
-        let grid = Grid::new(positions.iter().copied().enumerate(), FIRST_SEARCH / 2.0);
+        let senders = positions.iter().copied().enumerate().filter(|own| config.sends(connectivity, own.0));
+        let grid = Grid::new(senders, FIRST_SEARCH / 2.0);
         let mut graph = Self { offsets: vec![0], ..Self::default() };
         for first in (0..positions.len()).step_by(BLOCK) {
             let receivers = (first..positions.len().min(first + BLOCK)).into_par_iter();
@@ -92,6 +100,20 @@ impl NeighbourGraph {
                 graph.kinds.extend(edges.iter().map(|edge| edge.kind));
                 graph.offsets.push(graph.senders.len() as u32);
             }
+        }
+        graph
+    }
+
+    /// The edges into `atoms`, which must hold every sender. `places` gives each of them its place among them.
+    pub fn among(&self, atoms: &[u32], places: &[u32]) -> Self {
+        let mut graph = Self { offsets: vec![0], ..Self::default() };
+        for &atom in atoms {
+            let edges = self.offsets[atom as usize] as usize..self.offsets[atom as usize + 1] as usize;
+            graph.senders.extend(self.senders[edges.clone()].iter().map(|&sender| places[sender as usize]));
+            graph.vectors.extend(&self.vectors[edges.clone()]);
+            graph.weights.extend(&self.weights[edges.clone()]);
+            graph.kinds.extend(&self.kinds[edges]);
+            graph.offsets.push(graph.senders.len() as u32);
         }
         graph
     }
@@ -129,7 +151,8 @@ fn incoming(
     let own = pairs[pairs.partition_point(|pair| pair.receiver < receiver)..].iter();
     let paired = own.take_while(|pair| pair.receiver == receiver).map(|pair| pair.sender);
     let paired = paired.filter(|&sender| sender < positions.len());
-    near.extend(connectivity.bonded_to(receiver).chain(paired).map(|sender| (0.0, sender)));
+    let bonded = connectivity.bonded_to(receiver).filter(|&sender| config.sends(connectivity, sender));
+    near.extend(bonded.chain(paired).map(|sender| (0.0, sender)));
     near.sort_unstable_by_key(|edge| (edge.1, edge.0.to_bits()));
     near.dedup_by_key(|edge| edge.1);
     let edge = |&(squared, sender): &(f64, usize)| Edge {

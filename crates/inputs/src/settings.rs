@@ -38,7 +38,7 @@ impl Default for EncoderSettings {
 impl EncoderSettings {
     /// Gives the settings of the published models.
     pub fn published(condition: Condition) -> Self {
-        let graph = GraphConfig { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Equal };
+        let graph = GraphConfig { neighbours: 64, cutoff: 8.0, weights: EdgeWeights::Equal, heavy_senders: false };
         Self { condition, bond_frames: false, channels: 12, radial_width: 48, graph, ..Self::default() }
     }
 
@@ -61,6 +61,9 @@ impl EncoderSettings {
         check_width("channels", self.channels, 64)?;
         check_width("radial_width", self.radial_width, 256)?;
         check_width("graph.neighbours", self.graph.neighbours, 256)?;
+        if self.graph.heavy_senders && self.condition.has_mopac() {
+            bail!("graph.heavy_senders cannot be used with MOPAC's inputs, whose pairs include hydrogens");
+        }
         if !(3.0..=16.0).contains(&self.graph.cutoff) {
             bail!("graph.cutoff is {} Å, but must be from 3 to 16", self.graph.cutoff);
         }

@@ -7,6 +7,7 @@ use nmr_graph::Label;
 
 use crate::layers::table;
 use crate::names::ENCODER;
+use crate::plan::picked;
 use crate::projection::ResidueProjection;
 use crate::{Encoders, Fitted, Labels, Nucleus, ShiftConfig};
 
@@ -41,6 +42,7 @@ pub(crate) struct Branch {
     device: Device,
     encoder: Encoder,
     all_layers: bool,
+    heavy_senders: bool,
     /// The nucleus, and its gates after the second and third layers. A shared branch has none.
     gates: Option<(Nucleus, [ChemistryGate; 2])>,
     pub projection: Option<ResidueProjection>,
@@ -68,7 +70,8 @@ impl Branch {
             config.residue_embedding.map(|shape| ResidueProjection::new(shape, vb.pp("projection"))).transpose()?;
         let build = if config.encoders == Encoders::Off { Encoder::embeddings_only } else { Encoder::new };
         let encoder = build(encoder, vb.pp(ENCODER))?;
-        Ok(Self { device: device.clone(), encoder, all_layers: config.all_layers, gates, projection })
+        let (all_layers, heavy_senders) = (config.all_layers, config.graph.heavy_senders);
+        Ok(Self { device: device.clone(), encoder, all_layers, heavy_senders, gates, projection })
     }
 
     /// The embeddings of some atoms' labels.
@@ -80,8 +83,12 @@ impl Branch {
         if labels.roles.len() > MOST_CONSTANT_ATOMS {
             return Ok(Constants::default());
         }
-        let encoder = Some(self.encoder.for_labels(&labels.rows.tables)?);
+        let encoder = Some(self.encoder.for_labels(&self.senders_tables(labels)?)?);
         Ok(Constants { encoder, factors: self.middle_factors(labels)? })
+    }
+
+    fn senders_tables(&self, labels: &Labels) -> Result<Vec<Tensor>> {
+        if self.heavy_senders { labels.tables_of(&labels.heavy) } else { Ok(labels.rows.tables.clone()) }
     }
 
     /// The chemistry gate after the second layer, which acts only on the branch's own element.
@@ -92,22 +99,29 @@ impl Branch {
         (gate.departures(&labels.rows.tables)?.broadcast_mul(&own)? + 1.0).map(Some)
     }
 
-    /// The encoder's invariant features. The last layer is computed only at `atoms`.
+    /// The encoder's invariant features. The last layer is computed only at `atoms`, and the others only at the atoms
+    /// that send. Until then, an atom that does not send has its carrier's features.
     pub(crate) fn invariants(
         &self,
         labels: &Labels,
         measured: &Features,
-        edges: &Edges,
+        [of_senders, edges]: [&Edges; 2],
         atoms: &[u32],
         constants: &Constants,
     ) -> Result<Tensor> {
-        let mut features = self.encoder.embed(&labels.rows.tables, measured)?;
+        let indices = |own: &[u32]| Tensor::new(own, self.device.candle());
+        let select = |features: &Features, rows: &[u32]| {
+            if self.heavy_senders { features.select(&indices(rows)?) } else { Ok(features.clone()) }
+        };
+        let mut features = self.encoder.embed(&self.senders_tables(labels)?, &select(measured, &labels.heavy)?)?;
         let (encoder, form) = (constants.encoder.as_ref().unwrap_or(&self.encoder), self.device.form());
-        let (mut earlier, rows) = (Vec::new(), Tensor::new(atoms, self.device.candle())?);
+        let rows = if self.heavy_senders { indices(&picked(&labels.carriers, 1, atoms))? } else { indices(atoms)? };
+        let mut earlier = Vec::new();
         for layer in 0..2 {
-            features = encoder.layer(layer, &features, edges, None, form)?;
+            features = encoder.layer(layer, &features, of_senders, None, form)?;
             earlier.extend(self.all_layers.then(|| features.select(&rows)).transpose()?);
         }
+        features = select(&features, &labels.carriers)?;
         if let Some(factors) =
             constants.factors.clone().map_or_else(|| self.middle_factors(labels), |known| Ok(Some(known)))?
         {

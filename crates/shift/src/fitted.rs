@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use candle_core::{Device, Result, Tensor, bail};
 use nmr_graph::{Label, Measurements};
 use nmr_inputs::{FittedInputs, LabelRows};
-use nmr_molecule::{End, Topology, View};
+use nmr_molecule::{Element, End, Topology, View};
 use nmr_units::Normaliser;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,10 @@ pub struct Labels {
     pub roles: Vec<Option<Role>>,
     /// Whether each atom could have a shift: it is not in a cap, nor a chain's first N or one of its protons.
     pub observable: Vec<bool>,
+    /// The heavy atoms, in ascending order.
+    pub(crate) heavy: Vec<u32>,
+    /// For each atom, the place in `heavy` of itself or of the atom that carries it.
+    pub(crate) carriers: Vec<u32>,
 }
 
 impl Labels {
@@ -45,7 +49,11 @@ impl Labels {
     /// Fails if a tensor cannot be made.
     pub fn repeated(&self, copies: usize) -> Result<Self> {
         let (roles, observable) = (self.roles.repeat(copies), self.observable.repeat(copies));
-        Ok(Self { rows: self.rows.repeated(copies)?, roles, observable })
+        let moved = |own: &[u32], step: usize| {
+            (0..copies).flat_map(|copy| own.iter().map(move |index| index + (copy * step) as u32)).collect()
+        };
+        let (heavy, carriers) = (moved(&self.heavy, self.roles.len()), moved(&self.carriers, self.heavy.len()));
+        Ok(Self { rows: self.rows.repeated(copies)?, roles, observable, heavy, carriers })
     }
 
     pub(crate) fn roles_of(&self, atoms: &[usize]) -> Result<Vec<Role>> {
@@ -92,7 +100,12 @@ impl Fitted {
             let amine = matches!(residue.before, End::Terminus { .. }) && matches!(atom.site.as_str(), "N" | "H%");
             rows.known[index] && !amine && !residue.kind.is_cap() && roles[index].is_some()
         });
-        Ok(Labels { observable: observable.collect(), rows, roles })
+        let heavy: Vec<_> = topology.heavy_atoms().map(|atom| atom as u32).collect();
+        let carriers = topology.atoms().iter().enumerate().map(|(index, atom)| {
+            let carrier = atom.parent.filter(|_| atom.element == Element::H).unwrap_or(index);
+            heavy.partition_point(|&own| (own as usize) < carrier) as u32
+        });
+        Ok(Labels { observable: observable.collect(), carriers: carriers.collect(), heavy, rows, roles })
     }
 
     /// Lists the atoms whose shifts the model was trained to predict, in ascending order.

@@ -177,9 +177,13 @@ impl ShiftModel {
         if [measurements.atoms, measurements.residues] != [labels.roles.len(), labels.rows.untrained.len()] {
             bail!("the batch is of another protein than the labels");
         }
+        let edges_of = |graph| nmr_inputs::edges(&self.config.encoder(), graph, &extras.pairs);
         let edges = match (self.config.graph(), graph) {
             (None, _) => None,
-            (Some(_), Some(graph)) => Some(nmr_inputs::edges(&self.config.encoder(), graph, &extras.pairs)?),
+            (Some(config), Some(graph)) => {
+                let of_senders = config.heavy_senders.then(|| graph.among(&labels.heavy, &labels.carriers));
+                Some((of_senders.map(edges_of).transpose()?, edges_of(graph)?))
+            }
             (Some(_), None) => bail!("a model with an encoder needs a batch with a graph"),
         };
         let (fitted, device) = (&self.fitted.inputs, self.device.candle());
@@ -197,7 +201,8 @@ impl ShiftModel {
         }
         let of_group = |(index, group): (usize, &Group)| {
             let (branch, mut inputs) = (&self.members[group.member].branches[group.branch], shared.clone());
-            if let Some(edges) = &edges {
+            if let Some((of_senders, edges)) = &edges {
+                let edges = [of_senders.as_ref().unwrap_or(edges), edges];
                 let invariants = branch.invariants(labels, &measured, edges, &group.atoms, &group.constants)?;
                 inputs.push((Input::Invariants, invariants));
             }
