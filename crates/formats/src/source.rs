@@ -9,7 +9,7 @@ use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 
 use crate::lines::{Lines, Stream, stream_failure};
-use crate::{Cause, Format};
+use crate::{Cause, Format, limits};
 
 /// How many bytes are looked at to tell the format.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -50,7 +50,25 @@ pub(crate) fn open_text(stream: Stream) -> Result<(Format, Lines), Cause> {
 }
 
 /// The first bytes of a stream, unpacked if it is gzip or bzip2, and all of it as lines.
-pub(crate) fn unpack(mut stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
+pub(crate) fn unpack(stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
+    let (start, whole) = unpacked(stream)?;
+    Ok((start, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
+}
+
+/// All of a table or a list, unpacked if it is gzip or bzip2.
+pub(crate) fn contents(stream: Stream) -> Result<Vec<u8>, Cause> {
+    let mut bytes = Vec::new();
+    unpacked(stream)?.1.take(limits::LIST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(stream_failure)?;
+    limits::at_most(bytes.len(), limits::LIST_BYTES, "bytes in a list or a table")?;
+    Ok(bytes)
+}
+
+/// UTF-8, or the UTF-16 that Excel calls Unicode text, with any system's line ends.
+pub(crate) fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn unpacked(mut stream: Stream) -> Result<(Vec<u8>, Stream), Cause> {
     let mut start = head(&mut stream)?;
     if is_packed(&start) {
         let is_bzip2 = start[0] == b'B';
@@ -61,8 +79,7 @@ pub(crate) fn unpack(mut stream: Stream) -> Result<(Vec<u8>, Lines), Cause> {
     if start.starts_with(BYTE_ORDER_MARK) {
         start.drain(..BYTE_ORDER_MARK.len());
     }
-    let whole: Stream = Box::new(Cursor::new(start.clone()).chain(stream));
-    Ok((start, Lines::new(BufReader::with_capacity(HEAD_BYTES as usize, whole))))
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
 fn is_packed(head: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use crate::source::{contents, decoded};
 use crate::{Cause, Place};
 
 /// A fault in a table, with its file and line.
@@ -56,8 +57,7 @@ impl Table {
     /// # Errors
     /// Fails if the file cannot be read, or lacks a column that is wanted.
     pub fn read(path: &Path, wanted: &[&str]) -> Result<Self, Error> {
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?;
-        Self::from_text(path, &text, wanted)
+        Self::from_text(path, &read_text(path)?, wanted)
     }
 
     pub(crate) fn from_text(path: &Path, text: &str, wanted: &[&str]) -> Result<Self, Error> {
@@ -156,6 +156,11 @@ impl<'a> Cells<'a> {
     pub fn error(self, cause: impl Display) -> Error {
         Error::new(&self.table.path, Some(self.line()), cause)
     }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let file = std::fs::File::open(path).map_err(|cause| Error::new(path, None, cause))?;
+    Ok(decoded(&contents(Box::new(file)).map_err(|cause| Error::new(path, None, cause))?))
 }
 
 /// A table whose cells are set apart by blanks, with tabs in their place. What is in brackets stays with its header.

@@ -30,7 +30,7 @@ impl Weights {
     /// # Errors
     /// Fails if the file cannot be read, or as [`Self::parse`] does.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(path, &std::fs::read_to_string(path).map_err(|cause| Error::new(path, None, cause))?)
+        Self::parse(path, &table::read_text(path)?)
     }
 
     /// The file that they came from.

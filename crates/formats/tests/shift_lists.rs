@@ -77,3 +77,30 @@ fn a_fault_is_named_with_its_line() {
         assert!(found.contains(message), "{found}");
     }
 }
+
+#[test]
+fn lists_with_no_header_and_no_names_are_read_by_their_numbers() {
+    for text in [
+        "# made up\n1 123.500 0.000 N 11\n2 8.250 0.010 H 11\n3 999.000 0.000 HA 11\n4 109.0 0.0 N 12\n5 8.5 0.0 H 12\n",
+        " 11.N 123.5 1\n 11.H 8.25 1\n A:12.N 109 1\n A:12.H 8.5 1\n",
+    ] {
+        assert_eq!(rows(text), EXPECTED.replace(['A', 'G'], ""));
+        assert!(parse(&format!("{text}6 7\n")).unwrap_err().to_string().contains("not laid out as the first"));
+    }
+}
+
+#[test]
+fn excels_unicode_text_is_read_in_either_byte_order() {
+    let text = format!("\u{feff}{}", sample("wide.csv").replace(',', "\t").replace('\n', "\r\n"));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(order).collect();
+        assert_eq!(ShiftList::from_reader("list", Cursor::new(bytes)).unwrap(), parse(&sample("wide.csv")).unwrap());
+    }
+}
+
+#[test]
+fn a_peak_with_no_assignment_is_reported() {
+    for name in ["saved.sparky", "peaks.pipe", "peaks.xpk", "peaks.ccpn2", "peaks.ccpn3"] {
+        assert_eq!(parse(&sample(name)).unwrap().unassigned.len(), 1, "{name}");
+    }
+}

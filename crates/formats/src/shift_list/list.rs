@@ -2,7 +2,7 @@
 
 use nmr_molecule::SmolStr;
 
-use crate::{Cause, limits, table};
+use crate::{Cause, Error, limits, table};
 
 /// One assigned shift, with the file's own names.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +32,7 @@ pub struct ShiftList {
     pub shifts: Vec<ListedShift>,
     /// The lines of shifts that are assigned to no residue.
     pub unassigned: Vec<u64>,
-    /// For each of the first lists, what a table's headers call it, such as `apo`.
+    /// For each of the first lists, what the file calls it, such as `apo`.
     pub states: Vec<String>,
     /// For each of the first lists, the conditions that the file states for it.
     pub conditions: Vec<Conditions>,
@@ -55,6 +55,39 @@ pub struct Conditions {
 pub(super) type Fault = (Option<u64>, Cause);
 
 impl ShiftList {
+    /// How many lists the file has.
+    pub fn count(&self) -> usize {
+        self.shifts.iter().map(|shift| shift.list + 1).max().unwrap_or_default().max(self.states.len())
+    }
+
+    /// A list's number from 1, with what the file says of it: `list 2 (bound, pH 6.5, 310 K)`.
+    pub fn describe(&self, list: usize) -> String {
+        let Conditions { ph, temperature } = self.conditions.get(list).copied().unwrap_or_default();
+        let state = self.states.get(list).filter(|state| !state.is_empty()).cloned();
+        let parts = [state, ph.map(|ph| format!("pH {ph}")), temperature.map(|kelvin| format!("{kelvin} K"))];
+        match Vec::from_iter(parts.into_iter().flatten()).join(", ") {
+            parts if parts.is_empty() => format!("list {}", list + 1),
+            parts => format!("list {} ({parts})", list + 1),
+        }
+    }
+
+    /// Drops every list but one, which is counted from 1.
+    /// # Errors
+    /// Fails if that list has no shifts.
+    pub fn keep(&mut self, number: usize) -> Result<(), Error> {
+        let count = self.count();
+        self.states.resize(count, String::new());
+        self.shifts.retain(|shift| shift.list + 1 == number);
+        let cause = || Cause::damaged(format!("it has no shifts in a list {number}; its last list is {count}"));
+        if self.shifts.is_empty() { Err(Error::new(&self.name, None, cause())) } else { Ok(()) }
+    }
+
+    /// The conditions that the file states for its first list with shifts.
+    pub fn stated_conditions(&self) -> Conditions {
+        let first = self.shifts.iter().map(|shift| shift.list).min().unwrap_or_default();
+        self.conditions.get(first).copied().unwrap_or_default()
+    }
+
     /// Adds a row whose value is still text, unless that is one of the marks for no value.
     pub(super) fn add(&mut self, mut shift: ListedShift, value: &str) -> Result<(), Fault> {
         let blank = value.chars().all(|c| matches!(c, '-' | '–' | '—' | '.' | '?' | '*'));

@@ -1,13 +1,20 @@
-//! Lists of measured shifts: NMR-STAR 2.1 and 3, NEF, TALOS, Sparky and CSV, told apart by their content.
+//! Lists of measured shifts: the formats of the BMRB, of assignment programs and of spreadsheets, told apart by
+//! their content.
 
 mod axes;
+mod ccpn;
 mod header;
 mod label;
 mod list;
+mod nmrpipe;
+mod nmrview;
+mod numbered;
+mod peaks;
 mod sparky;
 mod spreadsheet;
 mod star;
 mod talos;
+mod workbook;
 
 use std::fs::File;
 use std::io::Read;
@@ -16,8 +23,8 @@ use std::path::Path;
 use list::Fault;
 pub use list::{Conditions, ListedShift, ShiftList};
 
-use crate::source::unpack;
-use crate::{Cause, Error, Place, limits};
+use crate::source::{contents, decoded};
+use crate::{Cause, Error, Place};
 
 impl ShiftList {
     /// Reads a file, plain or compressed.
@@ -33,7 +40,7 @@ impl ShiftList {
     /// Fails as [`Self::read`] does.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Result<Self, Error> {
         let mut list = Self { name: name.into(), ..Self::default() };
-        let parsed = text_of(reader).and_then(|text| list.parse(text));
+        let parsed = contents(Box::new(reader)).map_err(|cause| (None, cause)).and_then(|bytes| list.parse(bytes));
         parsed.map_err(|(line, cause)| Error::new(name, line.map(Place::Line), cause))?;
         match list.shifts.is_empty() {
             true => Err(Error::new(name, None, Cause::damaged("the file holds no assigned chemical shift"))),
@@ -41,26 +48,28 @@ impl ShiftList {
         }
     }
 
-    fn parse(&mut self, text: String) -> Result<(), Fault> {
+    fn parse(&mut self, bytes: Vec<u8>) -> Result<(), Fault> {
+        if workbook::is_workbook(&bytes) {
+            return workbook::read(bytes, self);
+        }
+        let text = decoded(&bytes);
         let has_line = |test: fn(&str) -> bool| text.lines().any(test);
         if has_line(|line| line.split_whitespace().next() == Some("loop_")) {
             star::read(text, self)
+        } else if has_line(nmrpipe::is_header) {
+            nmrpipe::read(&text, self)
         } else if has_line(|line| line.split_whitespace().next() == Some("VARS")) {
             talos::read(&text, self)
-        } else if has_line(sparky::is_header) {
+        } else if has_line(nmrview::is_header) {
+            nmrview::read(&text, self)
+        } else if text.trim_start().starts_with(sparky::SAVE_FILE) {
+            sparky::read_saved(&text, self)
+        } else if has_line(sparky::is_header) || sparky::lacks_header(&text) {
             sparky::read(&text, self)
+        } else if numbered::is_list(&text) {
+            numbered::read(&text, self)
         } else {
             spreadsheet::read(&text, self)
         }
     }
-}
-
-fn text_of(reader: impl Read + Send + 'static) -> Result<String, Fault> {
-    let (mut text, (_, mut lines)) = (String::new(), unpack(Box::new(reader)).map_err(|cause| (None, cause))?);
-    while lines.advance().map_err(|cause| (lines.number().map(u64::from), cause))? {
-        text.push_str(&String::from_utf8_lossy(lines.text()).replace('\r', "\n"));
-        text.extend(lines.is_terminated().then_some('\n'));
-        limits::at_most(text.len(), limits::LIST_BYTES, "bytes in a shift list").map_err(|cause| (None, cause))?;
-    }
-    Ok(text)
 }

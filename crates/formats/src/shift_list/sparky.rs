@@ -1,8 +1,12 @@
-//! The resonance lists and peak lists of Sparky and POKY.
+//! The resonance lists, peak lists and saved spectra of Sparky and POKY.
 
 use super::list::{Fault, words};
-use super::{ListedShift, ShiftList, axes, label};
-use crate::{Cause, limits, table};
+use super::peaks::{self, Peak};
+use super::{ListedShift, ShiftList, label};
+use crate::{Cause, table};
+
+/// The first line of a saved spectrum.
+pub(super) const SAVE_FILE: &str = "<sparky save file>";
 
 /// What the rows under a header hold.
 #[derive(Clone, Copy)]
@@ -28,12 +32,34 @@ pub(super) fn is_header(line: &str) -> bool {
     layout(&line.split_whitespace().take(4).collect::<Vec<_>>()).is_some()
 }
 
+fn rows(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
+    words(text).filter(|row| !row.1[0].starts_with('#'))
+}
+
+/// What the first row shows, if it is no header. A peak has as many axes as its assignment has parts.
+fn shown_layout(text: &str) -> Option<Layout> {
+    let is_number = |word: &&str| table::number(word).is_some();
+    match &rows(text).next()?.1[..] {
+        [_, _, "1H" | "13C" | "15N", value, ..] if is_number(value) => Some(Layout::Resonances),
+        [assignment, values @ ..] => {
+            let parts = assignment.split('-').filter(|part| part.starts_with(|c: char| c.is_alphabetic() || c == '?'));
+            let dimensions = parts.count();
+            (dimensions > 1 && values.get(..dimensions)?.iter().all(is_number)).then_some(Layout::Peaks { dimensions })
+        }
+        [] => None,
+    }
+}
+
+pub(super) fn lacks_header(text: &str) -> bool {
+    shown_layout(text).is_some()
+}
+
 pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
-    let (mut current, mut peaks) = (None, Vec::new());
-    for (line, words) in words(text).filter(|row| !row.1[0].starts_with('#')) {
+    let (mut current, mut found) = (shown_layout(text), Vec::new());
+    for (line, words) in rows(text) {
         match (layout(&words), current, &words[..]) {
             (Some(new), ..) => {
-                add_peaks(&std::mem::take(&mut peaks), list)?;
+                peaks::add(std::mem::take(&mut found), list)?;
                 current = Some(new);
             }
             (_, None, _) => {}
@@ -42,62 +68,34 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
                 None => list.unassigned.push(line),
             },
             (_, Some(Layout::Peaks { dimensions }), [assignment, values @ ..]) if values.len() >= dimensions => {
-                limits::at_most(peaks.len() + 1, limits::SHIFTS, "peaks").map_err(|cause| (Some(line), cause))?;
-                let (atoms, values) = (atoms(line, assignment, dimensions), values[..dimensions].into());
-                peaks.push(Peak { line, atoms, values })
+                found.push(Ok(Peak::labelled(line, assignment, values[..dimensions].into())))
             }
             _ => return Err((Some(line), Cause::damaged("the row has fewer values than the header"))),
         }
     }
-    add_peaks(&peaks, list)
+    peaks::add(found, list)
 }
 
-struct Peak<'a> {
-    line: u64,
-    /// One for each axis, with no value yet, unless it is unassigned.
-    atoms: Vec<Option<ListedShift>>,
-    values: Vec<&'a str>,
-}
-
-/// Adds the peaks under one header.
-fn add_peaks(peaks: &[Peak], list: &mut ShiftList) -> Result<(), Fault> {
-    let Some(dimensions) = peaks.first().map(|peak| peak.values.len()) else { return Ok(()) };
-    let described = peaks.iter().map(|Peak { atoms, values, .. }| {
-        let names = atoms.iter().map(|atom| atom.as_ref().map_or("", |atom| atom.atom.as_str()));
-        (names.collect(), values.iter().copied().map(table::number).collect())
-    });
-    let order = axes::reordering(&described.collect::<Vec<_>>(), dimensions);
-    list.axes_reordered |= order.is_some();
-    let order = order.unwrap_or_else(|| (0..dimensions).collect());
-    for Peak { line, atoms, values } in peaks {
-        for (atom, &column) in atoms.iter().zip(&order) {
-            atom.iter().try_for_each(|atom| list.add(atom.clone(), values[column]))?;
+/// Reads a saved spectrum. A peak has its position after `pos` and its atoms after `rs`, and its label is in brackets.
+pub(super) fn read_saved(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
+    let (mut found, mut in_peak) = (Vec::new(), false);
+    for (line, words) in words(text) {
+        match (&words[..], found.last_mut().filter(|_| in_peak)) {
+            (["type", kind], _) => {
+                in_peak = *kind == "peak";
+                found.extend(in_peak.then(|| Peak { line, atoms: vec![None], values: Vec::new() }));
+            }
+            (["pos", values @ ..], Some(peak)) => peak.values = values.into(),
+            (["rs", atoms @ ..], Some(peak)) => {
+                let atom = |text: &&str| {
+                    let (group, atom) = text.trim_matches('|').split_once('|')?;
+                    let (name, number) = label::name_and_number(group)?;
+                    Some(ListedShift::new(line, (number, None), name, atom))
+                };
+                peak.atoms = atoms.iter().map(atom).collect();
+            }
+            _ => {}
         }
-        list.unassigned.extend(atoms.contains(&None).then_some(line));
     }
-    Ok(())
-}
-
-/// In `Q2N-H`, a part with no residue of its own has that of the part before it.
-fn atoms(line: u64, assignment: &str, dimensions: usize) -> Vec<Option<ListedShift>> {
-    // A hyphen before a digit is a minus sign.
-    let dashes = assignment.match_indices('-').map(|found| found.0);
-    let mut ends = dashes.filter(|&k| !assignment[k + 1..].starts_with(|c: char| c.is_ascii_digit()));
-    let (mut residue, mut start) = (None, 0);
-    let next = |_| {
-        let end = ends.next().unwrap_or(assignment.len());
-        let mut atom = assignment.get(start..end).unwrap_or_default();
-        // An atom's own name, such as HD21 or H5', has no letter after its digits but a stereo mark.
-        if let Some((name, number, rest)) =
-            label::residue(atom).filter(|label| label.2.starts_with(|c: char| "HCNQMhcn".contains(c)))
-        {
-            (residue, atom) = (Some((name, number)), rest);
-        } else if atom.starts_with('?') {
-            residue = None;
-        }
-        start = end + 1;
-        let (name, number) = residue.filter(|_| !atom.is_empty())?;
-        Some(ListedShift::new(line, (number, None), name, atom))
-    };
-    (0..dimensions).map(next).collect()
+    peaks::add(found.into_iter().map(Ok), list)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::header::Header;
-use super::{Fault, ListedShift, ShiftList, axes, label, star};
+use super::{Fault, ListedShift, ShiftList, axes, ccpn, label, star};
 use crate::table::{self, Cells, Table};
 use crate::{Cause, limits};
 
@@ -20,8 +20,8 @@ const SHIFT: &str = "shift chemicalshift chemshift measuredshift value val cs pp
 const CHAIN: &str = "chain chainid chaincode";
 const INSERTION: &str = "insertioncode inscode icode";
 
-const UNKNOWN: &str = "not NMR-STAR, NEF, TALOS or Sparky, and no row is a header with a residue number and either atom \
-    and shift, or atoms' names such as H, N and CA";
+const UNKNOWN: &str = "not NMR-STAR, NEF or a list of TALOS, NMRPipe, Sparky, NMRView, CcpNmr or CYANA, and no row is a \
+    header with a residue number and either atom and shift, or atoms' names such as H, N and CA";
 const SHORT_ROW: &str = "the row has fewer cells than the header, and blanks cannot show which is empty: write - for a \
     missing value, or use commas or tabs";
 
@@ -157,7 +157,8 @@ fn with_header_uncommented(text: &str) -> String {
 
 fn find_table(text: &str) -> Result<Table, Fault> {
     let parse = |text: &str| {
-        let is_header = |names: &[String]| star::is_header(names) || Columns::of(names).is_some();
+        let is_header =
+            |names: &[String]| star::is_header(names) || ccpn::is_header(names) || Columns::of(names).is_some();
         Table::parse_where(Path::new(""), text, is_header).map_err(|error| error.into_parts())
     };
     if let Some(table) = parse(text)? {
@@ -180,6 +181,8 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
     let table = find_table(text)?;
     if star::is_header(table.columns()) {
         return star::read_table(&table, list);
+    } else if ccpn::is_header(table.columns()) {
+        return ccpn::read(&table, list);
     }
     let mut columns = Columns::of(table.headers()).ok_or((None, Cause::Unsupported(UNKNOWN)))?;
     list.states = columns.divide_into_lists();

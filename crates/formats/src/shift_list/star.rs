@@ -46,15 +46,19 @@ const SEQUENCE_TAGS: [&[&str]; 3] = [
 const CONDITION_LINKS: [&str; 2] =
     ["_assigned_chem_shift_list.sample_condition_list_label", "_sample_conditions_label"];
 
+/// What the name of each of NEF's lists starts with.
+const NEF_LIST: &str = "nef_chemical_shift_list_";
+
 /// A row's line, and its cells in the order of [`TAGS`].
 type Row<const N: usize = 8> = (u64, [String; N]);
 
 pub(super) fn read(text: String, list: &mut ShiftList) -> Result<(), Fault> {
     let (mut lines, mut tokens) = (Lines::new(BufReader::new(Box::new(Cursor::new(text)))), Tokenizer::default());
     let entry = Entry::read(&mut tokens, &mut lines).map_err(|cause| (lines.number().map(u64::from), cause))?;
-    list.conditions = entry.lists.iter().map(|(_, name)| entry.conditions_of(name)).collect();
+    list.conditions = entry.lists.iter().map(|(_, name, _)| entry.conditions_of(name)).collect();
+    list.states = entry.lists.iter().map(|(.., frame)| frame.trim_start_matches(NEF_LIST).into()).collect();
     list.sequences.clone_from(&entry.sequences);
-    add_lists(entry.lists.iter().map(|(rows, _)| &rows[..]), list)
+    add_lists(entry.lists.iter().map(|(rows, ..)| &rows[..]), list)
 }
 
 /// Where a table has each of [`TAGS`], in full or less its category. NEF's short names are those of any table.
@@ -119,8 +123,8 @@ fn has_authors_numbers(rows: &[&Row]) -> bool {
 /// What is read of a file's save frames.
 #[derive(Default)]
 struct Entry {
-    /// The rows of each list, and the name of the save frame of its conditions, or nothing.
-    lists: Vec<(Vec<Row>, String)>,
+    /// The rows of each list, and the names of the save frames of its conditions and of itself, or nothing.
+    lists: Vec<(Vec<Row>, String, String)>,
     /// By the name of their save frame.
     conditions: BTreeMap<String, Conditions>,
     sequences: Vec<Vec<SmolStr>>,
@@ -151,7 +155,7 @@ impl Entry {
                     if tokens.token().is_none() && !frame.is_empty() {
                         return Err(Cause::Truncated("the loop of shifts, which has no stop_ and no save_"));
                     }
-                    entry.lists.push((rows, conditions.clone()));
+                    entry.lists.push((rows, conditions.clone(), frame.clone()));
                 } else if let places @ [Some(_), Some(_)] = CONDITION_TAGS.map(place) {
                     // A fault here costs only the conditions.
                     let rows = rows(tokens, lines, tags.len(), places).unwrap_or_default();
