@@ -22,7 +22,7 @@ def peptide(numbers, turn=None) -> str:
 
 
 def read_table(text: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(text), keep_default_na=False)
+    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values={"standard_error": [""]})
 
 
 def existing(path: Path, remedy: str) -> Path:

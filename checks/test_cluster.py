@@ -118,3 +118,16 @@ def test_a_task_starts_at_its_own_frames(client, tmp_path, ending):
     assert len(chunks) == 4 and all(chunk.start is not None for chunk in chunks)
     table = cluster.trajectory(client, topology, tmp_path / "store", chunk=2, **options)
     pd.testing.assert_frame_equal(table, nmr_predict.shifts(topology, **options), rtol=0, atol=1e-4)
+
+
+def test_weights_and_replicas_give_the_table_of_one_process(client, tmp_path):
+    topology, options = simulate(tmp_path, 45)
+    shutil.move(options["trajectory"], tmp_path / "first.xtc")
+    files = [tmp_path / "first.xtc", simulate(tmp_path, 50, seed=1)[1]["trajectory"]]
+    weights = np.random.default_rng(0).random(85) * (np.arange(85) // 14 != 1)
+    options = {"trajectory": files, "replicas": True, "frames": slice(5, None), "weights": weights, "model": "fast"}
+    options |= {"per_frame": True, "flag_shares": True, "secondary": True}
+    own, expected = cluster.trajectory(client, topology, tmp_path / "store", chunk=7, **options), nmr_predict.shifts(topology, **options)
+    assert_same(own.table, expected.table)
+    assert own.table["standard_error"].gt(0).all() and (own.frames == expected.frames).all()
+    assert own.table.attrs["effective_frames"] == pytest.approx(expected.table.attrs["effective_frames"])

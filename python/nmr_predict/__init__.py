@@ -10,18 +10,31 @@ from typing import TYPE_CHECKING
 from ._native import VERSION as __version__
 
 if TYPE_CHECKING:
-    from ._api import Frames, NmrWarning, Options, chemical_shifts_shiftx2, shielding, shifts, tensors
+    from ._api import chemical_shifts_shiftx2, coil, shielding, shifts, tensors
+    from ._measured import Comparison, Reweighting, compare, reweight
+    from ._output import Report, report, write
+    from ._request import Options
+    from ._result import Frames, NmrWarning
 
 __all__ = [
+    "Comparison",
     "Frames",
     "NmrWarning",
     "Options",
+    "Report",
+    "Reweighting",
     "__version__",
     "chemical_shifts_shiftx2",
+    "coil",
+    "compare",
+    "report",
+    "reweight",
     "shielding",
     "shifts",
     "tensors",
+    "write",
 ]
+_MODULES = ["._request", "._result", "._output", "._api", "._measured"]
 
 
 def __dir__() -> list[str]:
@@ -34,4 +47,5 @@ if not TYPE_CHECKING:
         # The `nmr` command starts through this package, and importing pandas takes longer than a prediction.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module("._api", __name__), name)
+        modules = (importlib.import_module(own, __name__) for own in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))

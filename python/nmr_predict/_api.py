@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._request import Options, Request, frames_of
-from ._result import MATRIX, Floats, Frames, NmrWarning, Result, warn
+from ._request import Options, PathLike, Request, frames_of
+from ._result import MATRIX, Floats, Frames, Result, warn
 from ._sources import Files, of_mdanalysis, of_mdtraj, pdb_file
-
-__all__ = ["Frames", "NmrWarning", "Options", "chemical_shifts_shiftx2", "shielding", "shifts", "tensors"]
 
 
 def _predict_universe(selection: Any, request: Request, options: Options) -> "_native._Table":
@@ -34,24 +32,43 @@ def _predict_universe(selection: Any, request: Request, options: Options) -> "_n
             reader[current].positions = positions
 
 
-def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[Result, str]:
-    """The result, and the name of its model."""
-    frames, request = frames_of(options), Request.new(options, tensors, per_frame)
+def run(x: Any, request: Request, options: Options) -> "_native._Table":
+    frames = frames_of(options)
     if isinstance(x, str | os.PathLike):
-        table = _native.predict_files(request, Files.new(x, options))
-    elif "trajectory" in options:
+        return _native.predict_files(request, Files.new(x, options))
+    if "trajectory" in options or options.get("replicas"):
         raise TypeError("trajectory goes with the path of a topology; a universe or a trajectory has its own frames")
-    elif "assembly" in options:
+    if "assembly" in options:
         raise TypeError("assembly goes with the path of a file, whose header defines it")
-    elif hasattr(x, "xyz"):
-        table = _native.predict_memory(request, of_mdtraj(x, frames))
-    elif hasattr(x, "universe"):
-        table = _predict_universe(x, request, options)
-    else:
-        raise TypeError(f"{type(x).__name__} is no path, MDAnalysis universe or selection, or MDTraj trajectory")
-    result = Result.new(table)
+    if hasattr(x, "xyz"):
+        return _native.predict_memory(request, of_mdtraj(x, frames))
+    if hasattr(x, "universe"):
+        return _predict_universe(x, request, options)
+    raise TypeError(f"{type(x).__name__} is no path, MDAnalysis universe or selection, or MDTraj trajectory")
+
+
+def _predict(x: Any, options: Options, tensors: bool, per_frame: bool) -> tuple[Result, Request]:
+    request = Request.new(options, tensors, per_frame)
+    result = Result.new(run(x, request, options))
     warn(result.remarks(), stacklevel=3)
-    return result, request.model
+    return result, request
+
+
+def run_coil(x: Any, request: Request, options: Options, listed: "_native.List | None" = None) -> "_native._Table":
+    """A text is a sequence, unless a file has that name or it has a dot or a slash."""
+    allowed = {"ph", "temperature", "deuteration", "atoms", "residues", "chains", "secondary", "flag_shares"}
+    if others := options.keys() - allowed:
+        raise TypeError(f"{', '.join(sorted(others))} needs a structure, and a disordered chain has none")
+    is_typed = isinstance(x, str) and not os.path.isfile(x) and (x.startswith(">") or not {*"./"} & {*x})
+    return _native.coil(request, x if is_typed else None, None if is_typed or x is None else Files.new(x, {}), listed)
+
+
+def coil(sequence: PathLike, **options: Unpack[Options]) -> pd.DataFrame:
+    """The table of `nmr coil`, for one-letter codes or the path of a FASTA file or a structure."""
+    request = dataclasses.replace(Request.new(options, False, False), model="coil")
+    result = Result.new(run_coil(sequence, request, options))
+    warn(result.remarks(), stacklevel=2)
+    return result.table(request, options.get("flag_shares", False))
 
 
 @overload
@@ -66,8 +83,8 @@ def shifts(x: Any, *, per_frame: bool = False, **options: Unpack[Options]) -> pd
 
     Raises `OSError` for a file that cannot be read, and `ValueError` for input that has no right answer.
     """
-    result, model = _predict(x, options, False, per_frame)
-    return result.by_frame(model) if per_frame else result.table(model)
+    result, request = _predict(x, options, False, per_frame)
+    return (result.by_frame if per_frame else result.table)(request, options.get("flag_shares", False))
 
 
 @overload
@@ -76,8 +93,8 @@ def shielding(x: Any, *, per_frame: Literal[False] = False, **options: Unpack[Op
 def shielding(x: Any, *, per_frame: Literal[True], **options: Unpack[Options]) -> Frames: ...
 def shielding(x: Any, *, per_frame: bool = False, **options: Unpack[Options]) -> pd.DataFrame | Frames:
     """The table of `nmr shielding`: each atom's tensor in ppm, superposed on the first frame. Otherwise as `shifts`."""
-    result, model = _predict(x, options, True, per_frame)
-    return result.by_frame(model) if per_frame else result.table(model)
+    result, request = _predict(x, options, True, per_frame)
+    return (result.by_frame if per_frame else result.table)(request, options.get("flag_shares", False))
 
 
 def tensors(table: pd.DataFrame) -> Floats:

@@ -1,6 +1,5 @@
-"""A prediction as arrays: how two of them merge, and the tables that users get."""
+"""A prediction as arrays, and the tables that users get."""
 
-import functools
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native
+from ._request import Request
 
 if TYPE_CHECKING:
     from ._native import _Table
@@ -21,6 +21,9 @@ SITE = ["chain", "residue_number", "insertion_code", "residue_name", "atom"]
 # The place of each element of a symmetric matrix among xx, xy, xz, yy, yz and zz.
 MATRIX = [[0, 1, 2], [1, 3, 4], [2, 4, 5]]
 DIAGONAL = [0, 3, 5]
+COMMON = _native.COMMON_COLUMNS
+SHARES = slice(len(COMMON), len(COMMON) + len(_native.FLAGS))
+OWN = slice(SHARES.stop, None)
 
 
 class NmrWarning(UserWarning):
@@ -46,84 +49,49 @@ def warn(lines: Iterable[str], stacklevel: int) -> None:
         warnings.warn(line, NmrWarning, stacklevel=stacklevel + 1)
 
 
-def _sites(labels: NDArray[np.str_]) -> list[tuple[str, ...]]:
-    return [tuple(row) for row in labels[:, : len(SITE)].tolist()]
-
-
-def _union(first: NDArray[np.str_], second: NDArray[np.str_]) -> NDArray[np.str_]:
-    """The rows of both. One that only the second has follows the row that it follows there."""
-    if np.array_equal(first[:, : len(SITE)], second[:, : len(SITE)]):
-        return first
-    places = {site: place for place, site in enumerate(_sites(first))}
-    known = np.array([places.get(site, -1) for site in _sites(second)])
-    order = np.r_[np.arange(len(first)), np.maximum.accumulate(known)[known < 0]]
-    return np.vstack([first, second[known < 0]])[np.argsort(order, kind="stable")]
-
-
 @dataclass(frozen=True)
 class Result:
     # A row for each atom: its site, another name for it, and its flags.
     labels: NDArray[np.str_]
-    # For each row, its frames and spread, and then its shift and mean error bars, or its tensor and position.
+    # For each row, the columns COMMON, the flags' SHARES, and its OWN values: its shift, mean error bars, coil value
+    # and borrowed share, or its tensor and position.
     values: Floats
     notes: NDArray[np.str_]
+    # The sequence and the sample, as the native part takes them back.
+    molecule: NDArray[np.str_]
     frame_numbers: NDArray[np.int64]
+    # For each frame and row: the shift or the isotropic part, and then any six components.
     frame_values: Floats
 
     @staticmethod
     def new(table: "_Table") -> "Result":
         rows, numbers = len(table["labels"]), np.array(table["frame_numbers"], np.int64)
         values = np.frombuffer(table["values"]).reshape(rows, -1)
-        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if values.shape[1] == 5 else 7)
-        # A tensor's isotropic part comes first, and follows from the rest.
-        frames = frames[..., -6:]
-        return Result(np.array(table["labels"], str), values, np.array(table["notes"], str), numbers, frames)
+        frames = np.frombuffer(table["frame_values"]).reshape(len(numbers), rows, 1 if table["molecule"] else 7)
+        labels, notes = np.array(table["labels"], str), np.array(table["notes"], str)
+        return Result(labels, values, notes, np.array(table["molecule"]), numbers, frames)
 
     @property
     def has_tensors(self) -> bool:
-        return self.frame_values.shape[2] == 6
+        return not self.molecule.item()
 
-    @staticmethod
-    def merged(parts: "list[Result]") -> "Result":
-        """Of stretches of one trajectory, which have no weights."""
-        labels = functools.reduce(_union, (part.labels for part in parts))
-        parts = [part.with_rows(labels) for part in parts]
-        counts, spreads, means = np.split(np.array([part.values for part in parts]), [1, 2], axis=2)
-        mean = (counts * means).sum(axis=0) / counts.sum(axis=0)
-        # The spread is that of the shift, or of the isotropic part.
-        offsets = (means - mean)[..., DIAGONAL if parts[0].has_tensors else [0]].mean(axis=2, keepdims=True)
-        spread = np.sqrt((counts * (spreads**2 + offsets**2)).sum(axis=0) / counts.sum(axis=0))
-        flags = [
-            "|".join(own for own in _native.FLAGS if own in "|".join(row).split("|"))
-            for row in zip(*(part.labels[:, -1] for part in parts), strict=True)
-        ]
-        return Result(
-            np.column_stack([parts[0].labels[:, :-1], flags]),
-            np.hstack([counts.sum(axis=0), spread, mean]),
-            np.array(list(dict.fromkeys(note for part in parts for note in part.notes)), str),
-            np.concatenate([part.frame_numbers for part in parts]),
-            np.concatenate([part.frame_values for part in parts]),
-        )
+    def column(self, name: str) -> Floats:
+        return self.values[:, COMMON.index(name)]
 
-    def with_rows(self, labels: NDArray[np.str_]) -> "Result":
-        """With these rows, among which are its own. The others count for no frame."""
-        if len(labels) == len(self.labels):
-            return self
-        places = {site: place for place, site in enumerate(_sites(labels))}
-        rows, flags = [places[site] for site in _sites(self.labels)], np.full(len(labels), "", self.labels.dtype)
-        values = np.zeros((len(labels), self.values.shape[1]))
-        frames = np.full((len(self.frame_numbers), len(labels), self.frame_values.shape[2]), np.nan)
-        flags[rows], values[rows], frames[:, rows] = self.labels[:, -1], self.values, self.frame_values
-        return Result(np.column_stack([labels[:, :-1], flags]), values, self.notes, self.frame_numbers, frames)
+    def drifting(self) -> list[str]:
+        """The residues where the two halves of the run disagree."""
+        sites = self.labels[self.column("drift") > 0, :3].tolist()
+        return list(dict.fromkeys(f"{chain}:{number}{code}".lstrip(":") for chain, number, code in sites))
 
     def remarks(self) -> list[str]:
         flags = Counter(flag for own in self.labels[:, -1] for flag in own.split("|") if flag)
-        return [*self.notes.tolist(), *(f"{count} rows have the flag {flag}" for flag, count in flags.items())]
+        lines = [*self.notes.tolist(), *(f"{count} rows have the flag {flag}" for flag, count in flags.items())]
+        return [*lines, f"the two halves of the run disagree at {', '.join(own)}"] if (own := self.drifting()) else lines
 
-    def table(self, model: str) -> pd.DataFrame:
+    def table(self, request: Request, flag_shares: bool) -> pd.DataFrame:
         """With the columns of the command's."""
         table = pd.DataFrame(self.labels[:, :5].tolist(), columns=SITE).astype({"residue_number": int})
-        frames, spread, values = self.values[:, 0], self.values[:, 1], self.values[:, 2:]
+        spread, values, last = self.column("spread"), self.values[:, OWN], dict[str, Floats]()
         if self.has_tensors:
             described = np.frombuffer(_native.describe(values[:, :6].tobytes())).reshape(len(values), -1)
             isotropic = values[:, DIAGONAL].mean(axis=1)
@@ -131,12 +99,20 @@ class Result:
             table[columns] = np.column_stack([isotropic, values[:, :6], described, values[:, 6:]])
             table["file_atom"] = self.labels[:, 5].tolist()
         else:
-            sigmas = np.frombuffer(_native.sigmas(np.column_stack([values[:, 1:], spread]).tobytes()))
+            sigmas = np.frombuffer(_native.sigmas(np.column_stack([values[:, 1:3], spread]).tobytes()))
             table[["shift", "sigma"]] = np.column_stack([values[:, 0], sigmas])
-        table = table.assign(spread=spread, frames=frames.astype(int), flags=self.labels[:, 6].tolist())
-        table.attrs["model"] = model
+            last |= {"borrowed": values[:, 4]} if request.references else {}
+            last |= {"secondary": values[:, 0] - values[:, 3]} if request.secondary else {}
+        if flag_shares:
+            shares = zip(_native.FLAGS, self.values[:, SHARES].T, strict=True)
+            last |= {f"{flag}_share": own for flag, own in shares if flag != "unconverged"}
+        frames, flags, error = self.column("frames").astype(int), self.labels[:, 6].tolist(), self.column("standard_error")
+        table = table.assign(spread=spread, frames=frames, flags=flags, standard_error=error, **last)
+        effective = float(np.sort(self.column("effective_frames"))[len(table) // 2].clip(1))
+        table.attrs = {"model": request.model, "effective_frames": effective, "drifting": self.drifting()}
+        table.attrs["molecule"] = self.molecule.item()
         return table
 
-    def by_frame(self, model: str) -> Frames:
-        values = self.frame_values[..., MATRIX] if self.has_tensors else self.frame_values[..., 0].copy()
-        return Frames(self.table(model), self.frame_numbers, values)
+    def by_frame(self, request: Request, flag_shares: bool) -> Frames:
+        values = self.frame_values[..., 1:][..., MATRIX] if self.has_tensors else self.frame_values[..., 0].copy()
+        return Frames(self.table(request, flag_shares), self.frame_numbers, values)

@@ -25,6 +25,7 @@ class Files:
     frames: Slice = (0, None, 1)
     start: Start | None = None
     assembly: str | None = None
+    replicas: bool = False
 
     @staticmethod
     def new(structure: PathLike, options: Options) -> "Files":
@@ -36,7 +37,8 @@ class Files:
             )
         trajectories, assembly = paths(options.get("trajectory", [])), options.get("assembly")
         name = None if assembly is None else str(assembly)
-        return Files(os.fspath(structure), trajectories, (start, chosen.stop, step), assembly=name)
+        frames, replicas = (start, chosen.stop, step), options.get("replicas", False)
+        return Files(os.fspath(structure), trajectories, frames, assembly=name, replicas=replicas)
 
 
 class Atom(NamedTuple):

@@ -22,7 +22,8 @@ import pandas as pd
 from . import _native
 from ._extras import needs
 from ._files import replace
-from ._request import Options, PathLike, Request, paths
+from ._merge import Merger
+from ._request import Options, PathLike, Request, paths, weights_of
 from ._result import Frames, Result, warn
 from ._sources import Files
 
@@ -32,8 +33,8 @@ with needs("cluster"):
 __all__ = ["structures", "trajectory"]
 
 ENDINGS = (".pdb", ".ent", ".cif", ".mmcif", ".pdbx", ".gro", ".pqr", ".pdbqt")
-# The chunks that are merged at once, which bounds the memory for a mean.
-MERGED = 64
+# More frames than any file has.
+ALL = 2**62
 
 
 def _digest(path: str) -> bytes:
@@ -64,7 +65,10 @@ def _chunk(request: Request, files: Files, store: Path) -> Result:
             return Result(**kept)
     except (FileNotFoundError, EOFError, ValueError, BadZipFile):
         # It is missing, or a machine went down before it reached the disk.
-        result, content = Result.new(_native.predict_files(request, files)), io.BytesIO()
+        # The sampling error needs each frame's shift or isotropic part.
+        with_frames = dataclasses.replace(request, per_frame=bool(files.trajectories))
+        result, content = Result.new(_native.predict_files(with_frames, files)), io.BytesIO()
+        result = result if request.per_frame else dataclasses.replace(result, frame_values=result.frame_values[..., :1])
     if _key(request, files) != key:
         raise ValueError(f"{files.structure}: it, its frames or its model changed while it was being predicted")
     np.savez_compressed(content, **vars(result))
@@ -86,8 +90,8 @@ def _chunk_or_fault(request: Request, files: Files, store: Path) -> Result | str
 
 def _request(options: Options, shielding: bool, per_frame: bool) -> Request:
     """Workers may have another working folder, and have one core for each task."""
-    if "weights" in options:
-        raise TypeError("a cluster takes no weights: apply them to the values of per_frame=True")
+    if "reference" in options:
+        raise TypeError("a cluster takes no reference: use nmr_predict.shifts")
     request = Request.new(options, shielding, per_frame)
     model = request.model if request.shipped else os.path.abspath(request.model)
     inputs = map(os.path.abspath, request.inputs)
@@ -99,26 +103,41 @@ def _absolute(files: Files) -> Files:
     return dataclasses.replace(files, structure=os.path.abspath(files.structure), trajectories=trajectories)
 
 
-def _chunks(files: Files, size: int, folder: str) -> tuple[list[Files], list[str]]:
+def _chunks(files: Files, size: int, copy: str) -> tuple[list[Files], list[str]]:
     """Each knows where its frames start, so that no task reads the frames before. Also gives the warnings of cuts."""
     stretches, cuts = _native.divide(files, size)
     if any(start is None for _, start in stretches):
         # Text can be read only from its start, so the tasks get a binary copy.
-        copy = os.path.join(folder, "frames.trr")
         _native.write_trr(dataclasses.replace(files, frames=(0, files.frames[1], 1)), copy)
         files = dataclasses.replace(files, trajectories=[copy])
         stretches, _ = _native.divide(files, size)
     return [dataclasses.replace(files, frames=frames, start=start) for frames, start in stretches], cuts
 
 
+def _replicas(files: Files, size: int, folder: str) -> tuple[list[tuple[Files, int, range]], list[str]]:
+    """Each chunk with its replica and its frames' numbers through all files. Also gives the warnings of cuts."""
+    runs = [[own] for own in files.trajectories] if files.replicas else [files.trajectories]
+    found, cuts, earlier = list[tuple[Files, int, range]](), list[str](), 0
+    for replica, trajectories in enumerate(runs):
+        run = dataclasses.replace(files, trajectories=trajectories, replicas=False)
+        chunks, own = _chunks(run, size, os.path.join(folder, f"{replica}.trr"))
+        for chunk in chunks:
+            start, stop, step = chunk.frames
+            found.append((chunk, replica, range(earlier + start, earlier + (stop or 0), step)))
+        cuts += own
+        if replica + 1 < len(runs):
+            earlier += _native.divide(dataclasses.replace(run, frames=(0, None, 1)), ALL)[0][0][0][1] or 0
+    return found, cuts
+
+
 def _results(
-    client: Client, task: Callable[..., Any], request: Request, chunks: list[Files], store: PathLike
+    client: Client, task: Callable[..., Any], requests: list[Request], chunks: list[Files], store: PathLike
 ) -> Iterator[Any]:
     """In order. Whatever is still running is cancelled if the caller leaves."""
     folder = Path(store).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     # The tasks are not pure, as the files may have changed since the last call.
-    futures = client.map(functools.partial(task, request, store=folder), chunks, pure=False)[::-1]
+    futures = client.map(functools.partial(task, store=folder), requests, chunks, pure=False)[::-1]
     try:
         while futures:
             yield futures.pop().result()
@@ -164,12 +183,20 @@ def trajectory(
         raise ValueError("it needs the files as trajectory=..., and a chunk of 1 frame or more")
     Path(store).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=Path(store).absolute()) as folder:
-        (chunks, cuts), parts = _chunks(files, chunk, folder), list[Result]()
-        for part in _results(client, _chunk, request, chunks, store):
-            parts = [Result.merged(parts), part] if len(parts) == MERGED and not per_frame else [*parts, part]
-    result = Result.merged(parts)
+        chunks, cuts = _replicas(files, chunk, folder)
+        numbers, given = np.concatenate([own[2] for own in chunks]), weights_of(options)
+        weights = np.ones(len(numbers)) if given is None else np.array(given)
+        if len(weights) != len(numbers) or not np.all((weights >= 0) & np.isfinite(weights)):
+            raise ValueError(f"{len(numbers)} frames are used: give each a finite weight of 0 or more")
+        shares = np.split(weights / (weights.max() or 1), np.cumsum([len(own[2]) for own in chunks])[:-1])
+        tasks = [(own, share) for own, share in zip(chunks, shares, strict=True) if share.any()]
+        requests = [dataclasses.replace(request, weights=given and share.tolist()) for _, share in tasks]
+        parts, merger = _results(client, _chunk, requests, [own[0] for own, _ in tasks], store), Merger(per_frame)
+        for part, ((_, replica, _), share) in zip(parts, tasks, strict=True):
+            merger.add(part, share, replica)
+    result = merger.finish(numbers, np.concatenate([np.full(len(own), own.any()) for own in shares]))
     warn([*cuts, *result.remarks()], stacklevel=2)
-    return result.by_frame(request.model) if per_frame else result.table(request.model)
+    return (result.by_frame if per_frame else result.table)(request, options.get("flag_shares", False))
 
 
 def structures(
@@ -197,15 +224,15 @@ def structures(
         dict[str, str](),
         [_absolute(Files.new(name, options)) for name in names],
     )
-    for name, result in zip(names, _results(client, _chunk_or_fault, request, chunks, store), strict=True):
+    for name, result in zip(names, _results(client, _chunk_or_fault, [request] * len(chunks), chunks, store), strict=True):
         if isinstance(result, str):
             refused[name] = result
             warn([result], stacklevel=2)
         else:
-            tables[name] = result.table(request.model)
+            tables[name] = result.table(request, options.get("flag_shares", False))
             warn([f"{name}: {line}" for line in result.remarks()], stacklevel=2)
     if not tables:
         raise ValueError(next(iter(refused.values()), "there is no structure to predict"))
     table = pd.concat(tables, names=["file"]).reset_index("file").reset_index(drop=True)
-    table.attrs["refused"] = refused
+    table.attrs = {"model": request.model, "refused": refused}
     return table

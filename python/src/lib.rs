@@ -1,7 +1,12 @@
-//! The native part of the Python package. Arrays cross as the bytes of 64-bit floats, and `_native.pyi` has the types.
+//! The native part of the Python package. `_native.pyi` has its types.
 
+mod bytes;
+mod error;
+mod measured;
 mod memory;
+mod predicted;
 mod request;
+mod sampler;
 mod table;
 mod worker;
 
@@ -18,15 +23,23 @@ mod _native {
     use std::num::NonZeroUsize;
     use std::path::PathBuf;
 
-    use nmr_predict::{Flag, Frame, FrameRange, Position, Shielding, Stretch};
+    use nmr_predict::{Flag, Frame, FrameRange, Position, Prediction, Sequences, Shielding, Stretch};
     use pyo3::prelude::*;
 
+    use crate::bytes::{from_bytes, to_bytes};
+    use crate::error::exception;
+    #[pymodule_export]
+    use crate::measured::{Compared, List, Reweighter};
     #[pymodule_export]
     use crate::memory::Header;
     use crate::memory::Memory;
+    #[pymodule_export]
+    use crate::predicted::{Predicted, write_tensors};
     use crate::request::{Files, Request, Slice, Start};
-    use crate::table::{Table, from_bytes, to_bytes};
-    use crate::worker::{self, exception};
+    #[pymodule_export]
+    use crate::sampler::Sampler;
+    use crate::table::Table;
+    use crate::worker;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -34,6 +47,10 @@ mod _native {
     const TENSOR_COLUMNS: [&str; 7] = nmr_predict::TENSOR_COLUMNS;
     #[pymodule_export]
     const DESCRIPTION_COLUMNS: [&str; 16] = nmr_export::DESCRIPTION_COLUMNS;
+    #[pymodule_export]
+    const COMMON_COLUMNS: [&str; 6] = crate::table::COMMON_COLUMNS;
+    #[pymodule_export]
+    const FLAG_SHARE: f64 = nmr_predict::FLAG_SHARE;
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
@@ -54,6 +71,24 @@ mod _native {
     fn predict_memory(py: Python, request: Request, memory: Memory) -> PyResult<Table> {
         let (open, next) = memory.split();
         worker::predict(py, (request, None), open, next)
+    }
+
+    /// Of typed sequences, or else of a FASTA file or a structure, or else of a list's own chains.
+    #[pyfunction]
+    fn coil(request: Request, typed: Option<&str>, files: Option<Files>, list: Option<&List>) -> PyResult<Table> {
+        let options = request.options()?;
+        let predict = || -> anyhow::Result<_> {
+            let input = files.map(|files| files.input());
+            let name = input.as_ref().map_or("the sequence".into(), |input| input.structure.to_string());
+            let read = || input.as_ref().map_or(Ok(None), |input| Sequences::read(&input.structure));
+            Ok(match (typed.map_or_else(read, |text| Sequences::parse(&name, text).map(Some))?, &input, list) {
+                (Some(sequences), ..) => Prediction::coil(&name, &sequences, &options)?,
+                (None, Some(input), _) => Prediction::coil_of_structure(input, &options)?,
+                (None, None, Some(List(list))) => nmr_compare::coil_of_list(list, &options)?,
+                (None, None, None) => anyhow::bail!("there is no sequence"),
+            })
+        };
+        Ok(request.table(predict().map_err(exception)?, Default::default()))
     }
 
     /// The selected frames in stretches of `size`, each with its start unless that is in a text file, and the warnings

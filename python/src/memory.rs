@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyIterator;
 
-use crate::table::from_bytes;
+use crate::bytes::from_bytes;
 use crate::worker::{Feed, Numbered};
 
 #[derive(FromPyObject)]

@@ -1,29 +1,17 @@
 //! Predicts on threads that never touch Python, while the caller's thread hands them frames and watches for Ctrl-C.
 
-use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use nmr_predict::{Error, Frame, Input, Stream};
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+use crate::error::{exception, of_prediction, with_message};
 use crate::request::Request;
 use crate::table::Table;
-
-/// An `OSError` of the right kind for a file that cannot be read, and otherwise a `ValueError`.
-pub fn exception(error: Error) -> PyErr {
-    with_message(&error, error.to_string())
-}
-
-fn with_message(error: &Error, message: String) -> PyErr {
-    match error.io_kind() {
-        Some(kind) => io::Error::new(kind, message).into(),
-        None => PyValueError::new_err(message),
-    }
-}
 
 /// The longest that a signal waits.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -32,7 +20,7 @@ pub type Numbered = (usize, Frame);
 
 enum Message {
     Wanted(Sender<Numbered>),
-    Done(PyResult<Table>),
+    Done(Box<PyResult<Table>>),
 }
 
 /// The frames that the caller's thread reads. They end if it has left.
@@ -62,18 +50,19 @@ pub fn predict(
     pool.spawn(move || {
         let work = || request.predict(open(Feed(sender.clone()))?, &options, || caller.strong_count() == 0);
         let result = match catch_unwind(AssertUnwindSafe(work)) {
-            Ok(result) => {
-                result.map_err(|own| with_message(&own, nmr_cli::with_advice(&own, files.as_ref(), &options)))
-            }
+            Ok(result) => result.map_err(|error: anyhow::Error| match of_prediction(&error) {
+                Some(own) => with_message(&error, nmr_cli::with_advice(own, files.as_ref(), &options)),
+                None => exception(error),
+            }),
             Err(_) => Err(PyRuntimeError::new_err("the prediction failed, by a fault of this package")),
         };
         // The caller may have left.
-        drop(sender.send(Message::Done(result)));
+        drop(sender.send(Message::Done(result.into())));
     });
     loop {
         let receiver = &mut messages;
         match py.detach(move || receiver.recv_timeout(PATIENCE)) {
-            Ok(Message::Done(result)) => return result,
+            Ok(Message::Done(result)) => return *result,
             Ok(Message::Wanted(reply)) => next()?.into_iter().for_each(|frame| drop(reply.send(frame))),
             Err(_) => {}
         }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nmr_predict::{AtomSelection, Input, Options, Prediction, Sequences, Source};
+use nmr_predict::{AtomSelection, Input, Options, Prediction, ResidueSelection, Sequences, Source};
 
 use crate::conditions::Conditions;
 use crate::destinations::{Destinations, replace};
@@ -30,9 +30,12 @@ pub struct Arguments {
     sequence: Option<String>,
     #[command(flatten)]
     conditions: Conditions,
-    /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
+    /// Predict only these atoms: backbone, methyl, ilv, aromatic, or names such as H,N or CA,HB* [default: all]
     #[arg(long, value_name = "NAME,...")]
     atoms: Option<AtomSelection>,
+    /// Predict only these residues, by number and type, such as 10-20,35,GLY [default: all]
+    #[arg(long, value_name = "RANGE,...", allow_hyphen_values = true)]
+    residues: Option<ResidueSelection>,
     /// Print only these chains; those of a FASTA file are A, B and so on
     #[arg(long, value_name = "ID,...", value_delimiter = ',')]
     chain: Vec<String>,
@@ -46,7 +49,9 @@ pub struct Arguments {
     report: Option<PathBuf>,
 }
 
-pub fn run(Arguments { file, sequence, conditions, atoms, chain, output, layout, report }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments { file, sequence, conditions, atoms, residues, chain, output, layout, report }: &Arguments,
+) -> Result<()> {
     let output = output.as_deref().filter(|&path| path != Path::new(STANDARD_STREAM));
     let (format, input) = (layout.format(output)?, source(file.as_deref().unwrap_or(TYPED.as_ref())));
     let mut destinations = Destinations::new(file);
@@ -54,8 +59,16 @@ pub fn run(Arguments { file, sequence, conditions, atoms, chain, output, layout,
         path.map(|path| destinations.claim(path, endings, &input)).transpose()?;
     }
     let (chains, atoms) = (chain.iter().map(|id| id.trim().into()).collect(), atoms.clone().unwrap_or_default());
-    let (name, options) =
-        (input.to_string(), Options { sample: conditions.sample(), chains, atoms, ..Options::default() });
+    let (name, options) = (
+        input.to_string(),
+        Options {
+            sample: conditions.sample(),
+            chains,
+            atoms,
+            residues: residues.clone().unwrap_or_default(),
+            ..Options::default()
+        },
+    );
     let prediction = match sequences(sequence.as_deref(), &input)? {
         Some(sequences) => Prediction::coil(&name, &sequences, &options)?,
         None => Prediction::coil_of_structure(&Input::structure(input), &options)?,

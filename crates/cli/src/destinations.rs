@@ -47,6 +47,14 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
     written.with_context(|| path.display().to_string())
 }
 
+/// Writes one output as the command does: whole or not at all, and never over a structure.
+/// # Errors
+/// Fails if the name promises another format than those of `endings`, or the file cannot be written.
+pub fn save(path: &Path, endings: &[&str], write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    Destinations::new(None::<&Path>).claim(path, endings, &Source::Stdin)?;
+    replace(path, write)
+}
+
 /// Refuses a name that promises another format than those of `endings`. A name that promises none is free.
 fn check_ending(path: &Path, endings: &[&str]) -> Result<()> {
     let name = plain_name(path);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nmr_export::PerFrameFile;
-use nmr_predict::{Error, Head, Input, Prediction, RowOf, Source, Trained};
+use nmr_predict::{Error, Head, Input, Options, Prediction, RowOf, Source, Trained};
 
 use crate::advice::advised;
 use crate::destinations::{Destinations, batch_name, replace};
@@ -35,11 +35,16 @@ pub struct Predictor<'a, H: Head> {
     /// The endings of the formats that the command can write, and that of a table in a batch, with their dots.
     pub endings: (Vec<&'static str>, &'static str),
     pub write: &'a Writer<H>,
+    /// The options to predict with, what is done to each prediction before it is written, and the files that that reads.
+    pub options: Options,
+    pub finish: &'a Finish<H>,
+    pub also_reads: Vec<PathBuf>,
     /// Where a report goes if one is wanted, and what makes its page.
     pub report: Option<(&'a Path, Page<H>)>,
 }
 
 type Writer<H> = dyn Fn(&Prediction<RowOf<H>>, &mut dyn Write) -> io::Result<()>;
+type Finish<H> = dyn Fn(&mut Prediction<RowOf<H>>) -> Result<()>;
 type Page<H> = fn(&str, &Prediction<RowOf<H>>) -> String;
 
 /// What every file of one call shares.
@@ -53,7 +58,8 @@ pub fn run<H: Head>(arguments: &Arguments, predictor: Predictor<H>) -> Result<()
     let inputs = arguments.sources.inputs()?;
     let has_destination = inputs.len() == 1 || arguments.out_dir.is_some();
     ensure!(has_destination, "several structures need --out-dir DIR, and a trajectory needs --trajectory before it");
-    let mut job = Job { arguments, predictor, destinations: Destinations::new(arguments.sources.paths()) };
+    let destinations = Destinations::new(arguments.sources.paths().iter().chain(&predictor.also_reads));
+    let mut job = Job { arguments, predictor, destinations };
     let Some(folder) = &arguments.out_dir else {
         let output = arguments.output.as_deref().filter(|&path| path != Path::new(STANDARD_STREAM));
         return job.predict(&inputs[0], output, &mut Progress::new("frames"));
@@ -90,8 +96,7 @@ impl<H: Head> Job<'_, H> {
             terminal::catch_interrupts()?;
         }
         let mut frames = 0;
-        let options = arguments.sources.options();
-        let prediction = predictor.model.predict_frames(input, &options, |frame| {
+        let prediction = predictor.model.predict_frames(input, &predictor.options, |frame| {
             per_frame.iter_mut().try_for_each(|file| file.write(frame))?;
             frames += 1;
             if frames > 1 && arguments.out_dir.is_none() {
@@ -99,7 +104,8 @@ impl<H: Head> Job<'_, H> {
             }
             if terminal::interrupted() { Err(Error::Interrupted) } else { Ok(()) }
         });
-        let prediction = prediction.map_err(advised(input, &options))?;
+        let mut prediction = prediction.map_err(advised(input, &predictor.options))?;
+        (predictor.finish)(&mut prediction).with_context(|| input.structure.to_string())?;
         for warning in arguments.sources.remarks(&prediction) {
             progress.tell(format_args!("{}: {warning}", input.structure));
         }

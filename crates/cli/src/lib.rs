@@ -11,7 +11,9 @@ mod features;
 mod info;
 mod job;
 mod layout;
+mod measured;
 mod models;
+mod reweight;
 mod shielding;
 mod shift;
 mod sources;
@@ -27,6 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use nmr_predict::{Device, DeviceError};
 
 pub use advice::with_advice;
+pub use destinations::save;
 
 const EXAMPLES: &str = "Examples:
   nmr shift model.cif -o shifts.csv
@@ -65,6 +68,9 @@ enum Command {
     /// Compare predicted shifts with a measured list, and rank structures by their agreement
     #[command(after_help = compare::EXAMPLES)]
     Compare(compare::Arguments),
+    /// Reweight an ensemble's frames to fit a measured list, by Bayesian maximum entropy
+    #[command(after_help = reweight::EXAMPLES)]
+    Reweight(reweight::Arguments),
     /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV, TSV, JSON or magres
     #[command(after_help = shielding::EXAMPLES)]
     Shielding(job::Arguments),
@@ -111,6 +117,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Shift(arguments) => shift::run(&arguments, device),
         Command::Coil(arguments) => coil::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments, device),
+        Command::Reweight(arguments) => reweight::run(&arguments, device),
         Command::Shielding(arguments) => shielding::run(&arguments, device),
         Command::Features(arguments) => features::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

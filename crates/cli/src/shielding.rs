@@ -19,5 +19,9 @@ pub fn run(arguments: &job::Arguments, device: &Device) -> Result<()> {
     let format = arguments.output.as_deref().map(TensorFormat::of_path).unwrap_or_default();
     let write = move |prediction: &TensorPrediction, output: &mut dyn Write| format.write(prediction, output);
     let endings = (TensorFormat::endings().collect(), ".csv");
-    job::run(arguments, Predictor { model, endings, write: &write, report: None })
+    let (options, also_reads) = (arguments.sources.options(), Vec::new());
+    job::run(
+        arguments,
+        Predictor { model, endings, write: &write, options, finish: &|_| Ok(()), also_reads, report: None },
+    )
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use nmr_predict::{
-    AnyRow, AtomSelection, Flag, FrameRange, Input, InputFiles, Note, Options, Prediction, Sample, Source, Weights,
+    AnyRow, AtomSelection, Flag, FrameRange, Input, InputFiles, Note, Options, Prediction, ResidueSelection, Sample,
+    Source, Weights,
 };
 
 use crate::conditions::Conditions;
@@ -22,9 +23,12 @@ pub struct Sources {
     /// What MOPAC, AIMNet2 or a language model computed, for a checkpoint that reads it; once for each file
     #[arg(long, value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
-    /// Predict only these atoms: backbone, or names such as H,N or CA,HB* [default: all]
+    /// Predict only these atoms: backbone, methyl, ilv, aromatic, or names such as H,N or CA,HB* [default: all]
     #[arg(long, value_name = "NAME,...")]
     atoms: Option<AtomSelection>,
+    /// Predict only these residues, by number and type, such as 10-20,35,B:40-50,GLY [default: all]
+    #[arg(long, value_name = "RANGE,...", allow_hyphen_values = true)]
+    residues: Option<ResidueSelection>,
     /// Use only these chains' results; their partners still count
     #[arg(long, value_name = "ID,...", value_delimiter = ',')]
     chain: Vec<String>,
@@ -45,6 +49,9 @@ pub struct Sources {
     /// XTC, TRR, DCD, Amber NetCDF, or multi-model PDB, mmCIF or GRO files, read one after another
     #[arg(long, num_args = 1.., value_name = "FILE")]
     trajectory: Vec<PathBuf>,
+    /// Take each trajectory as a run of its own; --frames then counts from the start of each
+    #[arg(long)]
+    replicas: bool,
     /// The frames or models to use, as a Python slice: from 0, and without STOP [default: all]
     #[arg(long, value_name = "START:STOP:STEP", allow_hyphen_values = true)]
     frames: Option<FrameRange>,
@@ -62,32 +69,50 @@ impl Sources {
 
     /// One for each structure.
     pub fn inputs(&self) -> Result<Vec<Input>> {
+        let common = self.common()?;
+        Ok(expand(&self.files).iter().map(|file| Input { structure: source(file), ..common.clone() }).collect())
+    }
+
+    /// What all inputs share.
+    pub fn common(&self) -> Result<Input> {
         let weights = self.weights.as_deref().map(Weights::read).transpose()?;
         let (extras, trajectories) = (InputFiles::read(&self.inputs)?, expand(&self.trajectory));
-        let common = Input {
+        Ok(Input {
             assembly: self.assembly.clone(),
             trajectories,
+            replicas: self.replicas,
             frames: self.frames.unwrap_or_default(),
             start: None,
             weights,
             extras,
             structure: Source::Stdin,
-        };
-        let input = |file: &PathBuf| Input { structure: source(file), ..common.clone() };
-        Ok(expand(&self.files).iter().map(input).collect())
+        })
     }
 
     /// Whether an option was given that means nothing for a disordered chain.
     pub fn needs_structure(&self) -> bool {
         let has_files = !self.trajectory.is_empty() || !self.inputs.is_empty() || self.weights.is_some();
-        has_files || self.model.is_some() || self.frames.is_some() || self.assembly.is_some() || self.paramagnetic
+        has_files
+            || self.model.is_some()
+            || self.frames.is_some()
+            || self.assembly.is_some()
+            || self.paramagnetic
+            || self.replicas
     }
 
     pub fn options(&self) -> Options {
         let sample = Sample { paramagnetic: self.paramagnetic, ..self.conditions.sample() };
         let (chains, isolate) = (self.chain.iter().map(|id| id.trim().into()).collect(), self.isolate);
         let (atoms, without_ligands) = (self.atoms.clone().unwrap_or_default(), self.without_ligands);
-        Options { sample, chains, isolate, without_ligands, atoms, chosen: None }
+        Options {
+            sample,
+            chains,
+            isolate,
+            without_ligands,
+            atoms,
+            residues: self.residues.clone().unwrap_or_default(),
+            chosen: None,
+        }
     }
 
     /// A prediction's warnings, and the options that answer them.
@@ -103,7 +128,12 @@ impl Sources {
             prediction.notes.iter().filter_map(hint).chain(is_buried.then_some("--assembly 1 builds that assembly"));
         let (mut hints, frames) = (Vec::from_iter(hints.map(String::from)), prediction.frames);
         hints.dedup();
-        hints.extend((frames > 1).then(|| format!("averaged {frames} frames")));
+        hints.extend((frames > 1).then(|| {
+            format!(
+                "averaged {frames} frames, which are worth about {:.0} independent ones",
+                prediction.effective_frames()
+            )
+        }));
         [prediction.warnings(), hints].concat()
     }
 }
@@ -134,5 +164,5 @@ pub fn source(file: &Path) -> Source {
 pub fn trial(input: &Input) -> Option<Input> {
     let frames = FrameRange { stop: Some(input.frames.start.saturating_add(1)), ..input.frames };
     let repeatable = !input.trajectories.is_empty() && is_rereadable(input);
-    repeatable.then(|| Input { frames, weights: None, ..input.clone() })
+    repeatable.then(|| Input { frames, replicas: false, weights: None, ..input.clone() })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use nmr_molecule::ResidueKind;
+use nmr_molecule::{Monomer, ResidueKind};
 
 /// A gap costs about three matches however long it is, since missing loops and cut linkers are long.
 const MATCH: i32 = 300;
@@ -15,6 +15,13 @@ const SAME_NUMBER: i32 = 1;
 const LONGEST_JUMP: i64 = 200;
 /// A stretch of this many matches is no accident.
 const CERTAIN: usize = 15;
+
+/// The same costs between relatives, the least score that shows two chains to be related, and their least identity.
+const RELATED_GAPS: [i32; 2] = [-11, -1];
+const RELATED_SCORE: i32 = 55;
+const RELATED_IDENTITY: f64 = 0.3;
+/// Residues of one group often take each other's place.
+const ALIKE: [&str; 9] = ["ILMV", "FWY", "KQR", "DE", "EQ", "DN", "AS", "ST", "HY"];
 
 /// A residue, as far as the alignment knows it.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +96,7 @@ impl Sequence {
             let numbered_alike = self.letters[pair[0]].number == structure.letters[pair[1]].number;
             (if same { MATCH } else { MISMATCH }) + if numbered_alike { SAME_NUMBER } else { 0 }
         };
-        let core = best_path(rows.len(), columns.len(), score);
+        let core = best_path([rows.len(), columns.len()], [OPEN, EXTEND], score);
         let (Some(&first), Some(&last)) = (core.first(), core.last()) else { return Alignment::default() };
         // A relative has stretches in common too, but what lies beyond them differs.
         let before = (1..=first[0].min(first[1])).map(|step| first.map(|slot| slot - step));
@@ -102,24 +109,71 @@ impl Sequence {
         let domain = matched >= 2 * CERTAIN && matched >= 19 * substituted;
         Alignment { matched, accepted: domain || whole && self.is_enough(structure, matched, 6), pairs }
     }
+
+    /// That of the residues of a structure with these indices.
+    pub(crate) fn of_residues(sequence: &[Monomer], indices: &[usize]) -> Self {
+        let letter = |&index: &usize| {
+            let residue @ Monomer { id, kind, .. } = &sequence[index];
+            Letter { number: (id.number, id.insertion), kind: Some(*kind), bonded: residue.neighbours()[0].is_some() }
+        };
+        Self::new(indices.iter().map(letter).collect())
+    }
+
+    /// The best local alignment with a relative. It is accepted if chance cannot explain it.
+    pub(crate) fn by_similarity(&self, relative: &Self) -> Alignment {
+        let (rows, columns) = (self.slots(), relative.slots());
+        let letters = |[row, column]: [usize; 2]| Some([rows[row]?, columns[column]?]);
+        let kinds = |[own, other]: [usize; 2]| Some([self.letters[own].kind?, relative.letters[other].kind?]);
+        let score = |cell| letters(cell).and_then(kinds).map_or(0, similarity);
+        let path = best_path([rows.len(), columns.len()], RELATED_GAPS, score);
+        let gap = |[a, b]: &[[usize; 2]; 2]| (b[0] - a[0] + b[1] - a[1] - 2) as i32;
+        let gaps = path.array_windows().map(gap).filter(|&length| length > 0);
+        let total = path.iter().copied().map(score).sum::<i32>()
+            + gaps.map(|own| RELATED_GAPS[0] + (own - 1) * RELATED_GAPS[1]).sum::<i32>();
+        let pairs: Vec<_> = path.into_iter().filter_map(letters).collect();
+        let matched = pairs.iter().copied().filter_map(kinds).filter(|[a, b]| a == b).count();
+        Alignment {
+            accepted: total >= RELATED_SCORE && matched as f64 >= RELATED_IDENTITY * pairs.len() as f64,
+            matched,
+            pairs,
+        }
+    }
+}
+
+fn similarity(kinds: [ResidueKind; 2]) -> i32 {
+    match kinds.map(ResidueKind::letter) {
+        [a, b] if a == b => {
+            if "CHPWY".contains(a) {
+                8
+            } else {
+                5
+            }
+        }
+        [a, b] if ALIKE.iter().any(|group| group.contains(a) && group.contains(b)) => 2,
+        _ => -2,
+    }
 }
 
 /// The cells that the best path pairs, in order.
-fn best_path(rows: usize, columns: usize, score: impl Fn([usize; 2]) -> i32) -> Vec<[usize; 2]> {
+fn best_path(
+    [rows, columns]: [usize; 2],
+    [open, extend]: [i32; 2],
+    score: impl Fn([usize; 2]) -> i32,
+) -> Vec<[usize; 2]> {
     const START: u8 = 0;
     const PAIRED: u8 = 1;
     const DOWN: u8 = 2;
     const ACROSS: u8 = 3;
     // For each cell, how its best path arrives, and a bit for each kind of gap that goes on from an earlier cell.
     let mut trace = vec![START; rows * columns];
-    let (mut above, mut down) = (vec![0; columns], vec![OPEN; columns]);
+    let (mut above, mut down) = (vec![0; columns], vec![open; columns]);
     let mut best = (0, [0, 0]);
     for row in 0..rows {
-        let (mut diagonal, mut left, mut across) = (0, 0, OPEN);
+        let (mut diagonal, mut left, mut across) = (0, 0, open);
         for column in 0..columns {
-            let longer = [down[column] + EXTEND > above[column] + OPEN, across + EXTEND > left + OPEN];
-            down[column] = (down[column] + EXTEND).max(above[column] + OPEN);
-            across = (across + EXTEND).max(left + OPEN);
+            let longer = [down[column] + extend > above[column] + open, across + extend > left + open];
+            down[column] = (down[column] + extend).max(above[column] + open);
+            across = (across + extend).max(left + open);
             let ways = [(across, ACROSS), (down[column], DOWN), (diagonal + score([row, column]), PAIRED), (0, START)];
             let (value, way) = ways.into_iter().max_by_key(|way| way.0).unwrap_or_default();
             trace[row * columns + column] = way | u8::from(longer[0]) << DOWN | u8::from(longer[1]) << ACROSS;

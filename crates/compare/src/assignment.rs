@@ -4,6 +4,7 @@ use nmr_molecule::ResidueKind;
 use nmr_predict::Prediction;
 use nmr_shift::Role;
 
+use crate::observation::Explanation;
 use crate::{Observation, Peak, Residual};
 
 /// The observations that swap together, or one that does so alone, under their better assignment.
@@ -20,9 +21,10 @@ pub(crate) struct Assignment<'a> {
 pub(crate) fn assign<'a>(
     observations: &'a [Observation],
     prediction: &Prediction,
+    atoms: &[Explanation],
     correction: impl Fn(Role) -> f64,
 ) -> Vec<Assignment<'a>> {
-    let estimates = prediction.estimates();
+    let atom = &|output: usize| atoms[output];
     let kind = |own: &Observation| prediction.sequence[own.residue].kind;
     // The carbons of valine and leucine come just before their protons.
     let swap_together = |a: &Observation, b: &Observation| {
@@ -31,13 +33,12 @@ pub(crate) fn assign<'a>(
     let assignment = |group: &'a [Observation]| {
         let residuals = |own: &Observation, swapped: bool| match (&own.peaks[..], methyl_pair(kind(own), own)) {
             ([one, other], _) if swapped => {
-                let peaks = [Peak { shift: other.shift, ..one.clone() }, Peak { shift: one.shift, ..other.clone() }];
-                peaks.map(|peak| own.residual(peak, &estimates)).into()
+                [one.with_shift_of(other), other.with_shift_of(one)].map(|peak| own.residual(peak, atom)).into()
             }
             ([lone @ Peak { member: Some(member), .. }], Some(pair)) => {
-                vec![own.residual(narrowed(lone, pair[member ^ usize::from(swapped)], prediction), &estimates)]
+                vec![own.residual(narrowed(lone, pair[member ^ usize::from(swapped)], prediction), atom)]
             }
-            (peaks, _) => peaks.iter().map(|peak| own.residual(peak.clone(), &estimates)).collect::<Vec<_>>(),
+            (peaks, _) => peaks.iter().map(|peak| own.residual(peak.clone(), atom)).collect::<Vec<_>>(),
         };
         let [listed, other] =
             [false, true].map(|swapped| Vec::from_iter(group.iter().map(|own| (own, residuals(own, swapped)))));
@@ -65,7 +66,8 @@ fn narrowed(peak: &Peak, site: &'static str, prediction: &Prediction) -> Peak {
 
 /// How much the log-likelihood of one observation rises from its residuals as listed to the swapped ones.
 fn gain(listed: &[Residual], swapped: &[Residual], correction: f64) -> f64 {
-    let squares = |residuals: &[Residual]| residuals.iter().map(|own| (own.error() - correction).powi(2)).sum::<f64>();
+    let squares =
+        |residuals: &[Residual]| residuals.iter().map(|own| (own.unexplained() - correction).powi(2)).sum::<f64>();
     let variance = listed[0].sigma * listed.get(1).unwrap_or(&swapped[0]).sigma;
     (squares(listed) - squares(swapped)) / (2.0 * variance)
 }

@@ -6,7 +6,7 @@ use std::fmt;
 
 use nmr_molecule::{Monomer, SmolStr, brief_list};
 
-use crate::align::{Alignment, Letter, Sequence};
+use crate::align::{Alignment, Sequence};
 use crate::listed::ListedChain;
 use crate::{Error, Reason};
 
@@ -55,25 +55,51 @@ struct Candidate {
     alignment: Alignment,
 }
 
-/// Only the structure's chains that have `wanted` residues are looked at.
+/// The indices of each chain's amino acids, for the chains that have `wanted` ones.
+pub(crate) fn of_sequence(sequence: &[Monomer], wanted: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+    let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    (0..sequence.len())
+        .filter(|&k| !sequence[k].kind.is_cap())
+        .for_each(|k| chains.entry(sequence[k].chain).or_default().push(k));
+    chains.into_values().filter(|residues| residues.iter().any(|&k| wanted(k))).collect()
+}
+
+/// Aligns two chains of a list or a structure. `work` counts the cells so far, and messages call them `name`.
+pub(crate) fn align(
+    name: &str,
+    [own, other]: [&Sequence; 2],
+    relatives: bool,
+    work: &mut usize,
+) -> Result<Alignment, Error> {
+    let cells = own.slot_count().saturating_mul(other.slot_count());
+    *work = work.saturating_add(cells);
+    if cells > MOST_CELLS || *work > 10 * MOST_CELLS {
+        return Err(Error::TooLong(name.into()));
+    }
+    let same = own.by_sequence(other);
+    let related = relatives.then(|| own.by_similarity(other));
+    Ok(related.filter(|own| own.accepted && (own.matched > same.matched || !same.accepted)).unwrap_or(same))
+}
+
+/// Only the structure's chains that have `wanted` residues are looked at. With `relatives`, a homologue matches too.
 pub(crate) fn assign(
     name: &str,
     listed: &[ListedChain],
     sequence: &[Monomer],
     wanted: impl Fn(usize) -> bool,
+    relatives: bool,
 ) -> Result<Vec<Assigned>, Error> {
-    let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    (0..sequence.len())
-        .filter(|&k| !sequence[k].kind.is_cap())
-        .for_each(|k| chains.entry(sequence[k].chain).or_default().push(k));
-    let chains: Vec<_> = chains.into_values().filter(|residues| residues.iter().any(|&k| wanted(k))).collect();
-    let mut candidates = candidates(name, listed, sequence, &chains)?;
+    let chains = of_sequence(sequence, wanted);
+    let mut candidates = candidates(name, listed, sequence, &chains, relatives)?;
     let chain_name = |chain: usize| &sequence[chains[chain][0]].id.chain;
     // Copies differ in how many residues they show, so a shared name counts for more than a few matches.
     candidates.sort_by_key(|own| {
         let named = usize::from(listed[own.listed].name == chain_name(own.chain));
         let substituted = own.alignment.pairs.len() - own.alignment.matched;
-        (listed[own.listed].list, Reverse((own.alignment.matched * (4 + named)).saturating_sub(16 * substituted)))
+        (
+            listed[own.listed].list,
+            Reverse((own.alignment.matched * (4 + named)) as i64 - if relatives { 0 } else { 16 * substituted as i64 }),
+        )
     });
     let (mut owners, mut copies) = (vec![None; chains.len()], vec![Vec::new(); listed.len()]);
     // Each of the list's chains takes a free chain, then the remaining copies are shared out, and any that has none
@@ -121,24 +147,16 @@ fn candidates(
     listed: &[ListedChain],
     sequence: &[Monomer],
     chains: &[Vec<usize>],
+    relatives: bool,
 ) -> Result<Vec<Candidate>, Error> {
-    let letter = |&index: &usize| {
-        let residue @ Monomer { id, kind, .. } = &sequence[index];
-        Letter { number: (id.number, id.insertion), kind: Some(*kind), bonded: residue.neighbours()[0].is_some() }
-    };
-    let chains: Vec<_> = chains.iter().map(|residues| Sequence::new(residues.iter().map(letter).collect())).collect();
+    let chains: Vec<_> = chains.iter().map(|residues| Sequence::of_residues(sequence, residues)).collect();
     let (mut candidates, mut best, mut work) = (Vec::new(), (0, 0), 0usize);
     for (index, listed) in listed.iter().enumerate() {
         let own = listed.sequence();
         for (chain, other) in chains.iter().enumerate() {
             let mut alignment = own.by_number(other).unwrap_or_default();
             if alignment.matched < listed.residues.len() {
-                let cells = own.slot_count().saturating_mul(other.slot_count());
-                work = work.saturating_add(cells);
-                if cells > MOST_CELLS || work > 10 * MOST_CELLS {
-                    return Err(Error::TooLong(name.into()));
-                }
-                let aligned = own.by_sequence(other);
+                let aligned = align(name, [&own, other], relatives, &mut work)?;
                 if (aligned.accepted, aligned.matched) > (alignment.accepted, alignment.matched) {
                     alignment = aligned;
                 }
@@ -148,6 +166,7 @@ fn candidates(
         }
     }
     match candidates.is_empty() {
+        true if relatives => Err(Error::Unrelated(name.into())),
         true => Err(Error::OtherProtein { list: name.into(), matched: best.0, listed: best.1 }),
         false => Ok(candidates),
     }

@@ -6,8 +6,11 @@ use nmr_formats::ShiftList;
 use nmr_predict::Prediction;
 use nmr_shift::{Nucleus, Role};
 
-use crate::statistics::of_role;
-use crate::{Error, Finding, Matching, Offset, Residual, RoleSummary, StereoAssignment, assignment, findings, stereo};
+use crate::assignment::assign;
+use crate::diagnosis::Diagnosis;
+use crate::diagnosis::roles::misreferenced;
+use crate::statistics::counted;
+use crate::{Error, Finding, Matching, Offset, Residual, RoleSummary, StereoAssignment, stereo};
 
 /// An outlier lies this many error bars or more from its prediction.
 pub const OUTLIER: f64 = 4.0;
@@ -36,45 +39,84 @@ impl Comparison {
     /// # Errors
     /// Fails as [`Matching::new`] does.
     pub fn new(prediction: &Prediction, list: &ShiftList) -> Result<Self, Error> {
-        let (matching, sequence) = (Matching::to_prediction(list, prediction)?, &prediction.sequence[..]);
-        let estimates = prediction.estimates();
-        let residuals: Vec<_> = matching.observations.iter().flat_map(|own| own.residuals(&estimates)).collect();
-        let by_role = Role::ALL.map(|role| (role, of_role(&residuals, role)));
-        let mut findings: Vec<_> =
-            by_role.iter().filter_map(|(role, own)| findings::scrambled(*role, own, sequence)).collect();
-        let sound = Role::ALL.map(|role| findings.iter().all(|finding| finding.spoils() != Some(role)));
+        Ok(Self::of_matching(prediction, Matching::to_prediction(list, prediction)?, true))
+    }
+
+    /// Without `geometry`, no finding is made that would need the structure.
+    pub(crate) fn of_matching(prediction: &Prediction, mut matching: Matching, geometry: bool) -> Self {
+        let mut diagnosis = Diagnosis::of_list(prediction, &mut matching.observations);
+        diagnosis.add_sample(&matching.observations, geometry);
+        let (residuals, sound) =
+            (diagnosis.residuals(&matching.observations), Role::ALL.map(|own| diagnosis.is_sound(own)));
         let of_nucleus = |nucleus: Nucleus| {
-            let own: Vec<_> =
-                residuals.iter().filter(|own| own.role.nucleus() == nucleus && sound[own.role as usize]).collect();
-            (!own.is_empty()).then(|| (nucleus.name(), Offset::of(&own)))
+            let roles = Role::ALL.into_iter().filter(|&role| role.nucleus() == nucleus && sound[role as usize]);
+            Vec::from_iter(roles.flat_map(|role| counted(&residuals, role)))
         };
-        let nuclei: BTreeMap<_, _> = Nucleus::ALL.into_iter().filter_map(of_nucleus).collect();
-        let summary = |(role, own): &(Role, Vec<&Residual>)| {
-            let enough =
-                residuals.iter().filter(|own| own.role.nucleus() == role.nucleus()).count() >= RoleSummary::FEWEST;
-            (*role, RoleSummary::new(own, prediction, nuclei.get(role.nucleus().name()).copied().filter(|_| enough)))
+        let offset = |nucleus| Some(of_nucleus(nucleus)).filter(|own| !own.is_empty()).map(|own| Offset::of(&own));
+        let nuclei: BTreeMap<_, _> =
+            Nucleus::ALL.into_iter().filter_map(|own| Some((own.name(), offset(own)?))).collect();
+        let summary = |role: Role| {
+            let own: Vec<_> = residuals.iter().filter(|own| own.role == role).collect();
+            let element =
+                nuclei.get(role.nucleus().name()).filter(|_| of_nucleus(role.nucleus()).len() >= RoleSummary::FEWEST);
+            (!own.is_empty()).then(|| (role, RoleSummary::new(&own, prediction, element.copied())))
         };
-        let roles: BTreeMap<_, _> = by_role.iter().filter(|own| !own.1.is_empty()).map(summary).collect();
+        let roles: BTreeMap<_, _> = Role::ALL.into_iter().filter_map(summary).collect();
 
-        let correction = |role: Role| sound[role as usize].then(|| roles[&role].correction);
+        let Diagnosis { mut findings, explanations, .. } = diagnosis;
         let sound_roles = roles.iter().filter(|own| sound[*own.0 as usize]);
-        findings.extend(sound_roles.filter_map(|(role, summary)| findings::misreferenced(*role, summary)));
-        findings.extend(residuals.iter().filter_map(|own| findings::redox(own, correction(own.role)?, sequence)));
-        let assignments = assignment::assign(&matching.observations, prediction, |role| roles[&role].correction);
-        let stereo = assignments.iter().flat_map(|own| stereo::suggestions(own, correction, sequence)).collect();
+        let offsets =
+            sound_roles.filter_map(|(&role, own)| misreferenced(role, &counted(&residuals, role), own.offset));
+        findings.extend(offsets);
+        // Those of the whole list come first.
+        findings.sort_by_key(|finding| !finding.residues().is_empty());
+        let correction = |role: Role| sound[role as usize].then(|| roles[&role].correction);
+        let assignments = assign(&matching.observations, prediction, &explanations, |role| roles[&role].correction);
+        let stereo = assignments.iter().flat_map(|own| stereo::suggestions(own, correction, prediction)).collect();
         let by_peak = assignments.into_iter().flat_map(|own| own.parts).flat_map(|part| part.1).collect();
-        Ok(Self { matching, residuals, by_peak, roles, nuclei, findings, stereo })
+        Self { matching, residuals, by_peak, roles, nuclei, findings, stereo }
     }
 
-    /// A residual's error after its role's correction, in ppm. A role that is mirrored or out of register has none.
+    /// A residual's error less what findings explain and its role's correction, in ppm. A role that is mirrored or out of
+    /// register has none.
     pub fn corrected(&self, residual: &Residual) -> Option<f64> {
-        let sound = self.findings.iter().all(|finding| finding.spoils() != Some(residual.role));
-        self.roles.get(&residual.role).filter(|_| sound).map(|role| residual.error() - role.correction)
+        self.roles
+            .get(&residual.role)
+            .filter(|_| self.is_sound(residual.role))
+            .map(|own| residual.unexplained() - own.correction)
     }
 
-    /// Gives a residual's corrected error in units of its error bar.
+    fn is_sound(&self, role: Role) -> bool {
+        self.findings.iter().all(|finding| finding.spoils() != Some(role))
+    }
+
+    /// In ppm, for each role: the part of its offset that is clearly the list's referencing, and not the model's bias.
+    ///
+    /// Roles that are measured on one axis share theirs, unless one is far from the others.
+    pub fn referencing(&self) -> [f64; Role::ALL.len()] {
+        let axis = |role: Role| (role.nucleus(), role == Role::Carbonyl);
+        let offset = |roles: &[Role]| {
+            let own = Vec::from_iter(
+                roles.iter().filter(|&&own| self.is_sound(own)).flat_map(|&own| counted(&self.residuals, own)),
+            );
+            (own.len() >= RoleSummary::FEWEST).then(|| Offset::of(&own))
+        };
+        let apart = |own: &Offset, from: f64| (own.offset - from).abs() > own.interval;
+        Role::ALL.map(|role| {
+            let shared = offset(&Vec::from_iter(Role::ALL.into_iter().filter(|&own| axis(own) == axis(role))));
+            let shared = shared.or_else(|| {
+                offset(&Vec::from_iter(Role::ALL.into_iter().filter(|own| own.nucleus() == role.nucleus())))
+            });
+            let shared = shared.filter(|own| apart(own, 0.0)).map_or(0.0, |own| own.offset);
+            offset(&[role])
+                .filter(|own| (own.offset - shared).abs() > 2.0 * own.interval)
+                .map_or(shared, |own| own.offset)
+        })
+    }
+
+    /// Gives a residual's corrected error in units of its error bar, unless it is set aside.
     pub fn z(&self, residual: &Residual) -> Option<f64> {
-        self.corrected(residual).map(|error| error / residual.sigma)
+        self.corrected(residual).filter(|_| residual.set_aside.is_none()).map(|error| error / residual.sigma)
     }
 
     /// The residuals that lie [`OUTLIER`] error bars or more away, each with its [`Self::z`], the farthest first.

@@ -23,7 +23,17 @@ pub enum Error {
     #[error("{0} names none of its residues, so it needs a sequence or a structure")]
     NoSequence(String),
     #[error(transparent)]
-    Coil(Box<nmr_predict::Error>),
+    Prediction(Box<nmr_predict::Error>),
+    #[error("{0} is no reference for this protein: none of its chains is related to one of the structure's")]
+    Unrelated(String),
+    #[error("{0}")]
+    Reweighting(String),
     #[error("a PDB file cannot hold {0}")]
     NotForPdb(String),
+}
+
+impl From<nmr_predict::Error> for Error {
+    fn from(cause: nmr_predict::Error) -> Self {
+        Self::Prediction(cause.into())
+    }
 }

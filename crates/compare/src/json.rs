@@ -4,7 +4,7 @@ use nmr_molecule::{Flag, Flags, SmolStr};
 use nmr_predict::Prediction;
 use serde_json::{Value, json};
 
-use crate::{Comparison, Finding, Rank, Residual, StereoAssignment};
+use crate::{AliasedPeak, Comparison, Finding, ListUse, Rank, Residual, StereoAssignment};
 
 /// A comparison of `prediction`, which is that of the file `structure`, and any ranking that it is part of.
 pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison, ranking: &[Rank]) -> Value {
@@ -16,10 +16,14 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
             "matched": chain.matched, "numbering_offsets": chain.offsets, "message": chain.to_string(),
         })
     });
-    let finding = |own: &Finding| json!({"kind": own.kind(), "role": own.role(), "message": own.to_string()});
-    let assignment = |&StereoAssignment { residue, sites, swapped }: &StereoAssignment| {
+    let list = |(number, own): (usize, &ListUse)| json!({"number": number, "description": own.description, "used": own.is_used});
+    let assignment = |&StereoAssignment { residue, sites, swapped, probability }: &StereoAssignment| {
         let (atoms, shifts) = (sites.map(|site| site.0), sites.map(|site| site.1));
-        in_residue(prediction, residue, json!({"atoms": atoms, "shifts": shifts, "swapped": swapped}))
+        in_residue(
+            prediction,
+            residue,
+            json!({"atoms": atoms, "shifts": shifts, "swapped": swapped, "probability": probability}),
+        )
     };
     let shift = |residual: &Residual| {
         let &Residual { residue, site, role, measured, predicted, sigma, .. } = residual;
@@ -28,6 +32,7 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
         let values = json!({
             "atom": site, "role": role, "measured": measured, "predicted": predicted, "sigma": sigma,
             "random_coil": prediction.random_coil(residue, site), "z": comparison.z(residual),
+            "explained": residual.explained, "set_aside": residual.set_aside,
             "flags": flags.iter().map(Flag::name).collect::<Vec<_>>(),
         });
         in_residue(prediction, residue, values)
@@ -35,6 +40,8 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
     rounded(json!({
         "structure": structure,
         "frames": prediction.frames,
+        "effective_frames": prediction.effective_frames(),
+        "lists": (1..).zip(&matching.lists).map(list).collect::<Vec<_>>(),
         "chains": chains.collect::<Vec<_>>(),
         "left_out": matching.omissions(),
         "roles": roles,
@@ -45,6 +52,20 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
         "ranking": ranking,
         "shifts": residuals.iter().map(shift).collect::<Vec<_>>(),
     }))
+}
+
+fn finding(own: &Finding) -> Value {
+    let residues = Vec::from_iter(own.residues().into_iter().map(ToString::to_string));
+    let mut object = json!({"kind": own.kind(), "role": own.role(), "message": own.to_string(), "residues": residues});
+    match own {
+        Finding::Aliased { width, peaks, .. } => {
+            let peak = |AliasedPeak { residue, site, listed, unfolded }: &AliasedPeak| json!({"residue": residue.to_string(), "atom": site, "listed": listed, "unfolded": unfolded});
+            (object["width"], object["peaks"]) = (json!(width), peaks.iter().map(peak).collect());
+        }
+        Finding::Deuterated { level } => object["level"] = json!(level),
+        _ => {}
+    }
+    object
 }
 
 fn in_residue(prediction: &Prediction, residue: usize, mut object: Value) -> Value {

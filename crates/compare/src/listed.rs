@@ -14,8 +14,6 @@ const SCATTER: [f64; 2] = [0.1, 0.8];
 
 pub(crate) struct ListedChain<'a> {
     pub list: usize,
-    /// What the file calls that list, or nothing.
-    pub state: &'a str,
     pub name: &'a str,
     /// By number.
     pub residues: Vec<ListedResidue<'a>>,
@@ -36,8 +34,7 @@ pub(crate) fn chains(list: &ShiftList) -> Result<Vec<ListedChain<'_>>, Error> {
     }
     let chain = |((number, name), residues): ((usize, _), BTreeMap<_, _>)| {
         let residues = residues.into_values().map(|shifts| ListedResidue::new(list, shifts));
-        let state = list.states.get(number).map_or("", String::as_str);
-        Ok(ListedChain { list: number, state, name, residues: residues.collect::<Result<_, _>>()? })
+        Ok(ListedChain { list: number, name, residues: residues.collect::<Result<_, _>>()? })
     };
     chains.into_iter().map(chain).collect()
 }
@@ -114,7 +111,7 @@ impl<'a> ListedResidue<'a> {
     }
 }
 
-fn place(shift: &ListedShift) -> ResidueId {
+pub(crate) fn place(shift: &ListedShift) -> ResidueId {
     ResidueId { chain: shift.chain.clone(), number: shift.number.0, insertion: shift.number.1, ..ResidueId::default() }
 }
 

@@ -19,6 +19,19 @@ pub struct Matching {
     pub observations: Vec<Observation>,
     /// Every other shift of the list.
     pub left_out: Vec<LeftOut>,
+    /// The indices of the structure's residues where the list has another.
+    pub substituted: Vec<usize>,
+    /// The file's lists.
+    pub lists: Vec<ListUse>,
+}
+
+/// One of a file's lists.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ListUse {
+    /// Its number, name and conditions, in words.
+    pub description: String,
+    /// Whether any of its chains is compared.
+    pub is_used: bool,
 }
 
 /// For each residue of the structure, the sites and indices of its predicted atoms.
@@ -33,6 +46,15 @@ impl Matching {
         sequence: &[Monomer],
         atoms: impl Iterator<Item = (usize, &'a str)>,
     ) -> Result<Self, Error> {
+        Self::among(list, sequence, atoms, false)
+    }
+
+    fn among<'a>(
+        list: &ShiftList,
+        sequence: &[Monomer],
+        atoms: impl Iterator<Item = (usize, &'a str)>,
+        relatives: bool,
+    ) -> Result<Self, Error> {
         let mut outputs: Outputs = vec![Vec::new(); sequence.len()];
         for (output, (residue, atom)) in atoms.enumerate() {
             if let Some(site) = sequence.get(residue).and_then(|residue| residue.kind.site_of(atom)) {
@@ -40,7 +62,9 @@ impl Matching {
             }
         }
         let (mut matching, listed) = (Self::default(), listed::chains(list)?);
-        let assigned = chains::assign(&list.name, &listed, sequence, |residue| !outputs[residue].is_empty())?;
+        let assigned =
+            chains::assign(&list.name, &listed, sequence, |residue| !outputs[residue].is_empty(), relatives)?;
+        matching.lists.extend((0..list.count()).map(|own| ListUse { description: list.describe(own), is_used: false }));
         for (index, (chain, assigned)) in listed.iter().zip(assigned).enumerate() {
             match assigned {
                 Ok((found, places)) => {
@@ -48,9 +72,10 @@ impl Matching {
                         matching.add(own, [index, place], places, sequence, &outputs);
                     }
                     matching.chains.push(found);
+                    matching.lists[chain.list].is_used = true;
                 }
                 Err(reason) => {
-                    chain.residues.iter().for_each(|own| matching.leave(own, reason, &chain_label(chain, reason)))
+                    chain.residues.iter().for_each(|own| matching.leave(own, reason, &chain_label(list, chain, reason)))
                 }
             }
         }
@@ -66,7 +91,22 @@ impl Matching {
     /// # Errors
     /// Fails as [`Self::new`] does.
     pub fn to_prediction(list: &ShiftList, prediction: &Prediction) -> Result<Self, Error> {
-        Self::new(list, &prediction.sequence, prediction.rows.iter().map(|row| (row.residue, row.site.atom.as_str())))
+        Self::new(list, &prediction.sequence, atoms_of(prediction))
+    }
+
+    /// Does the same for a list that may be a homologue's.
+    pub(crate) fn to_relative(list: &ShiftList, prediction: &Prediction) -> Result<Self, Error> {
+        Self::among(list, &prediction.sequence, atoms_of(prediction), true)
+    }
+
+    /// A line that names the file's lists and says which are used, if it has several.
+    pub fn choice_of_lists(&self) -> Option<String> {
+        let names = |used: bool| {
+            Vec::from_iter(self.lists.iter().filter(|own| own.is_used == used).map(|own| &*own.description)).join(", ")
+        };
+        let others = Some(names(false)).filter(|names| !names.is_empty()).map(|names| format!(", and not {names}"));
+        let count = Some(self.lists.len()).filter(|&count| count > 1)?;
+        Some(format!("the file has {count} lists: used {}{}", names(true), others.unwrap_or_default()))
     }
 
     /// A line for each reason that shifts were left out for.
@@ -95,7 +135,7 @@ impl Matching {
             return self.leave(residue, Reason::UnknownResidue, &residue.label());
         }
         let kind = residue.kind.unwrap_or(found.kind);
-        places.retain(|&place| sequence[place].kind == kind);
+        self.substituted.extend(places.extract_if(.., |place| sequence[*place].kind != kind));
         let Some(&place) = places.first() else {
             return self.leave(residue, Reason::Substituted, &format!("{} is {}", residue.label(), found.kind.code()));
         };
@@ -103,7 +143,13 @@ impl Matching {
             let atoms = places.iter().flat_map(|&place| &outputs[place]).filter(|atom| sites.contains(&atom.0));
             let outputs: Vec<_> = atoms.clone().map(|atom| atom.1).collect();
             let complete = sites.iter().all(|site| atoms.clone().any(|atom| atom.0 == *site));
-            Peak { site: sites[0], outputs: if complete { outputs } else { Vec::new() }, shift, member: None }
+            Peak {
+                site: sites[0],
+                outputs: if complete { outputs } else { Vec::new() },
+                shift,
+                fold: 0.0,
+                member: None,
+            }
         };
         for peaks in grouped(kind, residue.sites(kind, &mut self.left_out), peak) {
             let Some(role) = Role::of_atom(peaks[0].site) else { continue };
@@ -141,10 +187,13 @@ fn grouped(
     groups
 }
 
-fn chain_label(chain: &ListedChain, reason: Reason) -> String {
+fn atoms_of(prediction: &Prediction) -> impl Iterator<Item = (usize, &str)> {
+    prediction.rows.iter().map(|row| (row.residue, row.site.atom.as_str()))
+}
+
+fn chain_label(list: &ShiftList, chain: &ListedChain, reason: Reason) -> String {
     match reason {
-        Reason::LaterList if !chain.state.is_empty() => format!("list {} ({})", chain.list + 1, chain.state),
-        Reason::LaterList => format!("list {}", chain.list + 1),
+        Reason::LaterList => list.describe(chain.list),
         _ if chain.name.is_empty() => format!("the chain of list {}", chain.list + 1),
         _ => format!("chain {}", chain.name),
     }

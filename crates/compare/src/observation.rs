@@ -1,5 +1,6 @@
 //! Measured peaks, and the predictions that they are compared with.
 
+use nmr_predict::Row;
 use nmr_shift::{Estimate, Role};
 
 /// A residue of a list: the index of its chain there, and its own in that.
@@ -12,8 +13,10 @@ pub struct Peak {
     pub site: &'static str,
     /// Indices among the predicted atoms.
     pub outputs: Vec<usize>,
-    /// The measured shift, in ppm.
+    /// The measured shift, in ppm. One that was aliased is where it belongs.
     pub shift: f64,
+    /// In ppm: how far from there the list has it.
+    pub fold: f64,
     /// For a lone value of a geminal pair, which of the two the list gives it to, unless it is for both.
     pub member: Option<usize>,
 }
@@ -50,9 +53,36 @@ pub struct Residual {
     pub predicted: f64,
     /// The mean of their error bars.
     pub sigma: f64,
+    /// The part of its error that findings account for.
+    pub explained: f64,
+    /// The kind of the finding that keeps it out of offsets and outliers.
+    pub set_aside: Option<&'static str>,
+}
+
+/// A predicted atom, and what findings say of its measured shift.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Explanation {
+    estimate: Estimate,
+    pub explained: f64,
+    pub set_aside: Option<&'static str>,
+}
+
+impl Explanation {
+    fn plain(estimate: Estimate) -> Self {
+        Self { estimate, explained: 0.0, set_aside: None }
+    }
+
+    pub fn none(row: &Row) -> Self {
+        Self::plain(Estimate { shift: row.shift, sigma: row.sigma })
+    }
 }
 
 impl Peak {
+    /// Its atoms with the measured shift of `other`.
+    pub(crate) fn with_shift_of(&self, other: &Self) -> Self {
+        Self { shift: other.shift, fold: other.fold, ..self.clone() }
+    }
+
     /// The mean over its atoms of what `value` gives for each.
     pub fn mean(&self, value: impl Fn(usize) -> f64) -> f64 {
         self.outputs.iter().copied().map(value).sum::<f64>() / self.outputs.len() as f64
@@ -72,28 +102,50 @@ impl Observation {
         shifts
     }
 
-    /// One for each peak, under the best assignment.
-    fn by_peak(&self, estimates: &[Estimate]) -> Vec<Residual> {
-        let predicted: Vec<_> = self.peaks.iter().map(|peak| peak.mean(|output| estimates[output].shift.0)).collect();
-        let pairs = self.peaks.iter().zip(self.best_assignment(&predicted));
-        pairs.map(|(peak, shift)| self.residual(Peak { shift, ..peak.clone() }, estimates)).collect()
-    }
-
     /// Gives a residual for each peak, under the best assignment. Glycine's two count as one HA, mean against mean.
     pub fn residuals(&self, estimates: &[Estimate]) -> Vec<Residual> {
-        if self.role != Role::AlphaHydrogen {
-            return self.by_peak(estimates);
-        }
-        let shift = self.peaks.iter().map(|peak| peak.shift).sum::<f64>() / self.peaks.len() as f64;
-        let outputs = self.peaks.iter().flat_map(|peak| &peak.outputs).copied().collect();
-        vec![self.residual(Peak { site: "HA", outputs, shift, member: None }, estimates)]
+        self.residuals_by(&|output| Explanation::plain(estimates[output]))
     }
 
-    pub(crate) fn residual(&self, peak: Peak, estimates: &[Estimate]) -> Residual {
-        let predicted = peak.mean(|output| estimates[output].shift.0);
-        let sigma = peak.mean(|output| estimates[output].sigma);
-        let (&Self { residue, origin, role, .. }, Peak { site, outputs, shift, .. }) = (self, peak);
-        Residual { residue, origin, site, role, outputs, measured: shift, predicted, sigma }
+    pub(crate) fn explained_residuals(&self, atoms: &[Explanation]) -> Vec<Residual> {
+        self.residuals_by(&|output| atoms[output])
+    }
+
+    fn residuals_by(&self, atom: &impl Fn(usize) -> Explanation) -> Vec<Residual> {
+        let predicted = |peak: &Peak| peak.mean(|output| atom(output).estimate.shift.0);
+        let peaks = match &self.peaks[..] {
+            peaks if self.role == Role::AlphaHydrogen => {
+                let shift = peaks.iter().map(|peak| peak.shift).sum::<f64>() / peaks.len() as f64;
+                let outputs = peaks.iter().flat_map(|peak| &peak.outputs).copied().collect();
+                vec![Peak { site: "HA", outputs, shift, fold: 0.0, member: None }]
+            }
+            [one, other] if self.best_assignment(&[one, other].map(predicted))[0] != one.shift => {
+                vec![one.with_shift_of(other), other.with_shift_of(one)]
+            }
+            peaks => peaks.into(),
+        };
+        peaks.into_iter().map(|peak| self.residual(peak, atom)).collect()
+    }
+
+    pub(crate) fn residual(&self, peak: Peak, atom: &impl Fn(usize) -> Explanation) -> Residual {
+        let predicted = peak.mean(|output| atom(output).estimate.shift.0);
+        let sigma = peak.mean(|output| atom(output).estimate.sigma);
+        let explained = peak.fold + peak.mean(|output| atom(output).explained);
+        let set_aside =
+            (peak.fold != 0.0).then_some("aliased").or(peak.outputs.iter().find_map(|&own| atom(own).set_aside));
+        let (&Self { residue, origin, role, .. }, Peak { site, outputs, shift, fold, .. }) = (self, peak);
+        Residual {
+            residue,
+            origin,
+            site,
+            role,
+            outputs,
+            measured: shift + fold,
+            predicted,
+            sigma,
+            explained,
+            set_aside,
+        }
     }
 }
 
@@ -101,5 +153,10 @@ impl Residual {
     /// Measured less predicted.
     pub fn error(&self) -> f64 {
         self.measured - self.predicted
+    }
+
+    /// The error, less what findings account for.
+    pub fn unexplained(&self) -> f64 {
+        self.error() - self.explained
     }
 }

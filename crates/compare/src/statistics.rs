@@ -10,7 +10,7 @@ use crate::Residual;
 const CLIP: f64 = 1.5;
 /// In ppm, for each role: the standard deviation of the offset between the training proteins, whose lists were
 /// referenced with care. It is the predictor's own bias for a protein, which no number of shifts averages away.
-const BIAS: [f64; 9] = [0.07, 0.05, 0.45, 0.15, 0.17, 0.2, 0.05, 0.19, 0.5];
+pub(crate) const BIAS: [f64; 9] = [0.07, 0.05, 0.45, 0.15, 0.17, 0.2, 0.05, 0.19, 0.5];
 
 /// What has to be taken from the measured shifts to fit the predicted ones, in ppm.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -46,10 +46,10 @@ pub struct RoleSummary {
 impl Offset {
     /// Huber's estimate, from at least one residual.
     pub(crate) fn of(residuals: &[&Residual]) -> Self {
-        let mut offset = median(residuals.iter().map(|residual| residual.error()).collect());
+        let mut offset = median(residuals.iter().map(|residual| residual.unexplained()).collect());
         let weight: f64 = residuals.iter().map(|residual| residual.sigma.powi(-2)).sum();
         let pulls = |offset: f64| {
-            residuals.iter().map(move |own| ((own.error() - offset) / own.sigma).clamp(-CLIP, CLIP) / own.sigma)
+            residuals.iter().map(move |own| ((own.unexplained() - offset) / own.sigma).clamp(-CLIP, CLIP) / own.sigma)
         };
         for _ in 0..20 {
             offset += pulls(offset).sum::<f64>() / weight;
@@ -65,23 +65,37 @@ impl RoleSummary {
     /// The fewest shifts that a role needs for an offset of its own.
     pub(crate) const FEWEST: usize = 10;
 
-    pub(crate) fn new(residuals: &[&Residual], prediction: &Prediction, element: Option<Offset>) -> Self {
-        let (count, offset) = (residuals.len(), Offset::of(residuals));
-        let correction = if count >= Self::FEWEST { offset.offset } else { element.map_or(0.0, |own| own.offset) };
-        let mean = |less: f64, power| {
-            residuals.iter().map(|own| (own.error() - less).abs().powi(power)).sum::<f64>() / count as f64
+    /// Of the residuals of one role. Those that are set aside count only as listed, unless there are no others.
+    pub(crate) fn new(listed: &[&Residual], prediction: &Prediction, element: Option<Offset>) -> Self {
+        let kept: Vec<_> = listed.iter().copied().filter(|own| own.set_aside.is_none()).collect();
+        let residuals = if kept.is_empty() { listed } else { &kept };
+        let (count, offset) = (listed.len(), Offset::of(residuals));
+        let correction = if kept.len() >= Self::FEWEST { offset.offset } else { element.map_or(0.0, |own| own.offset) };
+        let sizes = |errors: Vec<f64>| {
+            let mean = |power| errors.iter().map(|error| error.abs().powi(power)).sum::<f64>() / errors.len() as f64;
+            (mean(1), mean(2).sqrt())
         };
         let secondary = |own: &&Residual| {
-            prediction.random_coil(own.residue, own.site).map(|coil| [own.measured - coil, own.predicted - coil])
+            prediction
+                .random_coil(own.residue, own.site)
+                .map(|coil| [own.measured - own.explained - coil, own.predicted - coil])
         };
         let correlation = correlation(&residuals.iter().filter_map(secondary).collect::<Vec<_>>());
-        let [(mae, rmse), (corrected_mae, corrected_rmse)] = [0.0, correction].map(|k| (mean(k, 1), mean(k, 2).sqrt()));
+        let (mae, rmse) = sizes(listed.iter().map(|own| own.error()).collect());
+        let (corrected_mae, corrected_rmse) =
+            sizes(residuals.iter().map(|own| own.unexplained() - correction).collect());
         Self { count, mae, rmse, correlation, offset, correction, corrected_mae, corrected_rmse }
     }
 }
 
-pub(crate) fn of_role(residuals: &[Residual], role: Role) -> Vec<&Residual> {
-    residuals.iter().filter(|residual| residual.role == role).collect()
+/// A role's residuals that are not set aside.
+pub(crate) fn counted(residuals: &[Residual], role: Role) -> Vec<&Residual> {
+    residuals.iter().filter(|residual| residual.role == role && residual.set_aside.is_none()).collect()
+}
+
+/// Less the logarithm of the likelihood of an error of `z` error bars, by Student's t with four degrees of freedom.
+pub(crate) fn surprise(z: f64) -> f64 {
+    2.5 * (z * z / 3.2).ln_1p()
 }
 
 /// Of at least one value.

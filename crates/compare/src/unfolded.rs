@@ -1,7 +1,7 @@
 //! The disordered chains that a list is held against when there is no structure.
 
 use nmr_formats::{Sequences, ShiftList};
-use nmr_molecule::{ResidueId, ResidueKind, SmolStr};
+use nmr_molecule::{Monomer, ResidueId, ResidueKind, SmolStr};
 use nmr_predict::{Options, Prediction};
 
 use crate::Error;
@@ -15,27 +15,16 @@ pub fn coil_of_list(list: &ShiftList, options: &Options) -> Result<Prediction, E
     let kinds = |names: &Vec<SmolStr>| Vec::from_iter(names.iter().map(|name| ResidueKind::from_name(name)));
     let stated: Vec<_> = list.sequences.iter().map(kinds).filter(|kinds| kinds.iter().any(Option::is_some)).collect();
     if !stated.is_empty() {
-        return Prediction::coil(&list.name, &Sequences(stated), options).map_err(|cause| Error::Coil(cause.into()));
+        return Prediction::coil(&list.name, &Sequences(stated), options).map_err(Into::into);
     }
     let chains = listed::chains(list)?;
     if chains.iter().flat_map(|chain| &chain.residues).all(|residue| residue.kind.is_none()) {
         return Err(Error::NoSequence(list.name.clone()));
     }
     let first = chains.iter().filter(|chain| chain.list == chains[0].list).map(with_gaps).collect();
-    Prediction::coil_of_chains(&list.name, first, options).map_err(|cause| Error::Coil(cause.into()))
+    Prediction::coil_of_chains(&list.name, first, options).map_err(Into::into)
 }
 
-/// A chain's residues, with an unknown one wherever its numbers jump. A list seldom has a chain's first residue, so one
-/// that does not start at 1 has an unknown one before it too.
 fn with_gaps(chain: &ListedChain) -> Vec<(ResidueId, Option<ResidueKind>)> {
-    let (mut residues, mut last) = (Vec::new(), 0);
-    for residue in &chain.residues {
-        let (number, insertion) = residue.named.number;
-        let id = |number, insertion| ResidueId { chain: chain.name.into(), number, insertion, ..ResidueId::default() };
-        let follows = i64::from(number) - last <= 1 && (number == 1 || !residues.is_empty());
-        residues.extend((!follows).then(|| (id(number.saturating_sub(1), None), None)));
-        residues.push((id(number, insertion), residue.kind));
-        last = number.into();
-    }
-    residues
+    Monomer::with_gaps(chain.residues.iter().map(|residue| (listed::place(residue.named), residue.kind)))
 }

@@ -3,12 +3,12 @@
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use nmr_compare::{Comparison, Error, Finding, Ranking, Reason, ShiftList};
+use nmr_compare::{Comparison, Error, Finding, Ranking, Reason, Reference, References, ShiftList, corrected_list};
 use nmr_export::Format;
 use nmr_formats::ListedShift;
 use nmr_molecule::ResidueKind;
 use nmr_molecule::{End, State};
-use nmr_predict::{Input, Model, Options, Prediction, Source};
+use nmr_predict::{Input, Model, Options, Prediction, Row, Source};
 use nmr_shift::Role;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -273,4 +273,151 @@ fn a_methyls_carbon_and_protons_are_assigned_together() {
     };
     let peaks = [[measured("CG1"), measured("HG11")], [measured("CG2"), measured("HG21")]];
     assert!(peaks.contains(&[shift("CG1"), shift("HG21")]) && peaks.contains(&[shift("CG2"), shift("HG11")]));
+}
+
+/// The prediction as a list, with some of its values changed.
+fn planted(change: impl Fn(&Row) -> f64) -> ShiftList {
+    let mut changed = PREDICTION.clone();
+    for (index, row) in changed.rows.iter_mut().enumerate() {
+        row.shift.0 = change(row) + 0.5 * row.sigma * (1.7 * (index / 4) as f64).sin();
+    }
+    written(&changed, Format::Nef)
+}
+
+/// The comparison with a planted list, whose one finding has left no outlier and no offset.
+#[track_caller]
+fn only_finding(change: impl Fn(&Row) -> f64) -> Finding {
+    let comparison = Comparison::new(&PREDICTION, &planted(change)).unwrap();
+    assert_eq!((comparison.findings.len(), comparison.outliers().len()), (1, 0), "{:?}", comparison.findings);
+    assert!(comparison.nuclei["C"].offset.abs() < 0.15 && comparison.nuclei["H"].offset.abs() < 0.03);
+    comparison.findings[0].clone()
+}
+
+fn stepped(number: i32, steps: &[(&str, f64)]) -> impl Fn(&Row) -> f64 {
+    move |row| {
+        let step = steps.iter().find(|step| row.site.atom == step.0 && row.site.residue.number == number);
+        row.shift.0 + step.map_or(0.0, |step| step.1)
+    }
+}
+
+#[test]
+fn aliased_peaks_are_named_with_their_width_and_unfolded_in_the_corrected_list() {
+    let folded = |row: &Row| match row.shift.0 {
+        shift if row.site.atom.starts_with('C') && shift < 80.0 => (shift - 28.0).rem_euclid(19.0) + 28.0,
+        shift => shift,
+    };
+    let Finding::Aliased { width, peaks, .. } = only_finding(folded) else { panic!() };
+    assert!((width - 19.0).abs() < 0.1 && peaks.len() > 120);
+    assert!(
+        matches!(only_finding(stepped(42, &[("NE", 33.0)])), Finding::Aliased { peaks, .. } if peaks[0].site == "NE")
+    );
+    let list = planted(folded);
+    let (table, lines) = corrected_list(&list, &PREDICTION, &Comparison::new(&PREDICTION, &list).unwrap()).unwrap();
+    let again = Comparison::new(&PREDICTION, &written(&table, Format::NmrStar)).unwrap();
+    assert!(again.findings.is_empty() && again.outliers().is_empty() && lines.concat().contains("unfolded"));
+}
+
+#[test]
+fn a_pseudocontact_field_and_deuteration_are_no_offsets() {
+    let centre = PREDICTION.rows.iter().find(|row| row.site.residue.number == 68).unwrap().position.unwrap();
+    let moved = |row: &Row| {
+        let offset = row.position.unwrap() - centre;
+        row.shift.0 + 800.0 * (3.0 * offset.normalize_or_zero().z.powi(2) - 1.0) / offset.length().max(5.0).powi(3)
+    };
+    assert!(
+        matches!(only_finding(moved), Finding::Paramagnetic { residue, size } if residue.number.abs_diff(68) < 2 && size > 0.5)
+    );
+    let step = |row: &Row| {
+        let site = PREDICTION.sequence[row.residue].kind.site_of(&row.site.atom).unwrap();
+        nmr_sample::of_deuteration(&PREDICTION.sequence, row.residue, site)
+    };
+    assert!(
+        matches!(only_finding(|row| row.shift.0 + 0.8 * step(row)), Finding::Deuterated { level } if (level - 0.8).abs() < 0.11)
+    );
+}
+
+#[test]
+fn a_residue_or_a_stretch_in_another_state_is_named() {
+    let tautomer = |row: &Row| match (row.site.residue.number, row.site.atom.as_str()) {
+        (68, "ND1") => 168.0,
+        (68, "NE2") => 250.0,
+        (68, "CD2") => 127.0,
+        _ => row.shift.0,
+    };
+    assert!(matches!(only_finding(tautomer), Finding::Histidine { state: State::DeltaTautomer, .. }));
+    assert_eq!(only_finding(stepped(37, &[("CB", 2.6), ("CG", -2.8)])).kind(), "cis_proline");
+    let melted = |row: &Row| {
+        let coil = PREDICTION
+            .random_coil(row.residue, &row.site.atom)
+            .filter(|_| (24..=33).contains(&row.site.residue.number));
+        coil.unwrap_or(row.shift.0)
+    };
+    let Finding::Disordered { residues } = only_finding(melted) else { panic!() };
+    assert!(residues.len() >= 8 && residues.iter().all(|id| (22..=35).contains(&id.number)));
+}
+
+#[test]
+fn a_corrected_list_keeps_its_own_numbers_and_every_shift_in_every_format() {
+    let mut list = measured(|shift| {
+        shift.number.0 += 100;
+        shift.value += if shift.atom.starts_with('C') { 2.7 } else { 0.0 };
+    });
+    list.shifts.push(ListedShift {
+        number: (180, None),
+        residue_name: "ALA".into(),
+        atom: "CA".into(),
+        value: 55.2,
+        ..list.shifts[0].clone()
+    });
+    let (table, _) = corrected_list(&list, &PREDICTION, &Comparison::new(&PREDICTION, &list).unwrap()).unwrap();
+    for format in [Format::Csv, Format::NmrStar, Format::Nef, Format::Talos] {
+        let corrected = written(&table, format);
+        assert_eq!(corrected.shifts.len(), list.shifts.len(), "{format:?}");
+        assert!((corrected.shifts.last().unwrap().value - 52.5).abs() < 0.25 && corrected.shifts[0].number.0 == 101);
+        let [before, after] = [&list, &corrected].map(|own| Comparison::new(&PREDICTION, own).unwrap());
+        assert!(after.findings.is_empty() && after.nuclei["C"].offset.abs() < 0.05);
+        assert!((after.nuclei["N"].offset - before.nuclei["N"].offset).abs() < 1e-3);
+    }
+}
+
+fn borrowing(lists: Vec<ShiftList>, options: &Options) -> Result<Prediction, Error> {
+    let (model, mut prediction) = (Model::fast().unwrap(), PREDICTION.clone());
+    let references = lists.into_iter().map(|list| Reference::new(list, None, &model, options).unwrap());
+    References(references.collect()).lend(&mut prediction, options).map(|()| prediction)
+}
+
+#[test]
+fn a_reference_lends_most_where_it_agrees_and_not_its_referencing() {
+    let list = measured(|shift| shift.value += if shift.atom.starts_with('C') { 2.7 } else { 0.0 });
+    let (before, own) = (compare(|_| ()), borrowing(vec![list], &Options::default()).unwrap());
+    for (role, after) in Comparison::new(&own, &measured(|_| ())).unwrap().roles {
+        assert!(after.mae < before.roles[&role].mae / 3.0, "{role:?}");
+    }
+    let mutant = measured(|shift| {
+        if [23, 26, 30, 43, 45, 50, 56, 59].contains(&shift.number.0) {
+            shift.residue_name = "ALA".into();
+        }
+    });
+    let [once, twice] = [1, 2].map(|count| borrowing(vec![mutant.clone(); count], &Options::default()).unwrap());
+    let alpha =
+        |own: &Prediction, residue| own.rows_of(residue).iter().find(|row| row.site.atom == "CA").unwrap().clone();
+    let shares = [25, 26, 8].map(|residue| alpha(&once, residue).borrowed.share);
+    assert!(shares[0] == 0.0 && shares[1] > 0.5 && shares[1] < shares[2] && shares[2] < alpha(&own, 8).borrowed.share);
+    assert!(alpha(&twice, 26).sigma < alpha(&once, 26).sigma && alpha(&once, 26).sigma < alpha(&PREDICTION, 26).sigma);
+    let few = borrowing(
+        vec![mutant],
+        &Options { atoms: "CA".parse().unwrap(), residues: "27".parse().unwrap(), ..Options::default() },
+    );
+    assert_eq!(few.unwrap().rows, [alpha(&once, 26)]);
+}
+
+#[test]
+fn a_homologue_is_a_reference_and_a_stranger_is_not() {
+    let list = |sequence: &str| {
+        typed(&String::from_iter(sequence.chars().zip(1..).map(|(own, k)| format!("{own}{k},CA,56 "))))
+    };
+    let nedd8 = list("MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG");
+    assert!(borrowing(vec![nedd8], &Options::default()).unwrap().references[0].contains("58% identical"));
+    let protein_g = list("MQYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE");
+    assert!(matches!(borrowing(vec![protein_g], &Options::default()), Err(Error::Unrelated(_))));
 }

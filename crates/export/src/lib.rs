@@ -9,6 +9,7 @@ mod nef;
 mod nmr_star;
 mod per_frame;
 mod refusal;
+mod saved;
 mod shiftx2;
 mod sparky;
 mod star;
@@ -19,6 +20,7 @@ mod tensors;
 pub use format::{Format, plain_name};
 pub use frame_array::FrameArray;
 pub use per_frame::PerFrameFile;
+pub use saved::SavedTable;
 pub use table::{DESCRIPTION_COLUMNS, describe};
 pub use tensors::TensorFormat;
 

@@ -8,7 +8,7 @@ use nmr_molecule::{End, Monomer, State};
 use nmr_predict::Prediction;
 
 use crate::chains::{Chain, LinkedAtom, chains, links};
-use crate::star::{close, isotope, number, open, quoted, write_loop};
+use crate::star::{close, error_bar, isotope, number, open, open_member, quoted, write_loop};
 
 fn frame(output: &mut impl Write, category: &str, ending: &str, items: &[(&str, &str)]) -> io::Result<()> {
     let name = format!("{category}{ending}");
@@ -22,7 +22,8 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     let spare = spare.find(|name| chains.iter().all(|chain| chain.name != name)).unwrap_or_default();
     let code = |chain: &Chain| quoted(if chain.name.is_empty() { &spare } else { chain.name });
 
-    writeln!(output, "data_nef_predicted")?;
+    let origin = if prediction.is_measured { "corrected" } else { "predicted" };
+    writeln!(output, "data_nef_{origin}")?;
     let now = humantime::format_rfc3339_micros(SystemTime::now()).to_string();
     let now = now.trim_end_matches('Z');
     let format = [("format_name", "nmr_exchange_format"), ("format_version", "1.1"), ("program_name", "nmr")];
@@ -48,16 +49,24 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     write_loop(output, "nef_covalent_links", tags, links(&chains).into_iter().map(|link| link.map(atom).join(" ")))?;
     close(output)?;
 
-    frame(output, "nef_chemical_shift_list", "_predicted", &[])?;
+    frame(output, "nef_chemical_shift_list", &format!("_{origin}"), &[])?;
     let rows =
         chains.iter().flat_map(|chain| chain.rows.iter().map(move |row| (chain, row))).filter_map(|(chain, row)| {
             let (atom, residue) = (prediction.peak_name(row)?, &row.site.residue);
             let (number, name, nucleus) = (number(residue), row.site.residue_name, isotope(atom));
-            Some(format!("{} {number} {name} {atom} {} {:.3} {nucleus}", code(chain), row.shift, row.sigma))
+            let open = open_member(prediction, row).map(|(site, member)| unassigned_name(site, member));
+            let (atom, sigma) = (open.as_deref().unwrap_or(atom), error_bar(prediction, row));
+            Some(format!("{} {number} {name} {atom} {} {sigma} {nucleus}", code(chain), row.shift))
         });
     let tags = "chain_code sequence_code residue_name atom_name value value_uncertainty element isotope_number";
     write_loop(output, "nef_chemical_shift", tags, rows)?;
     close(output)
+}
+
+/// The name of a member of a pair with no stereo assignment: `HBx` for `HB2`, and `HDy%` for `HD2%`.
+fn unassigned_name(site: &str, member: usize) -> String {
+    let stem = site.trim_end_matches('%');
+    format!("{}{}{}", &stem[..stem.len() - 1], ["x", "y"][member], &site[stem.len()..])
 }
 
 /// An end beside a cap or missing residues has the form of a residue inside a chain.

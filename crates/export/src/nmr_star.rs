@@ -6,7 +6,7 @@ use nmr_predict::{Flag, Prediction, Row, Sample};
 
 use crate::PROGRAM;
 use crate::chains::{Chain, LinkedAtom, chains, links};
-use crate::star::{close, isotope, number, open, quoted, write_loop};
+use crate::star::{close, error_bar, isotope, number, open, open_member, quoted, write_loop};
 
 const ENTRY: &str = "predicted";
 const SHIFT_TAGS: &str = "ID Entity_assembly_ID Entity_ID Comp_index_ID Seq_ID Comp_ID Atom_ID Atom_type \
@@ -36,7 +36,10 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     let tags = "Type Val Val_units Entry_ID Sample_condition_list_ID";
     let Sample { ph, temperature, .. } = prediction.sample;
     let rows = [format!("pH {} pH {ENTRY} 1", ph.value()), format!("temperature {temperature} K {ENTRY} 1")];
-    write_loop(output, "Sample_condition_variable", tags, rows.into_iter())?;
+    // The default conditions are an assumption, which a list of measured shifts must not state.
+    let is_known = [ph != Sample::default().ph, temperature != Sample::default().temperature];
+    let rows = rows.into_iter().zip(is_known).filter(|own| own.1 || !prediction.is_measured);
+    write_loop(output, "Sample_condition_variable", tags, rows.map(|own| own.0))?;
     close(output)?;
     frame(output, ["referencing", "chem_shift_reference", "Chem_shift_reference"], 1, &[])?;
     let rows =
@@ -44,7 +47,12 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
     write_loop(output, "Chem_shift_ref", REFERENCE_TAGS, rows)?;
     close(output)?;
 
-    let details = format!("'Predicted by {PROGRAM}, not measured. Val_err is the error bar of the prediction.'");
+    let (name, details) = match prediction.is_measured {
+        true => ("corrected", format!("'Measured shifts, re-referenced by {PROGRAM}.'")),
+        false => {
+            (ENTRY, format!("'Predicted by {PROGRAM}, not measured. Val_err is the error bar of the prediction.'"))
+        }
+    };
     let items = [
         ("Sample_condition_list_ID", "1"),
         ("Sample_condition_list_label", "$conditions"),
@@ -52,7 +60,12 @@ pub(crate) fn write(prediction: &Prediction, output: &mut impl Write) -> io::Res
         ("Chem_shift_reference_label", "$referencing"),
         ("Details", &details),
     ];
-    frame(output, ["predicted_chemical_shifts", "assigned_chemical_shifts", "Assigned_chem_shift_list"], 1, &items)?;
+    frame(
+        output,
+        [&format!("{name}_chemical_shifts"), "assigned_chemical_shifts", "Assigned_chem_shift_list"],
+        1,
+        &items,
+    )?;
     let rows = (1..).zip(&chains).zip(&numbers).flat_map(|((entity, chain), numbers)| {
         let rows = chain.rows.iter();
         rows.filter_map(move |row| Some(cells(prediction, [entity, numbers[chain.place(row.residue)?]], row)))
@@ -128,11 +141,12 @@ fn write_entity(entity: usize, chain: &Chain, numbers: &[usize], output: &mut im
 }
 
 fn cells(prediction: &Prediction, [entity, index]: [usize; 2], row: &Row) -> String {
-    let Row { site, residue, shift, sigma, flags, .. } = row;
+    let Row { site, residue, shift, flags, .. } = row;
     let kind = prediction.sequence[*residue].kind;
     let in_ring = !kind.rings().is_empty() && kind.site_of(&site.atom).is_some_and(|site| site.ends_with('%'));
-    let (names, ambiguity) = (format!("{} {}", site.residue_name, site.atom), if in_ring { 3 } else { 1 });
+    let ambiguity = if in_ring { 3 } else { open_member(prediction, row).map_or(1, |_| 2) };
+    let (names, sigma) = (format!("{} {}", site.residue_name, site.atom), error_bar(prediction, row));
     let (chain, number, details) = (quoted(&site.residue.chain), number(&site.residue), quoted(&flags.to_string()));
     let atom = format!("{entity} {entity} {index} {index} {names} {}", isotope(&site.atom));
-    format!("{atom} {shift} {sigma:.3} {ambiguity} {chain} {number} {names} {details} {ENTRY} 1")
+    format!("{atom} {shift} {sigma} {ambiguity} {chain} {number} {names} {details} {ENTRY} 1")
 }

@@ -3,6 +3,18 @@
 use std::io::{self, Write};
 
 use nmr_molecule::ResidueId;
+use nmr_predict::{Prediction, Row};
+
+pub(crate) fn error_bar(prediction: &Prediction, row: &Row) -> String {
+    if prediction.is_measured { ".".into() } else { format!("{:.3}", row.sigma) }
+}
+
+/// For a measured shift of a geminal pair, whose stereo assignment is not vouched for, its site and which of the two it is.
+pub(crate) fn open_member(prediction: &Prediction, row: &Row) -> Option<(&'static str, usize)> {
+    let kind = prediction.sequence.get(row.residue).filter(|_| prediction.is_measured)?.kind;
+    let site = kind.site_of(&row.site.atom)?;
+    Some((site, kind.geminal_pairs().iter().find_map(|pair| pair.iter().position(|&own| own == site))?))
+}
 
 /// A file's own text as one value.
 pub(crate) fn quoted(text: &str) -> String {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use nmr_formats::table::inert;
-use nmr_predict::{Prediction, Row, Site, TENSOR_COLUMNS, TensorPrediction, TensorRow, tensor_numbers};
+use nmr_predict::{AnyRow, Prediction, Row, Site, TENSOR_COLUMNS, TensorPrediction, TensorRow, tensor_numbers};
 use nmr_units::Shielding;
 
 pub(crate) const SITE_COLUMNS: [&str; 5] = ["chain", "residue_number", "insertion_code", "residue_name", "atom"];
@@ -21,10 +21,14 @@ pub(crate) fn write_table(
     output: impl Write,
 ) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
-    let columns = ["shift", "sigma", "spread", "frames", "flags"].into_iter().chain(secondary.then_some("secondary"));
+    let (has_references, kept) = (!prediction.references.is_empty(), if prediction.is_measured { 1 } else { 6 });
+    let columns = ["shift", "sigma", "spread", "frames", "flags", "standard_error"].into_iter().take(kept);
+    let columns = columns.chain(has_references.then_some("borrowed")).chain(secondary.then_some("secondary"));
     writer.write_record(SITE_COLUMNS.into_iter().chain(columns)).map_err(io_error)?;
     for row @ Row { site, shift, sigma, spread, frames, flags, .. } in &prediction.rows {
-        let values = [shift.to_string(), ppm(*sigma), ppm(*spread), frames.to_string(), flags.to_string()];
+        let values =
+            [shift.to_string(), ppm(*sigma), ppm(*spread), frames.to_string(), flags.to_string(), standard_error(row)];
+        let values = values.into_iter().take(kept).chain(has_references.then(|| format!("{:.2}", row.borrowed.share)));
         let secondary = secondary.then(|| prediction.secondary(row).map(ppm).unwrap_or_default());
         writer.write_record(site_cells(site).into_iter().chain(values).chain(secondary)).map_err(io_error)?;
     }
@@ -33,11 +37,11 @@ pub(crate) fn write_table(
 
 pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, output: impl Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
-    let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags"];
+    let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags", "standard_error"];
     writer
         .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest].concat())
         .map_err(io_error)?;
-    for TensorRow { site, tensor, position, file_atom, spread, frames, flags } in &prediction.rows {
+    for row @ TensorRow { site, tensor, position, file_atom, spread, frames, flags, .. } in &prediction.rows {
         let description = describe(*tensor);
         let (shape, axes) = description.split_at(7);
         let described = tensor_numbers(*tensor).into_iter().chain(shape.iter().copied()).map(ppm);
@@ -45,7 +49,13 @@ pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, o
         let position = position.map(|value| format!("{value:.3}"));
         let rest =
             [inert(file_atom.as_deref().unwrap_or_default()), ppm(*spread), frames.to_string(), flags.to_string()];
-        let cells = site_cells(site).into_iter().chain(described).chain(axes).chain(position).chain(rest);
+        let cells = site_cells(site)
+            .into_iter()
+            .chain(described)
+            .chain(axes)
+            .chain(position)
+            .chain(rest)
+            .chain([standard_error(row)]);
         writer.write_record(cells).map_err(io_error)?;
     }
     writer.flush()
@@ -56,6 +66,10 @@ pub fn describe(tensor: Shielding) -> Vec<f64> {
     let principal = tensor.principal();
     let shape = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
     [&principal.values, &shape[..], principal.axes.as_flattened()].concat()
+}
+
+fn standard_error(row: &impl AnyRow) -> String {
+    row.support().sampling.standard_error.map(|error| format!("{error:.4}")).unwrap_or_default()
 }
 
 pub(crate) fn ppm(value: f64) -> String {

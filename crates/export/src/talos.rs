@@ -29,7 +29,10 @@ pub(crate) fn write(format: &str, prediction: &Prediction, output: &mut impl Wri
         }
         sequence.extend(std::iter::repeat_n('X', missing as usize).chain([letter(residue)]));
     }
-    writeln!(output, "REMARK Shifts predicted by {PROGRAM}, not measured.")?;
+    match prediction.is_measured {
+        true => writeln!(output, "REMARK Measured shifts, re-referenced by {PROGRAM}.")?,
+        false => writeln!(output, "REMARK Shifts predicted by {PROGRAM}, not measured.")?,
+    }
     if format == "sparta" {
         writeln!(
             output,

@@ -3,9 +3,8 @@
 /// Gives the checkpoint of a shipped `shift model` or `shielding model` by its name, in any letter case.
 pub fn checkpoint(kind: &str, name: &str) -> Option<&'static [u8]> {
     match (kind, name.to_lowercase().as_str()) {
-        ("shift model", "default") => Some(include_bytes!("../models/default.safetensors")),
+        ("shift model", "default" | "md") => Some(include_bytes!("../models/default.safetensors")),
         ("shift model", "fast") => Some(include_bytes!("../models/fast.safetensors")),
-        ("shift model", "md") => Some(include_bytes!("../models/md.safetensors")),
         ("shielding model", "default" | "shielding") => Some(include_bytes!("../models/shielding.safetensors")),
         _ => None,
     }

@@ -30,10 +30,12 @@ pub enum Flag {
     Paramagnetic,
     /// Near a copy that the header's first assembly has and the file does not.
     Interface,
+    /// From frames that are too few, or too alike, for a standard error that can be trusted.
+    Unconverged,
 }
 
 /// Each flag with its name and its meaning, in the order of their numbers.
-const FLAGS: [(Flag, &str, &str); 12] = [
+const FLAGS: [(Flag, &str, &str); 13] = [
     (Flag::Gap, "gap", "near missing residues"),
     (Flag::Rebuilt, "rebuilt", "in a rebuilt residue or near its ring"),
     (Flag::Modified, "modified", "in or near a modified residue"),
@@ -46,9 +48,13 @@ const FLAGS: [(Flag, &str, &str); 12] = [
     (Flag::LowPlddt, "low_plddt", "pLDDT under 70"),
     (Flag::Paramagnetic, "paramagnetic", "within reach of unpaired electrons"),
     (Flag::Interface, "interface", "buried in the header's first assembly"),
+    (Flag::Unconverged, "unconverged", "too few independent frames"),
 ];
 
 impl Flag {
+    /// How many flags there are.
+    pub const COUNT: usize = FLAGS.len();
+
     /// Lists every flag.
     pub fn all() -> impl Iterator<Item = Self> {
         FLAGS.iter().map(|flag| flag.0)
@@ -85,9 +91,20 @@ impl Flags {
         self.0 & Self::from(flag).0 != 0
     }
 
+    /// The flags that a text names, as the set prints them. Other words count for nothing.
+    pub fn named(text: &str) -> Self {
+        Flag::all().filter(|flag| text.split('|').any(|name| name == flag.name())).collect()
+    }
+
     /// The flags in the set.
     pub fn iter(self) -> impl Iterator<Item = Flag> {
         Flag::all().filter(move |&flag| self.contains(flag))
+    }
+}
+
+impl FromIterator<Flag> for Flags {
+    fn from_iter<I: IntoIterator<Item = Flag>>(flags: I) -> Self {
+        Self(flags.into_iter().fold(0, |bits, flag| bits | Self::from(flag).0))
     }
 }
 

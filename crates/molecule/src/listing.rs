@@ -6,12 +6,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::Cell;
 
 /// What a file calls a residue's place. Texts are trimmed, and empty where the file has none.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ResidueId {
     /// The author's chain.
     pub chain: SmolStr,

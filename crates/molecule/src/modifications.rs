@@ -1,11 +1,13 @@
 //! Finds what is bonded to a residue, and the atoms that this changes. A parent amino acid says nothing of their shifts.
 
+use serde::{Deserialize, Serialize};
+
 use crate::found::{Found, is_backbone};
 use crate::hetero::Perceived;
 use crate::{Element, Hetero, Topology};
 
 /// What is bonded to a side chain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Attachment {
     /// A metal.
     Metal,

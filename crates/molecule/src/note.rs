@@ -74,6 +74,8 @@ pub enum Note {
     Unlabelled(Vec<(ResidueId, SmolStr)>),
     /// Names that atoms were asked for by, and that no row has.
     NoSuchAtoms(Vec<String>),
+    /// Parts of a selection of residues that chose none.
+    NoSuchResidues(Vec<String>),
 }
 
 /// Joins as many items as fill about two lines, and adds a count of the rest.
@@ -175,6 +177,7 @@ impl fmt::Display for Note {
             Self::Unlabelled(atoms) => {
                 write!(f, "the model learned from no atoms like these, which get no rows: {}", atom_list(atoms))
             }
+            Self::NoSuchResidues(parts) => write!(f, "no residue that is predicted is among {}", brief_list(parts)),
             Self::NoSuchAtoms(names) => write!(f, "no atom that is predicted is named {}", brief_list(names)),
             Self::Caps(caps) => {
                 let caps = caps.iter().map(|(name, place)| format!("{name} {place}"));

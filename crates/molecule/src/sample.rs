@@ -1,9 +1,11 @@
 //! The conditions of the sample that a prediction is for.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
 
 /// The conditions of a sample. One value goes from the command, Python or a training manifest down to the models.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     /// The pH, which decides the charges.
     pub ph: Ph,
@@ -47,7 +49,7 @@ impl Sample {
 }
 
 /// The sample's pH, and how it ranks against what a file says of its protons.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ph {
     /// It decides only the charges that neither the file's hydrogens nor its residue names give.
     Assumed(f64),

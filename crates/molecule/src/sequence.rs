@@ -1,6 +1,7 @@
 //! A protein's residues, without their atoms.
 
 use glam::DVec3;
+use serde::{Deserialize, Deserializer, Serialize};
 use smol_str::SmolStr;
 
 use crate::geometry::torsion;
@@ -8,7 +9,7 @@ use crate::protonation::{AMINE_PKA, CARBOXYL_PKA, at_ph};
 use crate::{Attachment, End, Ph, ResidueId, ResidueKind, State, Topology};
 
 /// A residue of a sequence.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Monomer {
     /// Its place in the file.
     pub id: ResidueId,
@@ -27,13 +28,14 @@ pub struct Monomer {
     /// The state that the file's hydrogens or names give its side chain, whether or not the pH outranks that.
     pub stated: Option<State>,
     /// What is bonded to its side chain, and to which atom. A disulfide is a state instead.
+    #[serde(deserialize_with = "attachment")]
     pub attachment: Option<(Attachment, &'static str)>,
     /// In a predicted structure, its confidence from 0 to 100.
     pub plddt: Option<f32>,
 }
 
 /// A disulfide, isopeptide or ester bond, as one of its two residues has it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CrossLink {
     /// The name of the residue's own atom.
     pub atom: SmolStr,
@@ -43,7 +45,29 @@ pub struct CrossLink {
     pub partner_atom: SmolStr,
 }
 
+fn attachment<'de, D: Deserializer<'de>>(from: D) -> Result<Option<(Attachment, &'static str)>, D::Error> {
+    let mut names = ResidueKind::amino_acids().flat_map(ResidueKind::heavy_atoms).map(|atom| atom.name);
+    let stored = Option::<(Attachment, SmolStr)>::deserialize(from)?;
+    Ok(stored.and_then(|(attachment, atom)| Some((attachment, names.find(|&name| name == atom)?))))
+}
+
 impl Monomer {
+    /// A chain's residues as [`Self::of_chains`] takes them, with an unknown one wherever their numbers jump. Tables
+    /// seldom have a chain's first residue, so one that does not start at 1 has an unknown one before it too.
+    pub fn with_gaps(
+        known: impl IntoIterator<Item = (ResidueId, Option<ResidueKind>)>,
+    ) -> Vec<(ResidueId, Option<ResidueKind>)> {
+        let (mut residues, mut last) = (Vec::new(), 0);
+        for (id, kind) in known {
+            let follows = i64::from(id.number) - last <= 1 && (id.number == 1 || !residues.is_empty());
+            let before = || ResidueId { number: id.number.saturating_sub(1), insertion: None, ..id.clone() };
+            residues.extend((!follows).then(|| (before(), None)));
+            last = id.number.into();
+            residues.push((id, kind));
+        }
+        residues
+    }
+
     /// The residues of chains with no structure, at a pH. `None` stands for unknown residues, which make a gap.
     pub fn of_chains(chains: impl IntoIterator<Item = Vec<(ResidueId, Option<ResidueKind>)>>, ph: Ph) -> Vec<Self> {
         let mut sequence = Vec::new();

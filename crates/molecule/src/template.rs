@@ -30,7 +30,7 @@ impl Element {
 }
 
 /// The 20 amino acids and three caps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 #[rustfmt::skip]
 pub enum ResidueKind {
@@ -157,6 +157,7 @@ pub(crate) enum Torsion {
     Fixed(f64),
 }
 use Torsion::{Chi, Fixed};
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug)]
 pub(crate) struct HeavyAtom {

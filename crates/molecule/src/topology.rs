@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::{Element, Error, Hetero, Likeness, ResidueId, ResidueKind};
 
 /// The chemical state of a side chain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum State {
     /// As at pH 7. Histidine is neutral, with its proton on NE2.
     Standard,
@@ -24,7 +25,7 @@ pub enum State {
 }
 
 /// What lies at one end of a residue's backbone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     /// A peptide bond to the residue with this index.
     Bonded(usize),

@@ -2,16 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use nmr_molecule::{Flags, Monomer, ResidueId};
+use nmr_molecule::{Flag, Flags, Monomer, ResidueId};
 
-use crate::Site;
 use crate::network::{Mean, Network, Values};
+use crate::prediction::{FLAG_SHARE, Site, Support};
+use crate::sampling::{Block, Sampler};
 use crate::system::{Rank, System};
 
 struct Running {
     mean: Mean,
     rank: Rank,
     weight: f64,
+    /// The weight of the frames that have each flag. It is empty until one does.
+    flagged: Vec<f64>,
     /// The weighted sum of the first number's squared departures from its mean, by West's update.
     squares: f64,
     /// Whether a frame gave it no value.
@@ -29,8 +32,10 @@ impl Running {
             spread: 0.0,
             frames: 0,
             flags: Flags::default(),
+            position: None,
+            support: Support::default(),
         };
-        Self { mean, rank: system.places[index].1, weight: 0.0, squares: 0.0, was_left_out: false }
+        Self { mean, rank: system.places[index].1, weight: 0.0, flagged: Vec::new(), squares: 0.0, was_left_out: false }
     }
 
     fn add(&mut self, numbers: &[f64], flags: Flags, weight: f64) {
@@ -45,7 +50,10 @@ impl Running {
         }
         self.squares += weight * departure * (numbers[0] - self.mean.numbers[0]);
         self.mean.frames += 1;
-        self.mean.flags |= flags;
+        if flags != Flags::default() {
+            self.flagged.resize(Flag::COUNT, 0.0);
+            flags.iter().for_each(|flag| self.flagged[flag as usize] += weight);
+        }
     }
 }
 
@@ -56,24 +64,35 @@ pub(crate) struct Average {
     /// For each residue, its other states and disulfides in frames with their own system, and those frames' weight.
     variants: BTreeMap<usize, Vec<(Monomer, f64)>>,
     weight: f64,
+    sampler: Sampler,
 }
 
 impl Average {
     pub(crate) fn new<N: Network>(system: &System<N>) -> Self {
         let rows = (0..system.sites.len()).map(|index| Running::new(system, index)).collect();
-        Self { rows, sequence: system.sequence.clone(), variants: BTreeMap::new(), weight: 0.0 }
+        Self {
+            rows,
+            sequence: system.sequence.clone(),
+            variants: BTreeMap::new(),
+            weight: 0.0,
+            sampler: Sampler::default(),
+        }
     }
 
     /// Adds a frame. `other` is its own system, where its atoms are not those that the average started with.
-    pub(crate) fn add<N: Network>(&mut self, other: Option<&System<N>>, values: &Values, weight: f64) {
+    pub(crate) fn add<N: Network>(&mut self, other: Option<&System<N>>, values: &Values, weight: f64, replica: usize) {
         if weight == 0.0 {
             return;
         }
         self.weight += weight;
         let rows = other.map_or_else(|| (0..values.flags.len()).collect(), |system| self.rows_of(system));
         let of_sites = values.numbers.chunks(N::WIDTH).zip(&values.flags);
-        for (row, (numbers, &flags)) in rows.into_iter().zip(of_sites) {
-            self.rows[row].add(numbers, flags, weight);
+        self.sampler.start_frame(replica);
+        for (site, (row, (numbers, &flags))) in rows.into_iter().zip(of_sites).enumerate() {
+            self.sampler.add(row, numbers[0], weight);
+            let row = &mut self.rows[row];
+            row.add(numbers, flags, weight);
+            row.mean.position = row.mean.position.or(values.positions.get(site).copied());
         }
         let same = |a: &Monomer, b: &Monomer| (a.state, &a.cross_links) == (b.state, &b.cross_links);
         for (index, own) in other.iter().flat_map(|system| system.sequence.iter().enumerate()) {
@@ -109,8 +128,15 @@ impl Average {
         residues.into_iter().map(|mean| mean.site.residue.clone()).collect()
     }
 
-    /// The rows that any frame counted for, and each residue in the state that has the most weight.
-    pub(crate) fn finish(mut self) -> (Vec<Mean>, Vec<Monomer>) {
+    /// The rows that any frame counted for, each residue in the state that has the most weight, and the blocks of frames.
+    pub(crate) fn finish(mut self) -> (Vec<Mean>, Vec<Monomer>, Vec<Block>) {
+        for (index, Running { mean, weight, flagged, .. }) in self.rows.iter_mut().enumerate() {
+            let shares = Flag::all().zip(&*flagged).filter(|own| *own.1 > 0.0).map(|(flag, own)| (flag, own / *weight));
+            let (flag_shares, sampling) = (Vec::from_iter(shares), self.sampler.sampling(index));
+            let common = flag_shares.iter().filter(|own| own.1 >= FLAG_SHARE - 1e-9).map(|own| own.0);
+            mean.flags = common.chain(sampling.is_unconverged.then_some(Flag::Unconverged)).collect();
+            mean.support = Support { weight: *weight, flag_shares, sampling };
+        }
         for (index, mut variants) in self.variants {
             let rest = self.weight - variants.iter().map(|variant| variant.1).sum::<f64>();
             variants.push((self.sequence[index].clone(), rest));
@@ -124,6 +150,10 @@ impl Average {
         });
         let finish =
             |Running { mean, weight, squares, .. }| Mean { spread: (squares / weight).max(0.0).sqrt(), ..mean };
-        (self.rows.into_iter().filter(|row| row.mean.frames > 0).map(finish).collect(), self.sequence)
+        (
+            self.rows.into_iter().filter(|row| row.mean.frames > 0).map(finish).collect(),
+            self.sequence,
+            self.sampler.blocks().into(),
+        )
     }
 }

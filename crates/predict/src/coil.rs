@@ -1,7 +1,6 @@
 //! The table of a disordered chain, which needs no network.
 
 use nmr_molecule::{End, Flag, Flags, Monomer, Note, ResidueId, ResidueKind, chain_name};
-use nmr_shift::Estimate;
 
 use crate::{Error, IntoStream, Options, Prediction, Row, Sequences, Site};
 
@@ -69,7 +68,7 @@ impl Prediction {
 
 fn table(name: &str, sequence: Vec<Monomer>, mut notes: Vec<Note>, options: &Options) -> Result<Prediction, Error> {
     let mut rows = Vec::new();
-    for (residue, own) in sequence.iter().enumerate().filter(|(_, own)| options.prints(&own.id.chain)) {
+    for (residue, own) in sequence.iter().enumerate() {
         let mut flags = Flags::default();
         [(own.ends.contains(&End::Gap), Flag::Gap), (own.attachment.is_some(), Flag::Modified)]
             .into_iter()
@@ -81,19 +80,18 @@ fn table(name: &str, sequence: Vec<Monomer>, mut notes: Vec<Note>, options: &Opt
         // The heavy atoms come first, as in a structure's table.
         sites.sort_by_key(|site| site.starts_with('H'));
         for site in sites {
-            let Some(Estimate { shift, sigma }) = nmr_sample::coil(&sequence, &options.sample, residue, site) else {
+            let Some(estimate) = nmr_sample::coil(&sequence, &options.sample, residue, site) else {
                 continue;
             };
-            rows.extend(own.kind.atoms_of(site).into_iter().filter(|atom| options.atoms.contains(atom)).map(|atom| {
+            rows.extend(own.kind.atoms_of(site).into_iter().filter(|atom| options.selects(own, atom)).map(|atom| {
                 let site = Site { residue: own.id.clone(), residue_name: own.kind.code(), atom };
-                Row { site, residue, shift, sigma, frame_sigmas: [sigma; 2], spread: 0.0, frames: 1, flags }
+                Row { flags, ..Row::new(site, residue, estimate) }
             }));
         }
     }
     if rows.is_empty() {
         return Err(Error::NothingToPredict(name.into()));
     }
-    let unused = options.atoms.unused(rows.iter().map(|row| row.site.atom.as_str()));
-    notes.extend((!unused.is_empty()).then_some(Note::NoSuchAtoms(unused)));
-    Ok(Prediction { rows, sequence, sample: options.sample, frames: 1, notes, truncations: Vec::new() })
+    notes.extend(options.unused(rows.iter().map(|row| (&sequence[row.residue], &*row.site.atom))));
+    Ok(Prediction { notes, ..Prediction::new(rows, sequence, options.sample) })
 }

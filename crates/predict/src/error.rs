@@ -46,6 +46,10 @@ pub enum Error {
     WeightCount { file: String, weights: usize, frames: String },
     #[error("an assembly is built from a structure's header, which says nothing of a trajectory's frames")]
     AssemblyOfTrajectory,
+    #[error("replicas are the files of a trajectory, and none was given")]
+    ReplicasOfStructure,
+    #[error("{table}: {cause}")]
+    NotATable { table: String, cause: String },
     #[error("stopped before the last frame")]
     Interrupted,
 }

@@ -18,6 +18,8 @@ pub(crate) struct Selected {
     /// Its atoms, where they are not those of the stream.
     pub listing: Option<Arc<Listing>>,
     pub frame: Frame,
+    /// The index of its file where the files are replicas, and otherwise 0.
+    pub replica: usize,
 }
 
 /// A place in some binary trajectories that reading can start from.
@@ -75,6 +77,8 @@ pub(crate) struct Frames {
     name: String,
     reader: Reader,
     pub range: FrameRange,
+    /// Whether each file is a run of its own, which the range counts from the start of.
+    pub replicas: bool,
     /// How many frames have been read or skipped.
     passed: usize,
     /// Selected frames that were read before their turn.
@@ -86,7 +90,16 @@ pub(crate) struct Frames {
 
 impl Frames {
     fn new(name: String, reader: Reader, range: FrameRange) -> Self {
-        Self { name, reader, range, passed: 0, ahead: VecDeque::new(), total: None, truncations: Vec::new() }
+        Self {
+            name,
+            reader,
+            range,
+            replicas: false,
+            passed: 0,
+            ahead: VecDeque::new(),
+            total: None,
+            truncations: Vec::new(),
+        }
     }
 
     pub(crate) fn of_models(file: String, first: Frame, later: Models, range: FrameRange) -> Self {
@@ -116,7 +129,7 @@ impl Frames {
     /// Passes over all frames, and shows `visit` the number of each selected one and, in binary trajectories, its
     /// position.
     pub(crate) fn skim(&mut self, mut visit: impl FnMut(usize, Option<Position>)) -> Result<(), Error> {
-        while !self.range.is_past(self.passed) {
+        while !self.is_past() {
             let position = match &self.reader {
                 &Reader::Trajectories(Trajectories { file, earlier_frames, ref open, .. }) => {
                     open.bookmark().map(|bookmark| Position { file, earlier_frames, bookmark })
@@ -124,12 +137,24 @@ impl Frames {
                 _ => None,
             };
             let Some(_) = self.advance(false)? else { break };
-            if self.range.contains(self.passed) {
+            if self.range.contains(self.passed - self.first_counted()) {
                 visit(self.passed, position);
             }
             self.passed += 1;
         }
         Ok(())
+    }
+
+    fn is_past(&self) -> bool {
+        !self.replicas && self.range.is_past(self.passed)
+    }
+
+    /// The number in the whole stream of the frame that the range calls 0.
+    fn first_counted(&self) -> usize {
+        match &self.reader {
+            Reader::Trajectories(files) if self.replicas => files.earlier_frames,
+            _ => 0,
+        }
     }
 
     /// The error for a selection that turned out to be empty.
@@ -159,9 +184,9 @@ impl Frames {
     }
 
     fn read(&mut self) -> Result<Option<Selected>, Error> {
-        while !self.range.is_past(self.passed) {
-            let wanted = self.range.contains(self.passed);
-            let Some(passed) = self.advance(wanted)? else { break };
+        while !self.is_past() {
+            let Some(passed) = self.advance(true)? else { break };
+            let wanted = self.range.contains(self.passed - self.first_counted());
             self.passed += 1;
             if wanted && let Passed::Read(selected) = passed {
                 return Ok(Some(*selected));
@@ -170,9 +195,10 @@ impl Frames {
         Ok(None)
     }
 
-    /// Moves past one frame, unless there is none. A frame that is not `wanted` need not be read.
-    fn advance(&mut self, wanted: bool) -> Result<Option<Passed>, Error> {
-        let read = |index, place, listing, frame| Passed::Read(Selected { index, place, listing, frame }.into());
+    /// Moves past one frame, unless there is none. It need be read only if it is selected and `reads` is set.
+    fn advance(&mut self, reads: bool) -> Result<Option<Passed>, Error> {
+        let selected = |index, place, listing, frame| Selected { index, place, listing, frame, replica: 0 };
+        let read = |index, place, listing, frame| Passed::Read(selected(index, place, listing, frame).into());
         let (name, index) = (&self.name, self.passed);
         match &mut self.reader {
             Reader::Memory(frames) => {
@@ -189,10 +215,12 @@ impl Frames {
             }
             Reader::Trajectories(Trajectories { paths, topology, file, earlier_frames, open }) => loop {
                 let Some(path) = paths.get(*file) else { return Ok(None) };
-                let passed = if wanted {
+                let (replica, first) = if self.replicas { (*file, *earlier_frames) } else { (0, 0) };
+                let passed = if reads && self.range.contains(index - first) {
                     let mut place = format!("{}, frame {}", path.display(), index - *earlier_frames);
                     place.extend((*earlier_frames > 0).then(|| format!(" ({index} through all files)")));
-                    open.next_frame()?.map(|frame| read(index, place, None, frame))
+                    open.next_frame()?
+                        .map(|frame| Passed::Read(Selected { replica, ..selected(index, place, None, frame) }.into()))
                 } else {
                     open.skip_frame()?.then_some(Passed::Skipped)
                 };

@@ -20,7 +20,9 @@ pub struct Input {
     pub assembly: Option<String>,
     /// Read one after another. Where there are any, the structure's own models are not predicted.
     pub trajectories: Vec<PathBuf>,
-    /// The frames to use, counted through all of the files.
+    /// Whether each trajectory is a run of its own, and not the continuation of the one before.
+    pub replicas: bool,
+    /// The frames to use, counted through all of the files, or in each replica from its start.
     pub frames: FrameRange,
     /// A place at or before the first of those frames, from [`Input::divide`]. The frames before it are never read.
     pub start: Option<Position>,
@@ -34,7 +36,7 @@ impl Input {
     /// Every model of one file.
     pub fn structure(structure: Source) -> Self {
         let (trajectories, frames, extras) = Default::default();
-        Self { structure, assembly: None, trajectories, frames, start: None, weights: None, extras }
+        Self { structure, assembly: None, trajectories, replicas: false, frames, start: None, weights: None, extras }
     }
 
     /// Reads the structure, and checks that the trajectories fit it.
@@ -56,7 +58,7 @@ impl Input {
     /// Divides the selected frames into stretches of at most `size`, in one pass.
     ///
     /// Each comes with the position that it can be read from, unless that lies in a text format. The truncations are those
-    /// of all the files.
+    /// of all the files. Replicas are divided one at a time, each as an input of its own.
     /// # Errors
     /// Fails as [`Self::open`] does, and if no frame is selected.
     pub fn divide(&self, size: NonZeroUsize) -> Result<(Vec<Stretch>, Vec<Truncation>), Error> {
@@ -72,6 +74,9 @@ impl Input {
     }
 
     fn open_unchecked(&self) -> Result<Stream, Error> {
+        if self.replicas && self.trajectories.is_empty() {
+            return Err(Error::ReplicasOfStructure);
+        }
         let Structure { listing, frame, later_models } = match &self.assembly {
             Some(_) if !self.trajectories.is_empty() => return Err(Error::AssemblyOfTrajectory),
             Some(name) => read_assembly(&self.structure, name)?,
@@ -95,7 +100,9 @@ impl Input {
 
     fn frames_of_trajectories(&self, listing: &Arc<Listing>) -> Result<Frames, Error> {
         let topology = (self.structure.to_string(), listing.clone());
-        Frames::of_trajectories(&self.trajectories, topology, self.frames, self.start)
+        let mut frames = Frames::of_trajectories(&self.trajectories, topology, self.frames, self.start)?;
+        frames.replicas = self.replicas;
+        Ok(frames)
     }
 }
 

@@ -3,9 +3,9 @@
 use nmr_extras::Supplied;
 use nmr_graph::Featuriser;
 use nmr_inputs::FittedInputs;
-use nmr_molecule::{Conformation, Flags, Frame, Note, Protein, Sample, SmolStr, Topology, View};
+use nmr_molecule::{Conformation, DVec3, Flags, Frame, Note, Protein, Sample, SmolStr, Topology, View};
 
-use crate::{AnyRow, Device, Error, Site};
+use crate::{AnyRow, Device, Error, Site, Support};
 
 /// Chains that are predicted together.
 pub struct Part<Plan> {
@@ -28,6 +28,8 @@ pub struct Mean {
     pub spread: f64,
     pub frames: usize,
     pub flags: Flags,
+    pub position: Option<DVec3>,
+    pub support: Support,
 }
 
 pub trait Network: Sync {
@@ -95,6 +97,8 @@ pub struct Values {
     /// [`Network::WIDTH`] for each atom. They are NaN for one that is left out of the frame.
     pub numbers: Vec<f64>,
     pub flags: Vec<Flags>,
+    /// Where each atom is, if its rows say that.
+    pub positions: Vec<DVec3>,
     /// How many of the numbers are NaN for that reason.
     left_out: usize,
     /// A bond that is broken in the frame, in words.
@@ -122,12 +126,13 @@ impl Values {
     /// A frame that every one of `atoms` is left out of.
     pub(crate) fn none(atoms: usize, width: usize) -> Self {
         let numbers = vec![f64::NAN; atoms * width];
-        Self { left_out: numbers.len(), numbers, flags: vec![Flags::default(); atoms], broken_bond: None }
+        Self { left_out: numbers.len(), numbers, flags: vec![Flags::default(); atoms], ..Self::default() }
     }
 
     pub(crate) fn append(&mut self, other: Self) {
         self.numbers.extend(other.numbers);
         self.flags.extend(other.flags);
+        self.positions.extend(other.positions);
         self.left_out += other.left_out;
         self.broken_bond = self.broken_bond.take().or(other.broken_bond);
     }

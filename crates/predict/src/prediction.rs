@@ -1,11 +1,15 @@
 //! A table of shifts, and what follows from it.
 
 use nmr_formats::Truncation;
-use nmr_molecule::{Flag, Flags, Monomer, Note, ResidueId, Sample, SmolStr};
+use nmr_molecule::{DVec3, Flag, Flags, Monomer, Note, ResidueId, Sample, SmolStr};
 use nmr_shift::Estimate;
 use nmr_units::Shift;
 
+use crate::sampling::{Block, Sampling};
 use crate::summary;
+
+/// A row has a flag if that holds in at least this share of its frames' weight.
+pub const FLAG_SHARE: f64 = 0.1;
 
 /// An atom that gets a row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,11 +39,52 @@ pub struct FrameValues<'a> {
 pub trait AnyRow {
     /// The atom, and the reasons for caution.
     fn site_and_flags(&self) -> (&Site, Flags);
+
+    /// How well the frames support it.
+    fn support(&self) -> &Support;
+
+    /// Whether the halves of the run disagree, and by over about half of a usual error bar.
+    fn drifts(&self) -> bool {
+        self.support().sampling.drift.abs() > notable_drift(&self.site_and_flags().0.atom)
+    }
+}
+
+/// In ppm: the least difference between the halves of a run that matters for an atom of this name.
+pub fn notable_drift(atom: &str) -> f64 {
+    match atom.bytes().next() {
+        Some(b'H') => 0.15,
+        Some(b'C') => 0.5,
+        _ => 1.0,
+    }
+}
+
+/// What a row's frames say beyond its mean.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Support {
+    /// The sum of their weights, of which the largest in the run is 1.
+    pub weight: f64,
+    /// Each flag that any of them has, with the share of the weight that it holds in.
+    pub flag_shares: Vec<(Flag, f64)>,
+    /// The sampling error.
+    pub sampling: Sampling,
+}
+
+/// What a row took from measured references.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Borrowed {
+    /// The share of their residuals, from 0 to 1.
+    pub share: f64,
+    /// In ppm: what that added to its shift.
+    pub shift: f64,
 }
 
 impl AnyRow for Row {
     fn site_and_flags(&self) -> (&Site, Flags) {
         (&self.site, self.flags)
+    }
+
+    fn support(&self) -> &Support {
+        &self.support
     }
 }
 
@@ -60,8 +105,34 @@ pub struct Row {
     pub spread: f64,
     /// How many frames counted.
     pub frames: usize,
-    /// The reasons for caution in any of those frames.
+    /// The reasons for caution that hold in [`FLAG_SHARE`] of their weight.
     pub flags: Flags,
+    /// In Å: where the atom is in its first frame, if it has a structure.
+    pub position: Option<DVec3>,
+    /// How well the frames support it.
+    pub support: Support,
+    /// What it took from references.
+    pub borrowed: Borrowed,
+}
+
+impl Row {
+    /// A row of one frame, with no flags.
+    pub fn new(site: Site, residue: usize, Estimate { shift, sigma }: Estimate) -> Self {
+        let (spread, flags, position, support, borrowed) = Default::default();
+        Self {
+            site,
+            residue,
+            shift,
+            sigma,
+            frame_sigmas: [sigma; 2],
+            spread,
+            frames: 1,
+            flags,
+            position,
+            support,
+            borrowed,
+        }
+    }
 }
 
 /// A table of shifts or of tensors, and what the user should know about it.
@@ -79,15 +150,46 @@ pub struct Prediction<R = Row> {
     pub notes: Vec<Note>,
     /// The files whose last frame was incomplete.
     pub truncations: Vec<Truncation>,
+    /// The blocks of frames that each row's sampling error comes from.
+    pub blocks: Vec<Block>,
+    /// A line for each reference that it borrowed from.
+    pub references: Vec<String>,
+    /// Whether its shifts are not predicted at all, but measured ones that are to be written. They have no error bars.
+    pub is_measured: bool,
 }
 
 impl<R: AnyRow> Prediction<R> {
-    /// All that the user should be told, a line each: truncated files, notes, and the residues that carry each flag.
+    /// A table of one frame, with nothing to tell of it.
+    pub fn new(rows: Vec<R>, sequence: Vec<Monomer>, sample: Sample) -> Self {
+        let (notes, truncations, blocks, references, is_measured) = Default::default();
+        Self { rows, sequence, sample, frames: 1, notes, truncations, blocks, references, is_measured }
+    }
+
+    /// The median over the rows of how many independent frames their means are worth.
+    pub fn effective_frames(&self) -> f64 {
+        let mut counts: Vec<_> = self.rows.iter().map(|row| row.support().sampling.effective_frames.max(1.0)).collect();
+        counts.sort_by(f64::total_cmp);
+        counts.get(counts.len() / 2).copied().unwrap_or(1.0)
+    }
+
+    /// The residues with a row whose two halves of the run disagree.
+    pub fn drifting(&self) -> Vec<&ResidueId> {
+        let mut residues: Vec<_> =
+            self.rows.iter().filter(|row| row.drifts()).map(|row| &row.site_and_flags().0.residue).collect();
+        residues.dedup();
+        residues
+    }
+
+    /// All that the user should be told, a line each: truncated files, notes, references, the residues that carry each
+    /// flag, and those that drift.
     pub fn warnings(&self) -> Vec<String> {
         let rows = self.rows.iter().map(R::site_and_flags).map(|(site, flags)| (&site.residue, flags));
         let flags = Flag::all().filter_map(|flag| summary::flagged(rows.clone(), flag));
         let notes = self.notes.iter().map(ToString::to_string);
-        self.truncations.iter().map(ToString::to_string).chain(notes).chain(flags).collect()
+        let drifting =
+            summary::stretches(self.drifting()).map(|own| format!("the two halves of the run disagree at {own}"));
+        let truncations = self.truncations.iter().map(ToString::to_string);
+        truncations.chain(notes).chain(self.references.iter().cloned()).chain(flags).chain(drifting).collect()
     }
 
     /// Lists each row's atom.

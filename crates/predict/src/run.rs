@@ -41,7 +41,7 @@ pub(crate) fn run<N: Network>(
     while !group.is_empty() {
         // The next frames are read while these are predicted.
         let (next, results) = rayon::join(&mut read, || predict_group(&setup, (&system, &listing), &group));
-        for (Selected { index, place, .. }, result) in group.iter().zip(results) {
+        for (Selected { index, place, replica, .. }, result) in group.iter().zip(results) {
             let weight = match &weights {
                 Some(weights) => *weights.values().get(used).ok_or_else(|| miscount(weights, "more".into()))?,
                 None => 1.0,
@@ -53,7 +53,7 @@ pub(crate) fn run<N: Network>(
                 }
                 result => result?,
             };
-            average.add(own.as_ref(), &values, weight);
+            average.add(own.as_ref(), &values, weight, *replica);
             if let Some(bond) = values.broken_bond.as_ref().filter(|_| weight > 0.0) {
                 broken_frames += 1;
                 first_broken.get_or_insert_with(|| format!("{place}, where {bond}"));
@@ -77,7 +77,7 @@ pub(crate) fn run<N: Network>(
     check_weights(weights.as_ref(), used)?;
     let broken = |first| Note::BrokenBonds { frames: broken_frames, first, lost: average.without_values() };
     notes.extend(first_broken.map(broken));
-    let (means, sequence) = average.finish();
+    let (means, sequence, blocks) = average.finish();
     if means.is_empty() {
         return Err(Error::AllSpoiled(place));
     }
@@ -87,7 +87,13 @@ pub(crate) fn run<N: Network>(
         sample = Sample { ph: sample.ph, paramagnetic: sample.paramagnetic, ..Sample::default() };
         notes.extend((sample != options.sample).then_some(Note::ConditionsIgnored));
     }
-    Ok(Prediction { rows, sample, sequence, frames: used, notes, truncations: frames.truncations })
+    Ok(Prediction {
+        frames: used,
+        notes,
+        truncations: frames.truncations,
+        blocks,
+        ..Prediction::new(rows, sequence, sample)
+    })
 }
 
 /// `first` is the system of the reference, with its listing.

@@ -41,9 +41,10 @@ impl Network for ShiftModel {
     type Plan = Plan;
     type Row = Row;
 
-    fn row(Mean { site, residue, numbers, spread, frames, flags, .. }: Mean) -> Row {
+    fn row(Mean { site, residue, numbers, spread, frames, flags, position, support, .. }: Mean) -> Row {
         let (sigma, frame_sigmas) = (sigma_of_mean(numbers[1], numbers[2], spread), [numbers[1], numbers[2]]);
-        Row { site, residue, shift: Shift(numbers[0]), sigma, frame_sigmas, spread, frames, flags }
+        let row = Row::new(site, residue, Estimate { shift: Shift(numbers[0]), sigma });
+        Row { frame_sigmas, spread, frames, flags, position, support, ..row }
     }
 
     fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {
@@ -132,6 +133,7 @@ fn peaks(
             }
         }
         values.push(numbers, shared, members.any(|member| spoiled[member]));
+        values.positions.push(conformation.positions[atom]);
     }
     values
 }

@@ -38,7 +38,7 @@ impl Model {
         Self::built_in("fast")
     }
 
-    /// Loads the default model as it was fine-tuned on simulated frames.
+    /// Loads the model for simulated frames, which is the default one.
     /// # Errors
     /// Fails as [`Self::shipped`] does.
     pub fn md() -> Result<Self, Error> {

@@ -47,9 +47,8 @@ impl<N: Network> System<N> {
                 |residue, chosen: &[bool]| protein.records(residue).any(|record| chosen.get(record) == Some(&true));
             let wanted = |atom: usize| {
                 let own = &topology.atoms()[atom];
-                options.prints(&topology.residue_of(atom).id.chain)
+                options.selects(&protein.sequence()[own.residue], &own.name)
                     && !protein.is_stand_in(atom)
-                    && options.atoms.contains(&own.name)
                     && options.chosen.as_ref().is_none_or(|chosen| is_chosen(own.residue, chosen))
             };
             let (plan, atoms) = network.plan(&protein, options.sample, LabelledFrame { frame, place }, wanted)?;
@@ -73,8 +72,9 @@ impl<N: Network> System<N> {
                 system.parts.push(part);
             }
         }
-        let unused = options.atoms.unused(system.sites.iter().map(|site| site.atom.as_str()));
-        system.notes.extend((!unused.is_empty()).then_some(Note::NoSuchAtoms(unused)));
+        let atoms =
+            system.places.iter().zip(&system.sites).map(|(place, site)| (&system.sequence[place.0], &*site.atom));
+        system.notes.extend(options.unused(atoms));
         if system.sites.is_empty() { Err(Error::NothingToPredict(place.into())) } else { Ok(system) }
     }
 

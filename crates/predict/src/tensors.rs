@@ -14,7 +14,7 @@ use nmr_units::{Shielding, Superposition};
 use rayon::prelude::*;
 
 use crate::network::{LabelledFrame, Mean, Network, Part, Values};
-use crate::{AnyRow, Device, Error, Head, Prediction, Site, TensorProvenance, Trained};
+use crate::{AnyRow, Device, Error, Head, Prediction, Site, Support, TensorProvenance, Trained};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,13 +31,19 @@ pub struct TensorRow {
     pub spread: f64,
     /// How many frames counted.
     pub frames: usize,
-    /// The reasons for caution in any of those frames.
+    /// The reasons for caution that hold in [`FLAG_SHARE`](crate::FLAG_SHARE) of their weight.
     pub flags: Flags,
+    /// How well they support the isotropic part.
+    pub support: Support,
 }
 
 impl AnyRow for TensorRow {
     fn site_and_flags(&self) -> (&Site, Flags) {
         (&self.site, self.flags)
+    }
+
+    fn support(&self) -> &Support {
+        &self.support
     }
 }
 
@@ -98,9 +104,9 @@ impl Network for ShieldingModel {
     type Plan = Plan;
     type Row = TensorRow;
 
-    fn row(Mean { site, listed_name, numbers, spread, frames, flags, .. }: Mean) -> TensorRow {
+    fn row(Mean { site, listed_name, numbers, spread, frames, flags, support, .. }: Mean) -> TensorRow {
         let (tensor, position) = unpack(&numbers);
-        TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags }
+        TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags, support }
     }
 
     fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {

@@ -16,6 +16,6 @@ fn factor(flag: Flag) -> f64 {
         Flag::Ligand | Flag::NucleicAcid | Flag::Modified | Flag::LowPlddt => 1.2,
         Flag::Metal | Flag::UntrainedState => 1.5,
         // The first has a variance of its own, and the assembly of the second may not be the sample's.
-        Flag::Paramagnetic | Flag::Interface => 1.0,
+        Flag::Paramagnetic | Flag::Interface | Flag::Unconverged => 1.0,
     }
 }

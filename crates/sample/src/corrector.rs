@@ -1,10 +1,11 @@
 //! Corrects a network's values for the sample, frame by frame.
 
 use nmr_molecule::geometry::fade;
-use nmr_molecule::{Conformation, Protein, ResidueKind, Sample, Topology};
+use nmr_molecule::{Conformation, Element, Protein, ResidueKind, Sample, Topology};
 use nmr_units::{Estimate, Shift};
 
 use crate::Magnetism;
+use crate::charges::Charges;
 use crate::coil::reference;
 use crate::effects::{Change, Effects, add_step};
 use crate::environment::Environment;
@@ -138,16 +139,24 @@ impl Corrector {
             shares.extend(self.changes.iter().map(share));
         }
         let (magnetism, mut first) = (Magnetism::new(protein.topology().hetero(), hetero_positions), 0);
+        let (charges, atoms) =
+            (Charges::new(protein.topology().hetero(), hetero_positions), protein.topology().atoms());
         let correction = |&Target { atom, residue, constant, steps, coil: (fades, coil) }: &Target| {
             let own = &self.steps[std::mem::replace(&mut first, steps)..steps];
             let [offset, variance] = own.iter().fold(constant, |sums, &(k, step)| add_step(sums, step, shares[k]));
             let (shielding, of_currents) = magnetism.shielding(positions[atom]);
             let (of_electrons, is_paramagnetic) = magnetism.paramagnetic(positions[atom]);
+            let carrier = atoms[atom]
+                .parent
+                .filter(|_| atoms[atom].element == Element::H)
+                .map(|k| (atoms[k].element, positions[k]));
+            let of_charges =
+                charges.as_ref().zip(carrier).map_or(0.0, |(charges, carrier)| charges.shift(positions[atom], carrier));
             let loose = looseness.get(residue).copied().unwrap_or_default();
             let faded = fades[1] + loose * (fades[0] - fades[1]);
             Correction {
                 kept: 1.0 - faded,
-                offset: faded * coil[0] + offset - shielding.isotropic(),
+                offset: faded * coil[0] + offset + of_charges - shielding.isotropic(),
                 variance: faded * COIL_WIDENING.powi(2) * coil[1] + variance + of_currents + of_electrons,
                 least: if is_paramagnetic { 1.0 } else { 1.0 - (1.0 - LOOSE_MEAN) * loose * (1.0 - faded) },
                 is_paramagnetic,

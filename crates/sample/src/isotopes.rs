@@ -36,7 +36,7 @@ fn within(kind: ResidueKind, site: &str) -> f64 {
 }
 
 /// How far a site moves, in ppm, when every other hydrogen on a carbon is a deuteron.
-pub(crate) fn of_deuteration(sequence: &[Monomer], residue: usize, site: &str) -> f64 {
+pub fn of_deuteration(sequence: &[Monomer], residue: usize, site: &str) -> f64 {
     let before = sequence[residue].neighbours()[0].filter(|_| site == "N");
     let alphas = before.map_or(0.0, |before| if sequence[before].kind == ResidueKind::Gly { 2.0 } else { 1.0 });
     WITHIN.get(&(sequence[residue].kind, site)).unwrap_or(&0.0) + alphas * NITROGEN[2]

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod attachments;
+mod charges;
 mod coil;
 mod corrector;
 mod effects;
@@ -14,6 +15,7 @@ mod titration;
 pub use coil::coil;
 pub use corrector::{Correction, Corrector, Unknowns, sigma_of_mean};
 pub use effects::effects_in_coil;
+pub use isotopes::of_deuteration;
 pub use magnetism::Magnetism;
 pub use terms::{COLUMNS, Term, column_of, terms};
 

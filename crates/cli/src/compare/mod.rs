@@ -1,28 +1,34 @@
 //! `nmr compare`.
 
+mod ensemble;
 mod summary;
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use nmr_compare::{Comparison, Rank, Ranking, Report, ShiftList, annotated_pdb, coil_of_list, to_json};
-use nmr_predict::{Device, FrameValues, Input, Model, Options, Ph, Prediction, Source};
+use nmr_compare::{
+    Comparison, Contest, Models, References, Report, ShiftList, Winner, annotated_pdb, coil_of_list, corrected_list,
+    to_json,
+};
+use nmr_export::Format;
+use nmr_predict::{Device, Input, Model, Options, Prediction, Source};
 
 use crate::advice::advised;
 use crate::coil::{TYPED, sequences};
 use crate::destinations::{Destinations, replace};
 use crate::job::REPORT_ENDINGS;
+use crate::layout::endings;
+use crate::measured::{Lenders, Measured};
 use crate::models::chosen_model;
 use crate::sources::{Sources, is_rereadable, trial};
 use crate::terminal::{Progress, tell};
+use ensemble::Ensemble;
 
 pub const EXAMPLES: &str = "Examples:
-  nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html
+  nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html --corrected referenced.nef
   nmr compare models/*.cif --shifts assigned.nef --annotate best.pdb
-  nmr compare system.gro --trajectory run.xtc --shifts shifts.csv --json
+  nmr compare --ensemble amber=a.gro,a.xtc --ensemble charmm=c.psf,c.dcd --shifts shifts.csv --json
   nmr compare --shifts disordered.str";
 const FILES_HELP: &str =
     "Structures, as for `nmr shift`; with none, or a FASTA file, the list is held against a disordered chain";
@@ -32,15 +38,16 @@ const FILES_HELP: &str =
 pub struct Arguments {
     #[command(flatten)]
     sources: Sources,
+    /// A simulation to rank, with its own topology and perhaps weights=FILE; once for each
+    #[arg(long, value_name = "NAME=TOPOLOGY,TRAJECTORY,...", conflicts_with_all = ["trajectory", "weights", "sequence"])]
+    ensemble: Vec<Ensemble>,
     /// With no structure, the disordered chain's one-letter codes [default: the list's]
     #[arg(long, value_name = "SEQ", conflicts_with = "files")]
     sequence: Option<String>,
-    /// The measured shifts: NMR-STAR, NEF, TALOS, Sparky or CSV
-    #[arg(long, value_name = "LIST")]
-    shifts: PathBuf,
-    /// Use only this one of the file's lists, counted from 1 [default: for each chain, the first that has it]
-    #[arg(long, value_name = "N")]
-    list: Option<NonZeroUsize>,
+    #[command(flatten)]
+    measured: Measured,
+    #[command(flatten)]
+    lenders: Lenders,
     /// Write JSON instead of the summary
     #[arg(long)]
     json: bool,
@@ -50,179 +57,146 @@ pub struct Arguments {
     /// Also write the structure, with each residue's error in σ as its B-factor
     #[arg(long, value_name = "OUT.pdb")]
     annotate: Option<PathBuf>,
+    /// Also write the list re-referenced, in the format that the name's ending asks for
+    #[arg(long, value_name = "OUT")]
+    corrected: Option<PathBuf>,
+    /// The format of --corrected, as for `nmr shift`
+    #[arg(long, value_name = "NAME", requires = "corrected")]
+    format: Option<Format>,
 }
 
-/// What every structure of one call shares.
-struct Contest<'a> {
-    sources: &'a Sources,
-    options: Options,
-    model: Model,
-    list: ShiftList,
-    ranking: Ranking,
-    progress: Progress,
+impl Arguments {
+    /// Each structure or ensemble with its name.
+    fn inputs(&self) -> Result<Vec<(String, Input)>> {
+        let (files, common) = (self.sources.inputs()?, self.sources.common()?);
+        ensure!(
+            files.len() <= 1 || common.trajectories.is_empty(),
+            "--trajectory takes one structure, as its topology; --ensemble names several"
+        );
+        let mut inputs: Vec<_> = files.into_iter().map(|input| (input.structure.to_string(), input)).collect();
+        inputs.iter_mut().for_each(|own| own.1.replicas &= self.ensemble.is_empty());
+        for own in &self.ensemble {
+            ensure!(inputs.iter().all(|input| input.0 != own.name), "two ensembles are named {}", own.name);
+            inputs.push((own.name.clone(), own.input(&common)?));
+        }
+        let can_annotate = self.annotate.is_none() || inputs.iter().all(|own| is_rereadable(&own.1));
+        ensure!(can_annotate, "--annotate needs the structure as a file, not on standard input or a pipe");
+        Ok(inputs)
+    }
+
+    fn claim_outputs(&self, first: &Source) -> Result<()> {
+        let (paths, tables) = (self.sources.paths(), endings());
+        let others =
+            self.ensemble.iter().flat_map(Ensemble::paths).chain(self.lenders.paths()).chain([&self.measured.shifts]);
+        let mut destinations = Destinations::new(paths.iter().chain(others));
+        let outputs = [(&self.report, REPORT_ENDINGS), (&self.annotate, &[".pdb", ".ent"]), (&self.corrected, &tables)];
+        outputs
+            .iter()
+            .try_for_each(|(path, endings)| path.iter().try_for_each(|path| destinations.claim(path, endings, first)))
+    }
 }
 
 pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
-    let Arguments { sources, annotate, .. } = arguments;
-    let inputs = sources.inputs()?;
-    let has_one_topology = inputs.len() <= 1 || inputs[0].trajectories.is_empty();
-    ensure!(has_one_topology, "--trajectory takes one structure, as its topology");
-    let can_annotate = annotate.is_none() || inputs.iter().all(is_rereadable);
-    ensure!(can_annotate, "--annotate needs the structure as a file, not on standard input or a pipe");
-    let mut destinations = Destinations::new(sources.paths().iter().chain([&arguments.shifts]));
-    let first = inputs.first().map_or(Source::Path(TYPED.into()), |input| input.structure.clone());
-    for (path, endings) in [(&arguments.report, REPORT_ENDINGS), (annotate, &[".pdb", ".ent"])] {
-        path.iter().try_for_each(|path| destinations.claim(path, endings, &first))?;
-    }
-
-    let list = read_list(arguments)?;
-    let options = options(sources, &list);
+    let (Arguments { sources, annotate, lenders, .. }, inputs) = (arguments, arguments.inputs()?);
+    let first = inputs.first().map_or(Source::Path(TYPED.into()), |own| own.1.structure.clone());
+    arguments.claim_outputs(&first)?;
+    let (list, options) = arguments.measured.read(sources)?;
+    let mut contest = Contest::new(&list);
     let sequences = if inputs.len() > 1 { None } else { sequences(arguments.sequence.as_deref(), &first)? };
     if inputs.is_empty() || sequences.is_some() {
-        ensure!(annotate.is_none() && !sources.needs_structure(), "an option that was given needs a structure");
+        let needs_structure = annotate.is_some() || sources.needs_structure() || !lenders.reference.is_empty();
+        ensure!(!needs_structure, "an option that was given needs a structure");
         let prediction = match sequences {
             Some(sequences) => Prediction::coil(&first.to_string(), &sequences, &options)?,
             None => coil_of_list(&list, &options)?,
         };
         prediction.warnings().iter().for_each(|warning| tell(format_args!("{first}: {warning}")));
-        return write(
-            arguments,
-            "a disordered chain",
-            &prediction,
-            (&list.name, &Comparison::new(&prediction, &list)?),
-            &[],
-        );
+        contest.enter("a disordered chain", prediction, &Models::default())?;
+        return contest.finish()?.iter().try_for_each(|winner| write(arguments, &list, winner));
     }
-    let (model, progress) = (chosen_model(sources.model.as_deref(), device)?, Progress::new("frames"));
-    let mut contest = Contest { sources, options, model, list, ranking: Ranking::default(), progress };
-    let mut entries = Vec::new();
-    for input in &inputs {
-        match contest.enter(input) {
-            Ok(entry) => entries.push(entry),
+    let model = chosen_model(sources.model.as_deref(), device)?;
+    let references = lenders.read(&model, &options)?;
+    let mut judge = Judge { sources, options, model, references, list: &list, progress: Progress::new("frames") };
+    let mut entered = Vec::new();
+    for (name, input) in &inputs {
+        match judge.enter(&mut contest, name, input) {
+            Ok(()) => entered.push(input),
             Err(error) if inputs.len() == 1 => return Err(error),
-            Err(error) => contest.progress.tell(format_args!("error: {error:#}")),
+            Err(error) => judge.progress.tell(format_args!("error: {error:#}")),
         }
     }
-    contest.progress.clear();
-    let ranking = if contest.ranking.entries() > 1 { contest.ranking.finish()? } else { Vec::new() };
-    let entry_of = |rank: &Rank| entries.iter().find(|entry| entry.index == rank.index);
-    let failures = format!("{} of {} files could not be compared", inputs.len() - entries.len(), inputs.len());
-    let best = ranking.iter().find_map(entry_of).or(entries.first()).context(failures.clone())?;
-    let Entry { input, prediction, comparison, .. } = best;
+    judge.progress.clear();
+    let failures = format!("{} of {} files could not be compared", inputs.len() - entered.len(), inputs.len());
+    let winner = contest.finish()?.context(failures.clone())?;
     if let Some(path) = annotate {
-        let text = annotated_pdb(&input.open()?.prepared(&contest.options)?, prediction, comparison)?;
+        let proteins = entered[winner.entry].open()?.prepared(&judge.options)?;
+        let text = annotated_pdb(&proteins, &winner.prediction, &winner.comparison)?;
         replace(path, |file| file.write_all(text.as_bytes()))?;
     }
-    write(arguments, &input.structure.to_string(), prediction, (&contest.list.name, comparison), &ranking)?;
-    ensure!(entries.len() == inputs.len(), failures);
+    write(arguments, &list, &winner)?;
+    ensure!(entered.len() == inputs.len(), failures);
     Ok(())
 }
 
-/// Writes any report, and then the summary.
-fn write(
-    arguments: &Arguments,
-    structure: &str,
-    prediction: &Prediction,
-    (list, comparison): (&str, &Comparison),
-    ranking: &[Rank],
-) -> Result<()> {
+/// Writes any report and corrected list, and then the summary.
+fn write(arguments: &Arguments, list: &ShiftList, winner: &Winner) -> Result<()> {
+    let Winner { name: structure, prediction, comparison, ranking, .. } = winner;
     if let Some(path) = &arguments.report {
-        let page = Report { structure, prediction, measured: Some((list, comparison)), ranking };
+        let page = Report { structure, prediction, measured: Some((&list.name, comparison)), ranking };
         replace(path, |file| file.write_all(page.to_html().as_bytes()))?;
+    }
+    if let Some(path) = &arguments.corrected {
+        let (format, (table, lines)) =
+            (arguments.format.unwrap_or(Format::of_path(path)), corrected_list(list, prediction, comparison)?);
+        replace(path, |file| format.write(&table, false, file))?;
+        let kept = format.keeps().map(|atoms| format!("{} holds only {atoms}", format.name()));
+        lines.into_iter().chain(kept).for_each(|line| tell(format_args!("{}: {line}", path.display())));
     }
     let text = match arguments.json {
         true => serde_json::to_string_pretty(&to_json(structure, prediction, comparison, ranking))?,
-        false => summary::summary(structure, list, prediction, comparison, ranking),
+        false => summary::summary(structure, &list.name, prediction, comparison, ranking),
     };
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
-/// With the conditions that the list states and the options do not. Another program's inputs were computed without its pH.
-fn options(sources: &Sources, list: &ShiftList) -> Options {
-    let (mut options, name) = (sources.options(), &list.name);
-    let first = list.shifts.iter().map(|shift| shift.list).min().unwrap_or_default();
-    let stated = list.conditions.get(first).copied().unwrap_or_default();
-    if let Some(ph) = stated.ph.filter(|_| sources.conditions.ph.is_none() && sources.inputs.is_empty()) {
-        tell(format_args!("{name}: its pH of {ph} decides the charges that the structure leaves open"));
-        options.sample.ph = Ph::Assumed(ph);
-    }
-    if let Some(temperature) = stated.temperature.filter(|_| sources.conditions.temperature.is_none()) {
-        tell(format_args!("{name}: predicting at its temperature of {temperature} K"));
-        options.sample.temperature = temperature;
-    }
-    options
+/// What every structure of one call shares.
+struct Judge<'a> {
+    sources: &'a Sources,
+    options: Options,
+    model: Model,
+    references: References,
+    list: &'a ShiftList,
+    progress: Progress,
 }
 
-fn read_list(arguments: &Arguments) -> Result<ShiftList> {
-    let mut list = ShiftList::read(&arguments.shifts)?;
-    if let Some(number) = arguments.list {
-        let lists = list.shifts.iter().map(|shift| shift.list + 1).max().unwrap_or_default();
-        list.shifts.retain(|shift| shift.list + 1 == number.get());
-        ensure!(!list.shifts.is_empty(), "{} has no shifts in a list {number}; its last list is {lists}", list.name);
+impl Judge<'_> {
+    /// Also gives the models of a structure's file.
+    fn predict(&mut self, name: &str, input: &Input) -> Result<(Prediction, Models)> {
+        let (options, mut models, mut frames) = (self.references.widened(&self.options), Models::default(), 0);
+        let prediction = self.model.predict_frames(input, &options, |frame| {
+            frames += 1;
+            if frames > 1 {
+                self.progress.advance(frames, frame.total);
+            }
+            if input.trajectories.is_empty() {
+                models.push(frame);
+            }
+            Ok(())
+        });
+        let mut prediction = prediction.map_err(advised(input, &options))?;
+        self.references.lend(&mut prediction, &self.options).context(name.to_owned())?;
+        Ok((prediction, models))
     }
-    if list.axes_reordered {
-        let name = &list.name;
-        tell(format_args!("{name}: its axes are not in the order of its atoms' names, and were told by their values"));
-    }
-    Ok(list)
-}
 
-/// One file, as the mean of its frames.
-struct Entry<'a> {
-    input: &'a Input,
-    /// Its place in the ranking.
-    index: usize,
-    prediction: Prediction,
-    comparison: Comparison,
-}
-
-impl Contest<'_> {
-    /// Ranks a file, and each of its models if it has several.
-    fn enter<'a>(&mut self, input: &'a Input) -> Result<Entry<'a>> {
-        let (name, options) = (input.structure.to_string(), &self.options);
+    fn enter(&mut self, contest: &mut Contest, name: &str, input: &Input) -> Result<()> {
         if let Some(trial) = trial(input) {
-            Comparison::new(&self.model.predict(&trial, options).map_err(advised(&trial, options))?, &self.list)
-                .with_context(|| name.clone())?;
+            Comparison::new(&self.predict(name, &trial)?.0, self.list).context(name.to_owned())?;
         }
-        let (mut models, mut frames) = (Vec::new(), 0);
-        let prediction = self
-            .model
-            .predict_frames(input, options, |FrameValues { index, total, sites, values: shifts }| {
-                frames += 1;
-                if frames > 1 {
-                    self.progress.advance(frames, total);
-                }
-                if input.trajectories.is_empty() {
-                    // Most ensembles have one set of atoms, which is then kept once.
-                    let same = models.iter().rev().find_map(|(_, sites, _): &(_, Option<Vec<_>>, _)| sites.as_deref())
-                        == Some(sites);
-                    models.push((index, (!same).then(|| sites.to_vec()), shifts.to_vec()));
-                }
-                Ok(())
-            })
-            .map_err(advised(input, options))?;
-        for warning in self.sources.remarks(&prediction) {
-            self.progress.tell(format_args!("{name}: {warning}"));
-        }
-        let comparison = Comparison::new(&prediction, &self.list).with_context(|| name.clone())?;
-        let index = self.ranking.entries();
-        self.ranking.add(if models.len() > 1 { format!("{name}, mean") } else { name.clone() }, &comparison);
-        let mut places = HashMap::new();
-        for (number, sites, shifts) in models.into_iter().filter(|_| frames > 1) {
-            if let Some(sites) = sites {
-                places = sites.into_iter().zip(0..).collect();
-            }
-            let mut model = prediction.clone();
-            model.rows.retain_mut(|row| {
-                let own = places.get(&row.site).map(|&place: &usize| shifts[place]).filter(|shift| !shift.is_nan());
-                row.sigma = row.frame_sigmas[0];
-                own.map(|shift| row.shift.0 = shift).is_some()
-            });
-            // A model that was set aside by its weight has no shifts.
-            if let Ok(own) = Comparison::new(&model, &self.list) {
-                self.ranking.add(format!("{name}, model {}", number + 1), &own);
-            }
-        }
-        Ok(Entry { input, index, prediction, comparison })
+        let (prediction, models) = self.predict(name, input)?;
+        self.sources
+            .remarks(&prediction)
+            .iter()
+            .for_each(|warning| self.progress.tell(format_args!("{name}: {warning}")));
+        contest.enter(name, prediction, &models).context(name.to_owned())
     }
 }

@@ -16,6 +16,7 @@ pub fn summary(
     ranking: &[Rank],
 ) -> String {
     let mut heading = vec![format!("{structure} against {list}")];
+    heading.extend(comparison.matching.choice_of_lists());
     heading.extend(comparison.matching.chains.iter().map(ToString::to_string).chain(comparison.matching.omissions()));
     let findings = comparison.findings.iter().map(|finding| format!("! {finding}")).collect();
     let (outliers, stereo) = (outliers(prediction, comparison), stereo(prediction, comparison));
@@ -30,7 +31,7 @@ fn ranks(ranking: &[Rank]) -> Vec<String> {
         format!("{place:4} {score:7.3} {uncertainty:7.3}  {name}")
     };
     let heading = [
-        format!("ranked by the mean error in σ of {count} shifts; ± is against the best"),
+        format!("ranked by the mean error in σ of {count} shifts; ± is against the best, over residues and frames"),
         "rank   score       ±  structure".into(),
     ];
     heading.into_iter().chain((1..).zip(ranking).map(line)).collect()
@@ -76,12 +77,20 @@ fn outliers(prediction: &Prediction, comparison: &Comparison) -> Vec<String> {
 }
 
 fn stereo(prediction: &Prediction, comparison: &Comparison) -> Vec<String> {
-    let text = |StereoAssignment { residue: index, sites: [one, other], .. }: &StereoAssignment| {
-        format!("{} {} {:.2} {} {:.2}", residue(prediction, *index), one.0, one.1, other.0, other.1)
+    let text = |StereoAssignment { residue: index, sites: [one, other], probability, .. }: &StereoAssignment| {
+        format!(
+            "{} {} {:.2} {} {:.2} ({:.0}%)",
+            residue(prediction, *index),
+            one.0,
+            one.1,
+            other.0,
+            other.1,
+            100.0 * probability
+        )
     };
     let line = |(swapped, words): (bool, &str)| {
         let pairs: Vec<_> = comparison.stereo.iter().filter(|pair| pair.swapped == swapped).map(text).collect();
-        (!pairs.is_empty()).then(|| format!("stereo assignments that are clear, and {words}: {}", brief_list(pairs)))
+        (!pairs.is_empty()).then(|| format!("stereo assignments that are likely, and {words}: {}", brief_list(pairs)))
     };
     [(true, "not as listed"), (false, "as listed")].into_iter().filter_map(line).collect()
 }

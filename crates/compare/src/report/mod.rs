@@ -1,5 +1,7 @@
 //! One self-contained HTML page of a prediction, and of any comparison.
 
+use std::collections::HashMap;
+
 use nmr_molecule::Monomer;
 use nmr_predict::{Prediction, Row};
 use nmr_shift::Role;
@@ -7,6 +9,19 @@ use serde_json::{Value, json};
 
 use crate::json::rounded;
 use crate::{Comparison, OUTLIER, Rank, Residual, to_json};
+
+/// They share one scope, and each uses only those before it.
+const SCRIPTS: [&str; 7] = [
+    include_str!("elements.js"),
+    include_str!("state.js"),
+    include_str!("plot.js"),
+    include_str!("table.js"),
+    include_str!("peaks.js"),
+    include_str!("figures.js"),
+    include_str!("page.js"),
+];
+/// The most entries of a ranking that are drawn side by side.
+const MOST_DRAWN: usize = 6;
 
 /// What a page shows.
 #[derive(Clone, Copy, Debug)]
@@ -26,13 +41,15 @@ impl Report<'_> {
     pub fn to_html(&self) -> String {
         // With no `<`, nothing in the data can end its element.
         let data = rounded(self.data()).to_string().replace('<', "\\u003c");
-        let scripts = [include_str!("plot.js"), include_str!("table.js"), include_str!("page.js")].concat();
-        format!(include_str!("page.html"), style = include_str!("page.css"), data = data, scripts = scripts)
+        format!(include_str!("page.html"), style = include_str!("page.css"), data = data, scripts = SCRIPTS.concat())
     }
 
     fn data(&self) -> Value {
         let Self { structure, prediction, measured, ranking } = *self;
         let mut residuals: Vec<Option<&Residual>> = vec![None; prediction.rows.len()];
+        // Glycine's two protons have the error of their mean, as the summary has.
+        let alphas = measured.iter().flat_map(|own| &own.1.residuals).filter(|own| own.role == Role::AlphaHydrogen);
+        let alphas: HashMap<_, _> = alphas.map(|own| (own.origin, own)).collect();
         for residual in measured.iter().flat_map(|own| &own.1.by_peak) {
             residual.outputs.iter().for_each(|&row| residuals[row] = Some(residual));
         }
@@ -40,24 +57,29 @@ impl Report<'_> {
         let peaks: Vec<_> = prediction.rows.iter().zip(residuals).filter(|own| is_peak(&own.0)).collect();
         let peak = |&(row, residual): &(&Row, Option<&Residual>)| {
             // A measured value that stands for several peaks is shown beside each, with the error of their mean.
-            let compared = measured
-                .zip(residual)
-                .map(|((_, comparison), own)| (own, comparison.corrected(own), comparison.z(own)));
-            json!({
-                "residue": row.residue, "atom": prediction.peak_name(row), "role": Role::of_atom(&row.site.atom),
-                "predicted": row.shift.0, "sigma": row.sigma, "flags": row.flags.to_string(),
-                "coil": prediction.random_coil(row.residue, &row.site.atom),
-                "measured": compared.map(|own| own.0.measured), "error": compared.map(|own| own.1), "z": compared.map(|own| own.2),
-            })
+            let compared = measured.zip(residual).map(|((_, comparison), own)| {
+                let scored = alphas.get(&own.origin).filter(|_| own.role == Role::AlphaHydrogen).unwrap_or(&own);
+                let placed = own.predicted + comparison.corrected(own).unwrap_or(own.error());
+                json!([own.measured, placed, comparison.corrected(scored), comparison.z(scored), own.set_aside])
+            });
+            let (role, coil) = (Role::of_atom(&row.site.atom), prediction.random_coil(row.residue, &row.site.atom));
+            let (name, flags, error) =
+                (prediction.peak_name(row), row.flags.to_string(), row.support.sampling.standard_error);
+            json!([row.residue, name, role, row.shift.0, row.sigma, flags, coil, error, row.borrowed.share, compared])
         };
         let place = |row: &Row| {
             let first = peaks.partition_point(|peak| peak.0.residue < row.residue);
             first + peaks[first..].iter().take_while(|peak| peak.0.site != row.site).count()
         };
-        let residue = |Monomer { id, kind, .. }: &Monomer| {
+        let residue = |own @ Monomer { id, kind, .. }: &Monomer| {
             let code = id.insertion.map(String::from).unwrap_or_default();
-            json!({"chain": id.chain.as_str(), "label": format!("{}{}{code}", kind.letter(), id.number)})
+            let (label, is_bonded) = (format!("{}{}{code}", kind.letter(), id.number), own.neighbours()[0].is_some());
+            json!({"chain": id.chain.as_str(), "number": id.number, "name": kind.code(), "label": label, "bonded": is_bonded})
         };
+        let places: HashMap<_, _> =
+            measured.iter().flat_map(|own| &own.1.residuals).map(|own| (own.origin, own.residue)).collect();
+        let along =
+            |rank: &Rank| Vec::from_iter(rank.by_residue.iter().filter_map(|own| Some((places.get(&own.0)?, own.1))));
         let mut comparison = measured.map(|(_, comparison)| to_json(structure, prediction, comparison, ranking));
         comparison.as_mut().and_then(Value::as_object_mut).map(|object| object.remove("shifts"));
         json!({
@@ -72,6 +94,9 @@ impl Report<'_> {
             "peaks": peaks.iter().map(peak).collect::<Vec<_>>(),
             "bonds": prediction.bonded_pairs().map(|pair| pair.map(place)).collect::<Vec<_>>(),
             "comparison": comparison,
+            "lists": measured.and_then(|own| own.1.matching.choice_of_lists()),
+            "borrows": !prediction.references.is_empty(),
+            "along": ranking.iter().take(MOST_DRAWN).map(along).collect::<Vec<_>>(),
         })
     }
 }

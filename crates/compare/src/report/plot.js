@@ -1,21 +1,31 @@
-// Elements, and plots that zoom. Children that are strings become text nodes, so no name is ever parsed as markup.
+// Plots that pan, zoom, select and save themselves. All marks of one style are one path, which keeps large ones quick.
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name, value);
-    else node.setAttribute(name, value);
-  }
-  for (const child of children.flat()) if (child) node.append(child);
-  return node;
-}
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const COLOURS = ["#0b62a4", "#d2691e", "#1b8a5a", "#8e44ad", "#5b6577", "#b8860b"];
+/** They are attributes, so a saved picture needs no style sheet. */
+const STYLES = {
+  gap: { fill: "#eceef2" },
+  rule: { stroke: "#e6e9ee" },
+  guide: { stroke: "#98a2b3" },
+  link: { stroke: "#b8bfca" },
+  band: { stroke: COLOURS[0], "stroke-opacity": 0.25, "stroke-width": 2.5 },
+  flagged: { fill: COLOURS[0], "fill-opacity": 0.4 },
+  predicted: { fill: COLOURS[0] },
+  measured: { fill: "none", stroke: COLOURS[1], "stroke-width": 1.5 },
+  outlier: { fill: "#b3261e" },
+  ...Object.fromEntries(COLOURS.flatMap((colour, k) => [
+    [`curve${k}`, { stroke: colour, "stroke-width": 1.5 }], [`dots${k}`, { fill: colour, "fill-opacity": 0.6 }],
+  ])),
+  related: { fill: "none", stroke: "#c99700", "stroke-width": 1.5 },
+  selected: { fill: "none", stroke: "#1b1f27", "stroke-width": 2 },
+};
+const [LEFT, RIGHT, TOP, BOTTOM] = [54, 18, 8, 42];
+const tip = html("div", { id: "tip", role: "tooltip", hidden: "" });
 
 /** The range of some values, with a margin of at least `least`. */
 function extent(values, least) {
+  if (!values.length) return [-least, least];
   const [low, high] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-  const margin = Math.max(0.05 * (high - low), least);
+  const margin = Math.max(0.04 * (high - low), least);
   return [low - margin, high + margin];
 }
 
@@ -27,105 +37,173 @@ function ticks([from, to], count, finest = 0) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, k) => +((first + k) * step).toPrecision(9));
 }
 
-/** Labels beside their points. One that would cover a point or a label is left out until a zoom makes room. */
-function labels(points) {
-  const cell = (x, y) => `${x >> 2} ${y >> 2}`;
-  const taken = new Set(points.map(({ x, y }) => cell(x, y)));
-  return points.flatMap(({ x, y, label }) => {
-    const width = 7 * label.length;
-    for (const [left, top] of [[x + 5, y - 12], [x - 5 - width, y - 12], [x + 5, y + 2], [x - 5 - width, y + 2]]) {
+/** Labels beside their points. One that would cover something or cross the frame is left out until a zoom makes room. */
+function labels(marks, [width, height]) {
+  const columns = (width >> 2) + 2;
+  const taken = new Uint8Array(columns * ((height >> 2) + 2));
+  const cell = (x, y) => (y >> 2) * columns + (x >> 2);
+  for (const { x, y } of marks) taken[cell(x, y)] = 1;
+  return marks.flatMap(({ x, y, point: { label } }) => {
+    const length = 6.8 * label?.length;
+    const corners = label ? [[x + 5, y - 12], [x - 5 - length, y - 12], [x + 5, y + 2], [x - 5 - length, y + 2]] : [];
+    for (const [left, top] of corners) {
+      if (left < 0 || top < 0 || left + length > width || top + 11 > height) continue;
       const cells = [];
-      for (let a = left; a < left + width; a += 4) for (const b of [1, 5, 9]) cells.push(cell(a, top + b));
-      if (cells.some((own) => taken.has(own))) continue;
-      cells.forEach((own) => taken.add(own));
-      return [svg("text", { class: "label", x: left, y: top + 9 }, label)];
+      for (let a = left; a < left + length; a += 4) cells.push(cell(a, top + 1), cell(a, top + 5), cell(a, top + 9));
+      if (cells.some((own) => taken[own])) continue;
+      cells.forEach((own) => (taken[own] = 1));
+      return [svg("text", { class: "label", x: left, y: top + 9, textLength: length, lengthAdjust: "spacingAndGlyphs" }, label)];
     }
     return [];
   });
 }
 
 /**
- * `x` and `y` are axes: a `range` from left to right or bottom to top, a `title`, and for whole numbers their `name`.
- * `points` have x, y, class, tip and perhaps a label, and `lines` have x1, y1, x2, y2 and class.
- * `zoom` names the axes that dragging a box and Ctrl with the wheel change.
+ * `content` gives what is drawn, and is asked again when a key of `reads` changes:
+ * - `x` and `y` are axes: a `range` from left to right or bottom to top, a `title`, and for whole numbers their `name`.
+ *   An axis with a `key` pans and zooms, together with all that have the same one.
+ * - `points` have x, y and a style, and perhaps a label and the `peaks` that they stand for.
+ * - `lines` have x1, y1, x2, y2 and a style, and `gaps` are ranges of x.
  */
-function plot({ width, height, x, y, points, lines = [], zoom = "" }) {
-  const [left, top, bottom] = [56, 8, 42];
-  const size = [width - left - 14, height - top - bottom];
-  const root = svg("svg", { class: zoom ? "plot zoomable" : "plot", viewBox: `0 0 ${width} ${height}`, role: "img" });
-  root.setAttribute("aria-label", `${y.title} against ${x.title}`);
-  let view = [x.range, y.range];
-  const across = (value) => (size[0] * (value - view[0][0])) / (view[0][1] - view[0][0]);
-  const down = (value) => (size[1] * (view[1][1] - value)) / (view[1][1] - view[1][0]);
+function plot({ name, height, reads = [], content, describe, isRelated }) {
+  const root = svg("svg", { class: "plot", tabindex: 0, role: "application", "font-family": "sans-serif" });
+  let [shown, size, marks] = [content(), [0, 0], []];
+  const axes = () => [shown.x, shown.y];
+  const view = () => axes().map((axis) => state[axis.key] ?? axis.range);
 
   function draw() {
-    const placed = points.map((point) => ({ ...point, x: across(point.x), y: down(point.y) }));
-    const shown = placed.filter((point) => point.x >= 0 && point.x <= size[0] && point.y >= 0 && point.y <= size[1]);
-    const [columns, rows] = [ticks(view[0], width / 75, x.name ? 1 : 0), ticks(view[1], height / 45)];
-    const text = (kind, attributes, words) => svg("text", { class: kind, "text-anchor": "middle", ...attributes }, words);
-    const line = (own) =>
-      svg("line", { ...own, x1: across(own.x1), x2: across(own.x2), y1: down(own.y1), y2: down(own.y2) });
-    const circle = (own) => svg("circle", { class: own.class, cx: own.x, cy: own.y, r: 3 }, svg("title", {}, own.tip));
-    root.replaceChildren(
-      svg("svg", { x: left, y: top, width: size[0], height: size[1] },
-        columns.map((tick) => svg("line", { class: "rule", x1: across(tick), x2: across(tick), y2: size[1] })),
-        rows.map((tick) => svg("line", { class: "rule", y1: down(tick), y2: down(tick), x2: size[0] })),
-        lines.map(line), shown.map(circle), labels(shown.filter((point) => point.label))),
-      svg("rect", { class: "frame", x: left, y: top, width: size[0], height: size[1] }),
-      ...columns.map((tick) => text("tick", { x: left + across(tick), y: height - 26 }, x.name?.(tick) ?? `${tick}`)),
-      ...rows.map((tick) => text("tick", { x: left - 6, y: top + down(tick) + 4, "text-anchor": "end" }, `${tick}`)),
-      text("title", { x: left + size[0] / 2, y: height - 6 }, x.title),
-      text("title", { transform: `translate(13 ${top + size[1] / 2}) rotate(-90)` }, y.title));
+    const width = figure.clientWidth;
+    if (!width) return;
+    const tall = Math.min(height, Math.max(width, 240));
+    size = [width - LEFT - RIGHT, tall - TOP - BOTTOM];
+    const [[x1, x2], [y1, y2]] = view();
+    const across = (value) => Math.round((10 * size[0] * (value - x1)) / (x2 - x1)) / 10;
+    const down = (value) => Math.round((10 * size[1] * (y2 - value)) / (y2 - y1)) / 10;
+    const paths = Object.fromEntries(Object.keys(STYLES).map((style) => [style, []]));
+    const circle = (style, { x, y }, r) => paths[style].push(`M${x} ${y}m${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`);
+    const [columns, rows] = [ticks([x1, x2], size[0] / 75 + 1, shown.x.name ? 1 : 0), ticks([y1, y2], size[1] / 40 + 1)];
+    paths.rule.push(...columns.map((own) => `M${across(own)} 0V${size[1]}`), ...rows.map((own) => `M0 ${down(own)}H${size[0]}`));
+    for (const [from, to] of shown.gaps ?? []) paths.gap.push(`M${across(from)} 0H${across(to)}V${size[1]}H${across(from)}Z`);
+    for (const own of shown.lines ?? []) paths[own.style].push(`M${across(own.x1)} ${down(own.y1)}L${across(own.x2)} ${down(own.y2)}`);
+    marks = shown.points.map((point) => ({ point, x: across(point.x), y: down(point.y) }));
+    marks = marks.filter(({ x, y }) => x >= 0 && x <= size[0] && y >= 0 && y <= size[1]);
+    const radius = marks.length > size[0] * size[1] / 400 ? 2 : 3;
+    for (const mark of marks) {
+      circle(mark.point.style, mark, radius);
+      if (mark.point.peaks?.includes(state.peak)) circle("selected", mark, 7);
+      else if (mark.point.peaks && isRelated(mark.point.peaks[0])) circle("related", mark, 6);
+    }
+    const text = (attributes, words) => svg("text", { fill: "#5b6577", "font-size": 12, "text-anchor": "middle", ...attributes }, words);
+    const layers = Object.entries(paths).filter(([, own]) => own.length);
+    fill(root, { width, height: tall, "aria-label": `${shown.y.title} against ${shown.x.title}` }).replaceChildren();
+    fill(root, {}, [
+      svg("rect", { width, height: tall, fill: "#fff" }),
+      svg("svg", { x: LEFT, y: TOP, width: size[0], height: size[1], "font-size": 10.5 },
+        layers.map(([style, own]) => svg("path", { class: style, d: own.join(""), ...STYLES[style] })), labels(marks, size)),
+      svg("rect", { class: "frame", x: LEFT, y: TOP, width: size[0], height: size[1], fill: "none", stroke: "#98a2b3" }),
+      columns.map((own) => text({ class: "x", x: LEFT + across(own), y: tall - 26 }, shown.x.name?.(own) ?? `${own}`)),
+      rows.map((own) => text({ class: "y", x: LEFT - 6, y: TOP + down(own) + 4, "text-anchor": "end" }, `${own}`)),
+      text({ x: LEFT + size[0] / 2, y: tall - 6 }, shown.x.title),
+      text({ transform: `translate(13 ${TOP + size[1] / 2}) rotate(-90)` }, shown.y.title),
+    ]);
   }
 
-  /** Where an event is, as shares of the two axes. */
-  function shares(event) {
-    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM().inverse());
-    return [(point.x - left) / size[0], 1 - (point.y - top) / size[1]];
+  /** Shows the part of `start` between the two shares that `part` gives for each axis. */
+  function move(part, start = view()) {
+    const ranges = start.map(([from, to], axis) => part(axis).map((share) => from + share * (to - from)));
+    const isSane = (range, k) => Math.abs(Math.log10((range[1] - range[0]) / (axes()[k].range[1] - axes()[k].range[0])) + 1) < 2;
+    const changes = axes().flatMap((axis, k) => (axis.key && isSane(ranges[k], k) ? [[axis.key, ranges[k]]] : []));
+    update(Object.fromEntries(changes));
   }
-  function narrow(part) {
-    const narrowed = view.map(([from, to], axis) => part(axis).map((share) => from + share * (to - from)));
-    if (narrowed.some(([from, to]) => Math.abs(to - from) < 1e-3 || Math.abs(to - from) > 1e7)) return;
-    view = view.map((range, axis) => (zoom.includes("xy"[axis]) ? narrowed[axis] : range));
-    draw();
+  const zoom = (factor, centre = [0.5, 0.5]) => move((axis) => [0, 1].map((end) => centre[axis] + factor * (end - centre[axis])));
+  const pan = (by, start) => move((axis) => [by[axis], 1 + by[axis]], start);
+  const reset = () => update(Object.fromEntries(axes().filter((axis) => axis.key).map((axis) => [axis.key, null])));
+
+  /** Pans to the selected peak, if this plot has it out of sight. */
+  function reveal() {
+    const point = shown.points.find((own) => own.peaks?.includes(state.peak));
+    const shares = point && view().map(([from, to], axis) => ([point.x, point.y][axis] - from) / (to - from));
+    if (shares?.some((share) => share < 0 || share > 1)) pan(shares.map((share) => share - 0.5));
   }
-  let start = null;
-  const box = svg("rect", { class: "selection" });
-  const spanned = (event) => (axis) =>
-    zoom.includes("xy"[axis]) ? [start[axis], shares(event)[axis]].sort((a, b) => a - b) : [0, 1];
-  if (zoom) {
-    fill(root, {
-      pointerdown(event) {
-        start = shares(event);
-        root.setPointerCapture(event.pointerId);
-      },
-      pointermove(event) {
-        if (!start) return;
-        const [[x1, x2], [y1, y2]] = [0, 1].map(spanned(event));
-        const place = { x: left + x1 * size[0], y: top + (1 - y2) * size[1] };
-        root.append(fill(box, { ...place, width: (x2 - x1) * size[0], height: (y2 - y1) * size[1] }, []));
-      },
-      pointerup(event) {
-        box.remove();
-        if (start && [0, 1].map(spanned(event)).every(([from, to]) => to - from > 0.01)) narrow(spanned(event));
-        start = null;
-      },
-      pointercancel() {
-        box.remove();
-        start = null;
-      },
-      wheel(event) {
-        if (!event.ctrlKey && !event.metaKey) return;
-        event.preventDefault();
-        const [centre, factor] = [shares(event), event.deltaY < 0 ? 0.8 : 1.25];
-        narrow((axis) => [0, 1].map((end) => centre[axis] + factor * (end - centre[axis])));
-      },
-      dblclick() {
-        view = [x.range, y.range];
-        draw();
-      },
-    }, []);
+
+  function pixels({ clientX, clientY }) {
+    const { left, top } = root.getBoundingClientRect();
+    return [clientX - left - LEFT, clientY - top - TOP];
   }
-  draw();
-  return root;
+  const sharesOf = (event) => [pixels(event)[0] / size[0], 1 - pixels(event)[1] / size[1]];
+  function nearest(event) {
+    const [x, y] = pixels(event);
+    const distance = (mark) => (mark.point.peaks ? Math.hypot(mark.x - x, mark.y - y) : Infinity);
+    const best = marks.reduce((a, b) => (distance(b) < distance(a) ? b : a), { point: {} });
+    return distance(best) < 10 ? best.point : null;
+  }
+  function step(by) {
+    const own = [...new Set(shown.points.filter((point) => point.peaks).map((point) => point.peaks.at(-1)))];
+    const current = shown.points.find((point) => point.peaks?.includes(state.peak))?.peaks.at(-1);
+    if (own.length) update({ peak: own.at((Math.max(own.indexOf(current), Math.min(-by, 0)) + by) % own.length) });
+  }
+
+  let drag = null;
+  const box = svg("rect", { fill: COLOURS[0], "fill-opacity": 0.15 });
+  const spanned = (event) => (axis) => (axes()[axis].key ? [drag.from[axis], sharesOf(event)[axis]].sort((a, b) => a - b) : [0, 1]);
+  const keys = {
+    ArrowLeft: () => pan([-0.15, 0]), ArrowRight: () => pan([0.15, 0]), ArrowUp: () => pan([0, 0.15]), ArrowDown: () => pan([0, -0.15]),
+    "+": () => zoom(0.7), "=": () => zoom(0.7), "-": () => zoom(1 / 0.7), 0: reset, n: () => step(1), p: () => step(-1),
+  };
+  fill(root, {
+    pointerdown(event) {
+      if (event.button) return;
+      drag = { from: sharesOf(event), view: view(), isBox: event.shiftKey, hasMoved: false };
+      root.setPointerCapture(event.pointerId);
+    },
+    pointermove(event) {
+      const point = drag ? null : nearest(event);
+      tip.hidden = !point;
+      if (point) {
+        tip.textContent = point.peaks.map(describe).join("\n");
+        const left = Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20));
+        Object.assign(tip.style, { left: `${left}px`, top: `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight)}px` });
+      }
+      if (!drag) return;
+      const by = sharesOf(event).map((share, axis) => drag.from[axis] - share);
+      drag.hasMoved ||= by.some((share, axis) => Math.abs(share * size[axis]) > 4);
+      if (!drag.hasMoved) return;
+      if (!drag.isBox) return pan(by, drag.view);
+      const [[x1, x2], [y1, y2]] = [0, 1].map(spanned(event));
+      root.append(fill(box, { x: LEFT + x1 * size[0], y: TOP + (1 - y2) * size[1], width: (x2 - x1) * size[0], height: (y2 - y1) * size[1] }));
+    },
+    pointerup(event) {
+      box.remove();
+      if (drag?.isBox && drag.hasMoved) move(spanned(event));
+      else if (drag && !drag.hasMoved && nearest(event)) update({ peak: nearest(event).peaks.at(-1) });
+      drag = null;
+    },
+    pointercancel: () => (drag = box.remove()),
+    pointerleave: () => (tip.hidden = true),
+    wheel(event) {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      zoom(event.deltaY < 0 ? 0.8 : 1.25, sharesOf(event));
+    },
+    dblclick: reset,
+    keydown(event) {
+      if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      keys[event.key]();
+    },
+  });
+
+  const tools = [
+    button("+", "zoom in", keys["+"]), button("−", "zoom out", keys["-"]), button("all", "show all", reset),
+    button("SVG", "save as SVG", () => saveSvg(name, root)), button("PNG", "save as PNG", () => savePng(name, root)),
+  ];
+  const figure = html("figure", { "data-name": name }, html("div", { class: "tools" }, tools), root);
+  watch(reads, () => ((shown = content()), draw()));
+  watch(["peak"], () => (reveal(), draw()));
+  watch(axes().map((axis) => axis.key), draw);
+  let drawn = 0;
+  const fit = () => figure.clientWidth !== drawn && ((drawn = figure.clientWidth), draw());
+  addEventListener("resize", fit);
+  watch(["ready"], fit);
+  return figure;
 }

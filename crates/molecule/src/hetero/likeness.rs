@@ -29,7 +29,8 @@ pub struct Likeness {
 /// A protein's heavy atom: its residue, its site, and those of its first and its other hydrogens.
 pub(super) type Model = (ResidueKind, &'static str, [&'static str; 2]);
 
-/// The atom that stands for sulfur, halogens and any unknown element.
+/// The atom that stands for sulfur, halogens, any unknown element, and the oxygens of ethers and esters, which hardly take
+/// a hydrogen bond.
 const INERT: Model = (Met, "SD", [""; 2]);
 /// The centres of a cation and of an anion.
 const METAL: Model = (Arg, "CZ", [""; 2]);
@@ -189,7 +190,7 @@ impl<'a> Skeleton<'a> {
     }
 
     fn oxygen(&self, atom: usize) -> (bool, usize, Model) {
-        let [Arm { other, element, .. }] = self.arms[atom][..] else { return (false, 0, (Ser, "OG", [""; 2])) };
+        let [Arm { other, element, .. }] = self.arms[atom][..] else { return (false, 0, INERT) };
         match other.map_or(0, |other| self.oxo_groups(other)) {
             _ if element != "C" && element != "N" => (true, 0, (Glu, "OE%", [""; 2])),
             0 if other.is_some_and(|other| !self.rings[other].is_empty()) => (false, 1, (Tyr, "OH", ["HH"; 2])),

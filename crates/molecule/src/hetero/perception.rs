@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::elements::{LONGEST_BOND, is_metal, longest_bond};
 use super::rings::{porphyrins, rings};
-use super::{Hetero, HeteroAtom, HeteroGroup, ListedGroup};
+use super::{Hetero, HeteroAtom, HeteroGroup, HeteroKind, ListedGroup};
 use crate::bonds::Joint;
 use crate::found::{Found, is_backbone};
 use crate::grid::PeriodicGrid;
@@ -17,6 +17,9 @@ const SHORTEST_BOND: f64 = 0.9;
 const SOUND_BOND: Range<f64> = 1.25..1.65;
 /// No atom has more others within a bond's reach, except in overlaid molecules. The limit keeps the search short.
 const MOST_NEIGHBOURS: usize = 50;
+
+/// The share of a nucleic acid's ring currents that is seen in solution, where it moves on the protein's surface.
+const MOBILE_BASE: f64 = 0.6;
 
 /// Hetero groups whose protein has no atoms yet.
 #[derive(Default)]
@@ -51,6 +54,8 @@ pub(crate) fn perceive(groups: &[ListedGroup], residues: &[Found], listing: &Lis
     }
     let bonds = add_bonds(&mut hetero.atoms, &records, residues, listing, frame);
     hetero.rings = rings(&hetero.atoms, |from, to| frame.offset(records[from], records[to]));
+    let is_base = |atom: usize| hetero.groups[hetero.atoms[atom].group].kind == HeteroKind::NucleicAcid;
+    hetero.rings.iter_mut().filter(|ring| is_base(ring.atoms[0])).for_each(|ring| ring.current *= MOBILE_BASE);
     hetero.porphyrins = porphyrins(&hetero.atoms, &mut hetero.rings);
     Perceived { hetero, records, bonds }
 }

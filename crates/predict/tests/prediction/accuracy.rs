@@ -33,7 +33,7 @@ fn assert_near(rows: &[Row], limits: [f64; 5]) {
 fn error_bars_hold_for_ubiquitin_and_widen_with_damage() {
     let table = Table::read(Path::new("../../testdata/ubiquitin_shifts.csv"), &["atom", "shift"]).unwrap();
     let shaken = edited(ubiquitin(76), |_, position| position.x += 0.3 * (position.y * 97.0).sin());
-    for model in [Model::shipped(), Model::fast(), Model::md()].map(Result::unwrap) {
+    for model in [Model::shipped(), Model::fast()].map(Result::unwrap) {
         let rows_of = |atoms| model.predict(&input(&file(&[atoms], 3)), &Options::default()).unwrap().rows;
         let rows = rows_of(ubiquitin(76));
         let size = |cells: nmr_formats::table::Cells| {
@@ -70,20 +70,5 @@ fn rows_are_what_a_spectrometer_sees() {
     }
     for (number, atom) in [(1, "N"), (1, "H"), (1, "H1"), (19, "H"), (5, "O"), (68, "HE2")] {
         assert_eq!(shift(number, atom), None, "{atom} of {number}");
-    }
-}
-
-#[test]
-fn an_untrained_tautomer_is_flagged_and_mirrors_the_trained_one() {
-    let usual = predict(ubiquitin(76));
-    let delta = predict(edited(ubiquitin(76), |atom, _| {
-        if atom.residue.number == 68 {
-            atom.residue_name = "HID".into();
-        }
-    }));
-    assert!(delta.iter().all(|row| row.flags.contains(Flag::UntrainedState) == (row.site.residue.number == 68)));
-    for (atom, nearest, most) in [("CA", "CA", 0.7), ("H", "H", 0.3), ("ND1", "NE2", 12.0), ("NE2", "ND1", 25.0)] {
-        let gap = row(&delta, 68, atom).unwrap().shift.0 - row(&usual, 68, nearest).unwrap().shift.0;
-        assert!(gap.abs() < most, "{atom}: {gap} ppm");
     }
 }

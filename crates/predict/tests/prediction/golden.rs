@@ -1,4 +1,4 @@
-//! The shipped models give the values that release 0.1.0 gave for ubiquitin.
+//! The shipped models keep their values for ubiquitin.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ fn assert_golden(model: &str, columns: &[&str], rows: &[(&Site, Vec<f64>)]) {
 #[test]
 fn the_shipped_models_keep_their_values() {
     let (input, options) = (Input::structure(Source::Path(UBIQUITIN.into())), Options::default());
-    for name in ["default", "fast", "md"] {
+    for name in ["default", "fast"] {
         let prediction = Model::shipped_as(name).unwrap().unwrap().predict(&input, &options).unwrap();
         let rows: Vec<_> = prediction.rows.iter().map(|row| (&row.site, vec![row.shift.0, row.sigma])).collect();
         assert_golden(name, &["shift", "sigma"], &rows);

@@ -2,9 +2,12 @@
 
 mod accuracy;
 mod chains;
+mod conditions;
 mod devices;
 mod ensembles;
 mod golden;
+mod hetero;
 mod invariance;
 mod sample;
+mod sampling;
 mod tensors;
