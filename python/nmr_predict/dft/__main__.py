@@ -12,7 +12,7 @@ from .._extras import needs
 from .._files import replace
 
 with needs("dft"):
-    from . import fragments, giao, label_file, variety
+    from . import fragments, giao, hydration, label_file, variety
     from .free_atom import Array
     from .ground_state import Unreliable
     from .protein import Protein
@@ -36,16 +36,19 @@ def tensors_of(protein: Protein, basis: str, name: str, finished: Path) -> Array
     return tensors
 
 
-def label(original: Protein, destination: Path, as_given: bool, shake: float, basis: str) -> None:
-    protein, name = original, destination.stem
-    if not as_given:
-        random = np.random.default_rng(zlib.crc32(name.encode()))
-        protein = variety.shake(variety.turn_rotors(protein, random), shake, random)
+def label(original: Protein, destination: Path, given: argparse.Namespace) -> None:
+    name, basis = destination.stem, given.basis
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+    protein = original if given.as_given else variety.turn_rotors(original, random)
+    original = protein = variety.neutralise(protein, given.neutral, random) if given.neutral else protein
+    if not given.as_given:
+        protein = variety.shake(protein, given.shake, random)
     # The tensors belong to exactly the positions that the file will hold.
     protein = Protein(protein.atoms, protein.positions.round(3))
-    finished = destination.with_name(f".{name}.{basis}.{zlib.crc32(protein.positions.tobytes()):08x}")
-    tensors = tensors_of(protein, basis, name, finished)
-    replace(destination, label_file.text(original, protein, tensors, basis).encode())
+    system = hydration.hydrated(protein) if given.waters else protein
+    finished = destination.with_name(f".{name}.{basis}.{zlib.crc32(system.positions.tobytes()):08x}")
+    tensors = tensors_of(system, basis, name, finished)
+    replace(destination, label_file.text(original, protein, tensors, basis, given.waters).encode())
     shutil.rmtree(finished)
 
 
@@ -54,6 +57,8 @@ def main() -> None:
     parser.add_argument("tables", nargs="+", type=Path, help="each protein's atoms, from `nmr shielding -o NAME.csv`")
     parser.add_argument("--out", required=True, type=Path, help="the folder for the labels, NAME.csv for each")
     parser.add_argument("--basis", choices=giao.BASES, default=giao.BASIS, help="the basis set (default: %(default)s)")
+    parser.add_argument("--waters", action="store_true", help="add the waters that exposed polar groups bind")
+    parser.add_argument("--neutral", type=float, default=0.0, metavar="SHARE", help="protonate this share of the acids")
     moves = parser.add_mutually_exclusive_group()
     moves.add_argument("--as-given", action="store_true", help="do not turn methyl and hydroxyl groups at random")
     moves.add_argument("--shake", type=float, default=0.0, metavar="Å", help="move heavy atoms at random by this much")
@@ -62,6 +67,8 @@ def main() -> None:
         parser.error("two tables have the same name")
     if not 0 <= arguments.shake <= 0.05:
         parser.error("--shake must be from 0 to 0.05")
+    if not 0 <= arguments.neutral <= 1:
+        parser.error("--neutral must be from 0 to 1")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for table in arguments.tables:
         destination = arguments.out / f"{table.stem}.csv"
@@ -74,7 +81,7 @@ def main() -> None:
             original = Protein.read(table)
         except (OSError, ValueError) as error:
             sys.exit(f"{table}: {error}")
-        label(original, destination, arguments.as_given, arguments.shake, arguments.basis)
+        label(original, destination, arguments)
 
 
 if __name__ == "__main__":

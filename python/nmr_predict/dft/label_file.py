@@ -19,10 +19,11 @@ def heavy_atom_hash(protein: Protein) -> str:
     return f"{zlib.crc32(np.rint(1000 * heavy).astype('<i4').tobytes()):08x}"
 
 
-def text(original: Protein, computed: Protein, tensors: Array, basis: str) -> str:
+def text(original: Protein, computed: Protein, tensors: Array, basis: str, waters: bool = False) -> str:
     """`computed` is the conformation that the tensors belong to. An atom with no label has a tensor of NaN."""
     out = io.StringIO()
-    out.write(f"# theory: GIAO {giao.FUNCTIONAL}/{basis}, embedded fragments, continuum water\n")
+    solvent = "bound and continuum water" if waters else "continuum water"
+    out.write(f"# theory: GIAO {giao.FUNCTIONAL}/{basis}, embedded fragments, {solvent}\n")
     out.write(f"# heavy_atoms: {heavy_atom_hash(original)}\n")
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)

@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 from .free_atom import Array
 
 COVALENT_RADII = {"H": 0.31, "C": 0.76, "N": 0.71, "O": 0.66, "S": 1.05}
+WATER = "HOH"
 RINGS: dict[str, list[tuple[str, ...]]] = {
     "PHE": [("CG", "CD1", "CE1", "CZ", "CE2", "CD2")],
     "TYR": [("CG", "CD1", "CE1", "CZ", "CE2", "CD2")],
@@ -95,9 +96,11 @@ class Protein:
 
     @cached_property
     def residues(self) -> list[dict[str, int]]:
+        """The index of each atom of each amino acid, by its name."""
         residues: dict[tuple[str, ...], dict[str, int]] = {}
         for index, atom in enumerate(self.atoms):
-            residues.setdefault(atom.residue, {})[atom.atom] = index
+            if atom.residue_name != WATER:
+                residues.setdefault(atom.residue, {})[atom.atom] = index
         return list(residues.values())
 
     @cached_property

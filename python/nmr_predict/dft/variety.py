@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from .fragments import accepts, unit
+from .fragments import CAP_LENGTHS, accepts, unit
 from .free_atom import Array
 from .protein import Protein
 
@@ -55,3 +55,21 @@ def shake(protein: Protein, width: float, random: np.random.Generator) -> Protei
     steps = random.normal(0, width, protein.positions.shape)
     carriers = [protein.bonded[atom][0] if element == "H" else atom for atom, element in enumerate(protein.elements)]
     return Protein(protein.atoms, protein.positions + steps[carriers])
+
+
+def neutralise(protein: Protein, share: float, random: np.random.Generator) -> Protein:
+    """Gives a proton to this share of the charged Asp and Glu side chains that have room for one."""
+    atoms, at = list(protein.atoms), list(protein.positions)
+    for residue in reversed(protein.residues):
+        letter = {"ASP": "D", "GLU": "E"}.get(atoms[residue["CA"]].residue_name)
+        if letter is None or not protein.formal_charges[residue[f"O{letter}2"]] or random.random() >= share:
+            continue
+        bare, carrier = residue[f"O{letter}1"], residue[f"O{letter}2"]
+        axis = unit(at[carrier] - at[protein.bonded[carrier][0]])
+        across = unit(np.cross(np.cross(axis, at[bare] - at[carrier]), axis))
+        proton = at[carrier] + CAP_LENGTHS["O"] * (np.sin(BOND_ANGLES["O"]) * across - np.cos(BOND_ANGLES["O"]) * axis)
+        if not any(protein.elements[other] == "H" for other in protein.tree.query_ball_point(proton, 2.0)):
+            last = max(residue.values()) + 1
+            atoms.insert(last, atoms[carrier]._replace(atom=f"H{letter}2"))
+            at.insert(last, proton)
+    return Protein(atoms, np.array(at))

@@ -29,6 +29,7 @@ class Protocol:
     settling: float
     spacing: float
     frames: int
+    water: bool
 
 
 def read_manifest(path: Path) -> list[Entry]:
@@ -52,7 +53,9 @@ def simulated(entries: list[Entry], count: int, protocol: Protocol, data: Path, 
         try:
             if not destination.exists():
                 protein = molecule.build(molecule.prepared_atoms(structure))
-                frames = simulation.frames(protein, seed // 2 + 1, protocol.settling, protocol.spacing, protocol.frames)
+                frames = simulation.frames(
+                    protein, seed // 2 + 1, protocol.settling, protocol.spacing, protocol.frames, protocol.water
+                )
                 replace(destination, gzip.compress(simulation.pdb_text(protein, frames).encode(), mtime=0))
                 print(f"{name}: simulated, and {count - 1} more to go in its split", file=sys.stderr)
         except molecule.Unsuitable as reason:
@@ -75,6 +78,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--frames", type=int, default=100, help="the frames of each validation protein")
     parser.add_argument("--settling", type=float, default=2.0, help="picoseconds before the first frame")
     parser.add_argument("--spacing", type=float, default=0.08, help="picoseconds between frames")
+    parser.add_argument("--water", action="store_true", help="simulate in explicit water, which is slower")
     given = parser.parse_args()
     if min(given.train, given.validation) < 0 or given.frames < 1:
         parser.error("the numbers of proteins cannot be negative, and --frames must be 1 or more")
@@ -92,7 +96,7 @@ def main() -> None:
         given.out.mkdir(parents=True, exist_ok=True)
         for split, count, frames in [("train", given.train, 1), ("validation", given.validation, given.frames)]:
             of_split = [entry for entry in entries if entry["split"].lower() == split]
-            protocol = Protocol(given.settling, given.spacing, frames)
+            protocol = Protocol(given.settling, given.spacing, frames, given.water)
             done += simulated(of_split, count, protocol, given.manifest.parent.resolve(), given.out.resolve())
     except (OSError, ValueError) as error:
         sys.exit(f"{given.manifest}: {error}")

@@ -1,4 +1,4 @@
-"""Langevin dynamics with ff14SB in OBC implicit solvent, on one thread."""
+"""Langevin dynamics with ff14SB, in OBC implicit solvent or in TIP3P water, on one thread."""
 
 import functools
 import io
@@ -13,7 +13,7 @@ KELVIN = 300
 # In picoseconds. Hydrogens are made heavy enough for it.
 STEP = 0.004
 # In nanometres.
-CUTOFF = 1.2
+CUTOFF, WATER_CUTOFF = 1.2, 0.8
 # Born radii in nanometres (mbondi2), and the scales of Hawkins, Cramer and Truhlar.
 BORN = {"H": (0.12, 0.85), "C": (0.17, 0.72), "N": (0.155, 0.79), "O": (0.15, 0.85), "S": (0.18, 0.96)}
 AMIDE_HYDROGEN_RADIUS = 0.13
@@ -21,7 +21,7 @@ AMIDE_HYDROGEN_RADIUS = 0.13
 
 @functools.cache
 def force_field() -> app.ForceField:
-    return app.ForceField("amber14/protein.ff14SB.xml")
+    return app.ForceField("amber14/protein.ff14SB.xml", "amber14/tip3p.xml")
 
 
 def system_of(topology: app.Topology) -> openmm.System:
@@ -47,15 +47,31 @@ def system_of(topology: app.Topology) -> openmm.System:
     return system
 
 
-def frames(molecule: Molecule, seed: int, settling: float, spacing: float, count: int) -> Iterator[unit.Quantity]:
+def in_water(molecule: Molecule) -> tuple[openmm.System, unit.Quantity]:
+    """The protein in a periodic box of water and counterions, whose atoms follow its own."""
+    box = app.Modeller(molecule.topology, molecule.positions)
+    try:
+        box.addSolvent(force_field(), padding=CUTOFF, boxShape="dodecahedron")
+    except ValueError as error:
+        raise Unsuitable(str(error)) from error
+    system = force_field().createSystem(
+        box.topology, app.PME, WATER_CUTOFF, constraints=app.HBonds, hydrogenMass=3 * unit.amu
+    )
+    return system, box.positions
+
+
+def frames(
+    molecule: Molecule, seed: int, settling: float, spacing: float, count: int, water: bool = False
+) -> Iterator[unit.Quantity]:
     """The first frame is after `settling` picoseconds, and the others follow `spacing` apart."""
+    system, positions = in_water(molecule) if water else (system_of(molecule.topology), molecule.positions)
     integrator = openmm.LangevinMiddleIntegrator(KELVIN, 10.0, STEP / 4)
     integrator.setRandomNumberSeed(seed)
     platform = openmm.Platform.getPlatformByName("CPU")
     try:
-        context = openmm.Context(system_of(molecule.topology), integrator, platform, {"Threads": "1"})
-        context.setPositions(molecule.positions)
-        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=15)
+        context = openmm.Context(system, integrator, platform, {"Threads": "1"})
+        context.setPositions(positions)
+        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=60 if water else 15)
         # From a minimum, half of the kinetic energy turns into potential energy.
         context.setVelocitiesToTemperature(1.5 * KELVIN, seed)
         integrator.step(20)
@@ -63,7 +79,7 @@ def frames(molecule: Molecule, seed: int, settling: float, spacing: float, count
         for frame in range(count):
             integrator.step(round((spacing if frame else settling) / STEP))
             integrator.setFriction(2.0)
-            yield context.getState(getPositions=True).getPositions()
+            yield context.getState(getPositions=True).getPositions()[: molecule.topology.getNumAtoms()]
     except openmm.OpenMMException as error:
         raise Unsuitable(f"the simulation failed: {error}") from error
 
