@@ -13,8 +13,9 @@ fn factor(flag: Flag) -> f64 {
     match flag {
         Flag::Gap => 1.3,
         Flag::Rebuilt | Flag::Clash | Flag::Distorted => 1.1,
-        Flag::Ligand | Flag::NucleicAcid | Flag::Modified | Flag::LowPlddt => 1.2,
-        Flag::Metal | Flag::UntrainedState => 1.5,
+        Flag::Ligand | Flag::Metal => 1.1,
+        Flag::NucleicAcid | Flag::Modified | Flag::LowPlddt => 1.2,
+        Flag::UntrainedState => 1.5,
         // The first has a variance of its own, and the assembly of the second may not be the sample's.
         Flag::Paramagnetic | Flag::Interface | Flag::Unconverged => 1.0,
     }

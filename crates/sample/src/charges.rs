@@ -1,13 +1,13 @@
-//! What the charges of phosphates and metal ions do to a proton, beyond what a network sees.
+//! What phosphates, ethers and metal ions do to a proton, beyond what a network sees.
 //!
-//! A network takes a phosphate for a carboxylate and a metal for a guanidinium, since it has learned of few. The factors
-//! were fitted to the lists of proteins that bind them.
+//! A network takes a phosphate for a carboxylate, an ether for a hydroxyl and a metal for an ammonium, since it has
+//! learned of few. The factors were fitted to the lists of proteins that bind them.
 
 use nmr_molecule::geometry::fade;
 use nmr_molecule::{DVec3, Element, Grid, Hetero, HeteroAtom};
 
-/// In ppm: the shift of an N–H that points at a phosphate's oxygen 2 Å away.
-const PHOSPHATE: f64 = 0.45;
+/// In ppm: the shift of an N–H that points at an oxygen 2 Å away, if that ends a phosphate and if it joins two atoms.
+const OXYGEN: [f64; 2] = [0.55, -2.0];
 /// In Å: the distance under which that levels off, and where it starts to fade and is gone.
 const CLOSEST: f64 = 1.6;
 const BOND: [f64; 2] = [2.7, 3.6];
@@ -16,34 +16,39 @@ const METAL: [f64; 2] = [-0.9, 1.5];
 /// In Å: where a metal's field starts to fade, and where it is gone.
 const REACH: [f64; 2] = [7.0, 12.0];
 
-/// The phosphates' oxygens and the metals of one conformation.
+/// Those oxygens and the metals of one conformation.
 pub(crate) struct Charges {
-    oxygens: Grid,
+    oxygens: [Grid; 2],
     metals: Grid,
 }
 
 impl Charges {
     pub fn new(hetero: &Hetero, positions: &[DVec3]) -> Option<Self> {
-        let is_oxygen = |own: &HeteroAtom| {
-            let mut covalent = own.bonded.iter().map(|&other| &hetero.atoms[other]).filter(|other| !other.is_metal());
-            own.element == "O" && covalent.next().is_some_and(|other| other.element == "P") && covalent.next().is_none()
+        let partners = |own: &HeteroAtom| {
+            let covalent = own.bonded.iter().map(|&other| &hetero.atoms[other]).filter(|other| !other.is_metal());
+            covalent.filter(|_| own.element == "O").collect::<Vec<_>>()
         };
         let grid = |test: &dyn Fn(&HeteroAtom) -> bool, reach| {
             Grid::new(positions.iter().copied().enumerate().filter(|own| test(&hetero.atoms[own.0])), reach)
         };
-        (!positions.is_empty())
-            .then(|| Self { oxygens: grid(&is_oxygen, BOND[1]), metals: grid(&HeteroAtom::is_metal, REACH[1]) })
+        (!positions.is_empty()).then(|| Self {
+            oxygens: [
+                grid(&|own| matches!(partners(own)[..], [only] if only.element == "P"), BOND[1]),
+                grid(&|own| partners(own).len() == 2, BOND[1]),
+            ],
+            metals: grid(&HeteroAtom::is_metal, REACH[1]),
+        })
     }
 
     /// In ppm, for a proton whose carrier has this element and position.
     pub fn shift(&self, proton: DVec3, (element, carrier): (Element, DVec3)) -> f64 {
         let (bond, mut shift) = ((proton - carrier).normalize_or_zero(), 0.0);
         let cosine = |offset: DVec3| bond.dot(offset.normalize_or_zero());
-        if element == Element::N {
-            self.oxygens.for_each_near(proton, BOND[1], |_, offset| {
+        for (oxygens, factor) in self.oxygens.iter().zip(OXYGEN).filter(|_| element == Element::N) {
+            oxygens.for_each_near(proton, BOND[1], |_, offset| {
                 let nearness =
                     8.0 / offset.length().powi(3).hypot(CLOSEST.powi(3)) * fade(offset.length(), BOND[0], BOND[1]);
-                shift += PHOSPHATE * cosine(offset).max(0.0) * nearness;
+                shift += factor * cosine(offset).max(0.0) * nearness;
             });
         }
         self.metals.for_each_near(proton, REACH[1], |_, offset| {

@@ -33,7 +33,7 @@ pub(super) type Model = (ResidueKind, &'static str, [&'static str; 2]);
 /// a hydrogen bond.
 const INERT: Model = (Met, "SD", [""; 2]);
 /// The centres of a cation and of an anion.
-const METAL: Model = (Arg, "CZ", [""; 2]);
+const METAL: Model = (Lys, "NZ", [""; 2]);
 const PHOSPHORUS: Model = (Glu, "CD", [""; 2]);
 
 impl Likeness {
@@ -167,7 +167,8 @@ impl<'a> Skeleton<'a> {
         let is_conjugated = |other: usize| self.is_flat(other) || matches!(self.element(other), "S" | "P");
         let planar = self.is_flat(atom) || self.neighbours(atom).any(is_conjugated);
         match self.rings[atom].first() {
-            Some(ring) if arms == 2 && !self.is_protonated(atom, ring) => (true, 0, (His, "ND1", [""; 2])),
+            // Shown as an acceptor, it would move the protons beside it far more than lists bear out.
+            Some(ring) if arms == 2 && !self.is_protonated(atom, ring) => (true, 0, (Trp, "CD2", [""; 2])),
             Some(_) => (true, 3usize.saturating_sub(arms), (Trp, "NE1", ["HE1"; 2])),
             None if self.is_triple(atom) => (true, 0, (His, "ND1", [""; 2])),
             None if planar && arms == 1 => (true, 2, (Gln, "NE2", ["HE21", "HE22"])),

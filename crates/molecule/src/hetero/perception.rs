@@ -19,7 +19,7 @@ const SOUND_BOND: Range<f64> = 1.25..1.65;
 const MOST_NEIGHBOURS: usize = 50;
 
 /// The share of a nucleic acid's ring currents that is seen in solution, where it moves on the protein's surface.
-const MOBILE_BASE: f64 = 0.6;
+const MOBILE_BASE: f64 = 0.4;
 
 /// Hetero groups whose protein has no atoms yet.
 #[derive(Default)]
