@@ -22,7 +22,8 @@ def peptide(numbers, turn=None) -> str:
 
 
 def read_table(text: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values={"standard_error": [""]})
+    texts = dict.fromkeys(["chain", "insertion_code", "file_atom", "flags"], str)
+    return pd.read_csv(io.StringIO(text), converters=texts)
 
 
 def existing(path: Path, remedy: str) -> Path:

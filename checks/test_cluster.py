@@ -79,7 +79,7 @@ def test_only_what_is_missing_or_different_is_done(client, tmp_path, root):
     assert [new_chunks(ph=3), new_chunks(frames=slice(1, 14, 3))] == [4, 2]
     simulate(tmp_path, 16, seed=1)
     assert new_chunks() == 4
-    shutil.copy(root / "crates/models/models/md.safetensors", model)
+    shutil.copy(root / "crates/models/models/default.safetensors", model)
     assert new_chunks() == 4
 
 

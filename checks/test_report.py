@@ -218,3 +218,18 @@ def test_names_stay_text_and_flags_are_shown(report, root, tmp_path):
     assert page.locator("#shifts tbody tr").first.inner_text().startswith("</script><b>:")
     assert any(own.startswith("</script><b>:") for own in page.locator("#hsqc .label").all_text_contents())
     assert page.locator("img, b").count() == 0
+
+
+def test_the_page_of_tensors_shows_the_selected_atoms_powder_pattern(report, root):
+    page = report("shielding", root / "testdata/1ubi.pdb", "--atoms", "N,CA,C")
+    assert len(marks(page, "[data-name=principal-values]", "dots0")) > 70
+    row = page.locator("#tensors tbody tr", has_text="I3").filter(has_text="CA").first
+    first, middle, last = map(float, row.inner_text().split("\t")[3:6])
+    row.click()
+    assert page.input_value("#sequence select") == "CA"
+    expect(page.locator("#powder")).to_contain_text("I3 CA (ppm)")
+    points = np.array(re.findall(r"M([\d.-]+) ([\d.-]+)", page.locator("#powder path.curve0").get_attribute("d")), float)
+    left, right = points[0, 0], points[-1, 0]
+    # The axis runs a tenth of the span beyond each edge, and a powder pattern is highest at δ22.
+    top = first + (0.1 - 1.2 * (points[points[:, 1].argmin(), 0] - left) / (right - left)) * (first - last)
+    assert left < right and top == pytest.approx(middle, abs=0.03 * (first - last))

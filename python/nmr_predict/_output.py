@@ -47,6 +47,13 @@ def predicted(table: pd.DataFrame) -> _native.Predicted:
     return _native.Predicted(_cells(table, numbers), table.attrs.get("molecule", ""))
 
 
+def _tensors(table: pd.DataFrame) -> _native.Tensors:
+    tensors, positions = (table[own].to_numpy(float).tolist() for own in (_native.TENSOR_COLUMNS[1:], [*"xyz"]))
+    summaries = table.reindex(columns=_native.SUMMARY_COLUMNS).to_numpy(float).tolist()
+    own = zip(tensors, positions, table["file_atom"].fillna(""), summaries, strict=True)
+    return _native.Tensors(_cells(table, list(own)))
+
+
 def write(table: pd.DataFrame, path: PathLike, format: str | None = None) -> None:
     """Writes a table of shifts or tensors, or some of its rows, in the format that the name's ending asks for.
 
@@ -57,11 +64,9 @@ def write(table: pd.DataFrame, path: PathLike, format: str | None = None) -> Non
     elif format is not None:
         raise TypeError("the format of tensors is that of the name's ending")
     else:
-        tensors, positions = (table[own].to_numpy(float).tolist() for own in (_native.TENSOR_COLUMNS[1:], [*"xyz"]))
-        own = list(zip(tensors, positions, table["file_atom"].fillna(""), strict=True))
-        _native.write_tensors(_cells(table, own), os.fspath(path))
+        warn(_tensors(table).write(os.fspath(path)), stacklevel=2)
 
 
 def report(table: pd.DataFrame, title: str = "the table") -> Report:
-    """The page of `nmr shift --report` for a table of shifts."""
-    return Report(predicted(table).page(title))
+    """The page of `nmr shift --report` or `nmr shielding --report` for a table of shifts or tensors."""
+    return Report((_tensors if "isotropic" in table else predicted)(table).page(title))

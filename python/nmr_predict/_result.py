@@ -54,7 +54,7 @@ class Result:
     # A row for each atom: its site, another name for it, and its flags.
     labels: NDArray[np.str_]
     # For each row, the columns COMMON, the flags' SHARES, and its OWN values: its shift, mean error bars, coil value
-    # and borrowed share, or its tensor and position.
+    # and borrowed share, or its tensor, position and moments.
     values: Floats
     notes: NDArray[np.str_]
     # The sequence and the sample, as the native part takes them back.
@@ -93,10 +93,12 @@ class Result:
         table = pd.DataFrame(self.labels[:, :5].tolist(), columns=SITE).astype({"residue_number": int})
         spread, values, last = self.column("spread"), self.values[:, OWN], dict[str, Floats]()
         if self.has_tensors:
-            described = np.frombuffer(_native.describe(values[:, :6].tobytes())).reshape(len(values), -1)
+            derived = np.frombuffer(_native.describe(values.tobytes())).reshape(len(values), -1)
+            described, summary = np.hsplit(derived, [len(_native.DESCRIPTION_COLUMNS)])
+            last |= dict(zip(_native.SUMMARY_COLUMNS, summary.T, strict=True))
             isotropic = values[:, DIAGONAL].mean(axis=1)
             columns = [*_native.TENSOR_COLUMNS, *_native.DESCRIPTION_COLUMNS, *"xyz"]
-            table[columns] = np.column_stack([isotropic, values[:, :6], described, values[:, 6:]])
+            table[columns] = np.column_stack([isotropic, values[:, :6], described, values[:, 6:9]])
             table["file_atom"] = self.labels[:, 5].tolist()
         else:
             sigmas = np.frombuffer(_native.sigmas(np.column_stack([values[:, 1:3], spread]).tobytes()))

@@ -23,7 +23,7 @@ mod _native {
     use std::num::NonZeroUsize;
     use std::path::PathBuf;
 
-    use nmr_predict::{Flag, Frame, FrameRange, Position, Prediction, Sequences, Shielding, Stretch};
+    use nmr_predict::{Flag, Frame, FrameRange, Moments, Position, Prediction, Sequences, Shielding, Stretch};
     use pyo3::prelude::*;
 
     use crate::bytes::{from_bytes, to_bytes};
@@ -34,7 +34,7 @@ mod _native {
     use crate::memory::Header;
     use crate::memory::Memory;
     #[pymodule_export]
-    use crate::predicted::{Predicted, write_tensors};
+    use crate::predicted::{Predicted, Tensors};
     use crate::request::{Files, Request, Slice, Start};
     #[pymodule_export]
     use crate::sampler::Sampler;
@@ -47,6 +47,8 @@ mod _native {
     const TENSOR_COLUMNS: [&str; 7] = nmr_predict::TENSOR_COLUMNS;
     #[pymodule_export]
     const DESCRIPTION_COLUMNS: [&str; 16] = nmr_export::DESCRIPTION_COLUMNS;
+    #[pymodule_export]
+    const SUMMARY_COLUMNS: [&str; 19] = nmr_export::SUMMARY_COLUMNS;
     #[pymodule_export]
     const COMMON_COLUMNS: [&str; 6] = crate::table::COMMON_COLUMNS;
     #[pymodule_export]
@@ -142,9 +144,13 @@ mod _native {
         to_bytes(from_bytes(rows).as_chunks().0.iter().map(|&[a, b, spread]| nmr_predict::sigma_of_mean(a, b, spread)))
     }
 
-    /// From the six components of each tensor.
+    /// The description and the summary, from each row's tensor, position and moments.
     #[pyfunction]
-    fn describe(tensors: &[u8]) -> Vec<u8> {
-        to_bytes(from_bytes(tensors).as_chunks().0.iter().flat_map(|&own| nmr_export::describe(Shielding(own))))
+    fn describe(rows: &[u8]) -> Vec<u8> {
+        let columns = |&[xx, xy, xz, yy, yz, zz, _, _, _, ref moments @ ..]: &[f64; 9 + Moments::COUNT]| {
+            let tensor = Shielding([xx, xy, xz, yy, yz, zz]);
+            [nmr_export::describe(tensor), nmr_export::summarise(tensor, &Moments(*moments).summary(tensor))].concat()
+        };
+        to_bytes(from_bytes(rows).as_chunks().0.iter().flat_map(columns))
     }
 }

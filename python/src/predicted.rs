@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use nmr_compare::{Models, Report};
-use nmr_export::{Format, TensorFormat};
-use nmr_predict::{Estimate, Flags, Prediction, Row, Sampling, Shielding, Shift, Site, Support, TensorRow};
+use nmr_compare::{Models, Report, tensor_page};
+use nmr_export::{Format, SUMMARY_COLUMNS, TensorFormat, summary_of};
+use nmr_predict::{
+    Estimate, Flags, Moments, Prediction, Row, Sampling, Shielding, Shift, Site, Support, TensorPrediction, TensorRow,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -83,30 +85,45 @@ pub fn write(prediction: &Prediction, path: PathBuf, format: Option<&str>, secon
     Ok(Vec::from_iter(format.keeps().map(|atoms| format!("{} holds only {atoms}", format.name()))))
 }
 
-/// A row's tensor, its position and its name in the file.
-type TensorCells = Cells<([f64; 6], [f64; 3], String)>;
+/// A row's tensor, its position, its name in the file, and the columns of its summary.
+type TensorCells = Cells<([f64; 6], [f64; 3], String, [f64; SUMMARY_COLUMNS.len()])>;
 
-#[pyfunction]
-pub fn write_tensors(rows: Vec<TensorCells>, path: PathBuf) -> PyResult<()> {
-    let row = |cells @ &Cells(_, ref flags, (frames, spread, _), (tensor, position, ref name)): &TensorCells| {
-        let (tensor, file_atom, flags) =
-            (Shielding(tensor), (!name.is_empty()).then(|| name.into()), Flags::named(flags));
-        Ok(TensorRow {
-            site: cells.site()?,
-            tensor,
-            position,
-            file_atom,
-            spread,
-            frames,
-            flags,
-            support: cells.support(),
-        })
-    };
-    let rows = rows.iter().map(row).collect::<PyResult<Vec<_>>>()?;
-    let frames = rows.iter().map(|row| row.frames).max().unwrap_or(1);
-    let (prediction, endings) = (
-        Prediction { frames, ..Prediction::new(rows, Vec::new(), Default::default()) },
-        Vec::from_iter(TensorFormat::endings()),
-    );
-    nmr_cli::save(&path, &endings, |file| TensorFormat::of_path(&path).write(&prediction, file)).map_err(exception)
+/// A prediction of tensors.
+#[pyclass(frozen)]
+pub struct Tensors(TensorPrediction);
+
+#[pymethods]
+impl Tensors {
+    #[new]
+    fn new(rows: Vec<TensorCells>) -> PyResult<Self> {
+        let row =
+            |cells @ &Cells(_, ref flags, (frames, spread, _), (tensor, position, ref name, summary)): &TensorCells| {
+                Ok(TensorRow {
+                    site: cells.site()?,
+                    tensor: Shielding(tensor),
+                    position,
+                    file_atom: (!name.is_empty()).then(|| name.into()),
+                    spread,
+                    frames,
+                    flags: Flags::named(flags),
+                    support: cells.support(),
+                    summary: summary_of(summary),
+                    moments: Moments([f64::NAN; Moments::COUNT]),
+                })
+            };
+        let rows = rows.iter().map(row).collect::<PyResult<Vec<_>>>()?;
+        let frames = rows.iter().map(|row| row.frames).max().unwrap_or(1);
+        Ok(Self(Prediction { frames, ..Prediction::new(rows, Vec::new(), Default::default()) }))
+    }
+
+    /// Gives a warning if the format leaves atoms out.
+    fn write(&self, path: PathBuf) -> PyResult<Vec<&'static str>> {
+        let (format, endings) = (TensorFormat::of_path(&path), Vec::from_iter(TensorFormat::endings()));
+        nmr_cli::save(&path, &endings, |file| format.write(&self.0, file)).map_err(exception)?;
+        Ok(Vec::from_iter(format.omission().filter(|_| self.0.rows.iter().any(|row| row.summary.shift.is_none()))))
+    }
+
+    fn page(&self, structure: &str) -> String {
+        tensor_page(structure, &self.0)
+    }
 }

@@ -110,7 +110,8 @@ impl Request {
         let weights = self.weights.clone().map(|values| Weights::new(Path::new("weights"), values));
         (stream.weights, stream.extras) = (weights.transpose()?, InputFiles::read(&self.inputs).map_err(Error::from)?);
         if self.tensors {
-            let (prediction, frames) = self.run(&self.model()? as &TensorModel, stream, options, |_| stopped())?;
+            let model = TensorModel::with_shifts(self.model()?, Model::shipped()?);
+            let (prediction, frames) = self.run(&model, stream, options, |_| stopped())?;
             return Ok(Table { frame_numbers: frames.0, frame_values: frames.1, ..Table::of_tensors(&prediction) });
         }
         let (model, mut models): (Model, _) = (self.model()?, Models::default());

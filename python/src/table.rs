@@ -16,8 +16,8 @@ type Labels = (String, i32, String, &'static str, String, String, String);
 pub struct Table {
     /// The other name is SHIFTX2's for a shift, and the file's for a tensor.
     pub labels: Vec<Labels>,
-    /// For each row, the common values. Then its shift, mean error bars, coil value and borrowed share, or its tensor and
-    /// position.
+    /// For each row, the common values. Then its shift, mean error bars, coil value and borrowed share, or its tensor,
+    /// position and moments.
     pub values: Vec<u8>,
     pub notes: Vec<String>,
     /// The sequence and the sample as JSON, for a table of shifts.
@@ -77,8 +77,9 @@ impl Table {
     }
 
     pub fn of_tensors(prediction @ TensorPrediction { rows, .. }: &TensorPrediction) -> Self {
-        let values =
-            rows.iter().flat_map(|row| common(row, row.frames, row.spread).chain(row.tensor.0).chain(row.position));
+        let values = rows.iter().flat_map(|row| {
+            common(row, row.frames, row.spread).chain(row.tensor.0).chain(row.position).chain(row.moments.0)
+        });
         let labels = rows.iter().map(|row| labels(row, row.file_atom.as_deref())).collect();
         Self { labels, values: to_bytes(values), notes: notes(prediction), ..Self::default() }
     }

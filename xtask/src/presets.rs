@@ -54,7 +54,7 @@ impl Preset {
     }
 
     pub fn shielding(self, inputs: FittedInputs, parameters: &Parameters) -> Result<ShieldingModel> {
-        let fitted = nmr_shielding::Fitted { inputs, targets: BTreeMap::new() };
+        let fitted = nmr_shielding::Fitted { inputs, targets: BTreeMap::new(), calibrated: false };
         ShieldingModel::new(EncoderSettings::published(self.condition), fitted, parameters.builder())
     }
 

@@ -71,9 +71,9 @@ enum Command {
     /// Reweight an ensemble's frames to fit a measured list, by Bayesian maximum entropy
     #[command(after_help = reweight::EXAMPLES)]
     Reweight(reweight::Arguments),
-    /// Predict every atom's shielding tensor, in ppm in the file's frame, as CSV, TSV, JSON or magres
+    /// Predict every atom's shielding and shift tensors, as CSV, TSV, JSON, magres, SIMPSON or mrsimulator input
     #[command(after_help = shielding::EXAMPLES)]
-    Shielding(job::Arguments),
+    Shielding(shielding::Arguments),
     /// Write a protein's prepared atoms, labels, measurements and graph, or MOPAC's inputs for it
     #[command(after_help = features::EXAMPLES)]
     Features(features::Arguments),

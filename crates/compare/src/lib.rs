@@ -39,7 +39,7 @@ pub use nmr_formats::ShiftList;
 pub use observation::{Observation, Origin, Peak, Residual};
 pub use ranking::{Progress, Rank, Ranking};
 pub use reference::{Reference, References};
-pub use report::Report;
+pub use report::{Report, tensor_page};
 pub use reweight::{LeftOutError, Reweighter, Reweighting};
 pub use statistics::{Offset, RoleSummary};
 pub use stereo::StereoAssignment;

@@ -7,7 +7,7 @@ use nmr_predict::{
 };
 use serde_json::{Value, json};
 
-use crate::{DESCRIPTION_COLUMNS, PROGRAM, describe};
+use crate::{DESCRIPTION_COLUMNS, PROGRAM, SUMMARY_COLUMNS, describe, summarise};
 
 pub(crate) fn write_shifts(prediction: &Prediction, secondary: bool, output: &mut impl Write) -> io::Result<()> {
     let rows = prediction.rows.iter().map(|row @ Row { shift, sigma, spread, frames, .. }| {
@@ -33,6 +33,9 @@ pub(crate) fn write_tensors(prediction: &TensorPrediction, output: &mut impl Wri
         let names = TENSOR_COLUMNS.into_iter().chain(DESCRIPTION_COLUMNS).chain(["x", "y", "z"]);
         for (name, value) in names.zip(tensor_numbers(*tensor).into_iter().chain(describe(*tensor)).chain(*position)) {
             object[name] = rounded(value, if name.starts_with("axis") { 5 } else { 3 });
+        }
+        for (name, value) in SUMMARY_COLUMNS.into_iter().zip(summarise(*tensor, &row.summary)) {
+            object[name] = rounded(value, 3);
         }
         object["file_atom"] = json!(file_atom.as_deref().unwrap_or_default());
         object

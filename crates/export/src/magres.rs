@@ -31,7 +31,7 @@ pub(crate) fn write(prediction: &TensorPrediction, out: &mut impl Write) -> io::
 }
 
 /// As `CA_ALA46_A`. Spaces, `#` and brackets mean something in the format, so only plain characters are kept.
-fn label(Site { residue, residue_name, atom }: &Site) -> String {
+pub(crate) fn label(Site { residue, residue_name, atom }: &Site) -> String {
     let insertion: String = residue.insertion.into_iter().collect();
     let text = format!("{atom}_{residue_name}{}{insertion}_{}", residue.number, residue.chain);
     text.trim_end_matches('_').chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()

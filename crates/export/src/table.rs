@@ -4,15 +4,10 @@ use std::io::{self, Write};
 
 use nmr_formats::table::inert;
 use nmr_predict::{AnyRow, Prediction, Row, Site, TENSOR_COLUMNS, TensorPrediction, TensorRow, tensor_numbers};
-use nmr_units::Shielding;
+
+use crate::{DESCRIPTION_COLUMNS, SUMMARY_COLUMNS, describe, summarise};
 
 pub(crate) const SITE_COLUMNS: [&str; 5] = ["chain", "residue_number", "insertion_code", "residue_name", "atom"];
-/// The names of what [`describe`] gives.
-#[rustfmt::skip]
-pub const DESCRIPTION_COLUMNS: [&str; 16] = [
-    "sigma11", "sigma22", "sigma33", "span", "skew", "anisotropy", "asymmetry",
-    "axis11_x", "axis11_y", "axis11_z", "axis22_x", "axis22_y", "axis22_z", "axis33_x", "axis33_y", "axis33_z",
-];
 
 pub(crate) fn write_table(
     prediction: &Prediction,
@@ -39,7 +34,7 @@ pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, o
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(output);
     let rest = ["x", "y", "z", "file_atom", "spread", "frames", "flags", "standard_error"];
     writer
-        .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest].concat())
+        .write_record([&SITE_COLUMNS[..], &TENSOR_COLUMNS, &DESCRIPTION_COLUMNS, &rest, &SUMMARY_COLUMNS].concat())
         .map_err(io_error)?;
     for row @ TensorRow { site, tensor, position, file_atom, spread, frames, flags, .. } in &prediction.rows {
         let description = describe(*tensor);
@@ -55,17 +50,15 @@ pub(crate) fn write_tensor_table(prediction: &TensorPrediction, delimiter: u8, o
             .chain(axes)
             .chain(position)
             .chain(rest)
-            .chain([standard_error(row)]);
+            .chain([standard_error(row)])
+            .chain(
+                summarise(*tensor, &row.summary)
+                    .into_iter()
+                    .map(|own| if own.is_nan() { String::new() } else { ppm(own) }),
+            );
         writer.write_record(cells).map_err(io_error)?;
     }
     writer.flush()
-}
-
-/// A tensor's principal values, shape and axes, in the order of [`DESCRIPTION_COLUMNS`].
-pub fn describe(tensor: Shielding) -> Vec<f64> {
-    let principal = tensor.principal();
-    let shape = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
-    [&principal.values, &shape[..], principal.axes.as_flattened()].concat()
 }
 
 fn standard_error(row: &impl AnyRow) -> String {

@@ -52,6 +52,8 @@ pub enum Note {
     Assembled(SmolStr, usize),
     /// The model has no correction for the sample's temperature or deuteration.
     ConditionsIgnored,
+    /// The model learned tensors at a level of theory that has no calibration against experiment.
+    Uncalibrated,
     /// Residues of a sequence that are not known.
     Unknown(Vec<ResidueId>),
     /// Amino acids that were left out because they lack N, CA or C.
@@ -148,6 +150,9 @@ impl fmt::Display for Note {
                 write!(f, "built the header's assembly {name}, without {atoms} other atoms")
             }
             Self::ConditionsIgnored => write!(f, "this model's values do not depend on temperature or deuteration"),
+            Self::Uncalibrated => {
+                write!(f, "this model has no calibration, so the delta columns have its anisotropies as they are")
+            }
             Self::Unknown(places) => write!(f, "unknown residues get no rows: {}", brief_list(places)),
             Self::Incomplete(places) => write!(f, "left out for lack of N, CA or C: {}", brief_list(places)),
             Self::Gaps(gaps) => {

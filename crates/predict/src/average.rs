@@ -23,11 +23,11 @@ struct Running {
 
 impl Running {
     fn new<N: Network>(system: &System<N>, index: usize) -> Self {
-        let (site, listed_name) = (system.sites[index].clone(), system.listed_names[index].clone());
+        let (site, names) = (system.sites[index].clone(), system.names[index].clone());
         let mean = Mean {
             site,
             residue: system.places[index].0,
-            listed_name,
+            names,
             numbers: vec![0.0; N::WIDTH],
             spread: 0.0,
             frames: 0,

@@ -1,12 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod average;
+mod calibration;
 mod coil;
 mod error;
 mod frames;
 mod input;
 mod migration;
 mod model;
+mod moments;
 mod network;
 mod options;
 mod prediction;
@@ -25,11 +27,13 @@ mod system;
 mod tensors;
 mod widening;
 
+pub use calibration::CALIBRATED_THEORY;
 pub use error::Error;
 pub use frames::Position;
 pub use input::{Input, Stretch};
 pub use migration::migrate;
 pub use model::{Head, Manifest, RowOf, Trained, fixed_weights};
+pub use moments::{Moments, ShiftTensor, TensorSummary};
 pub use nmr_encoder::{Device, DeviceError};
 pub use nmr_extras::{Conformer, InputFiles};
 pub use nmr_formats::{Bookmark, Sequences, Source, Weights};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
 use crate::run::run;
-use crate::{Device, Error, FrameValues, IntoStream, Options, Prediction, migrate};
+use crate::{Device, Error, FrameValues, IntoStream, Model, Options, Prediction, migrate};
 
 /// A network that gives shifts or tensors, with the types that its checkpoint holds.
 pub trait Head: Network + Clone + Debug {
@@ -70,6 +70,8 @@ pub struct Trained<H: Head> {
     manifest: Manifest<H>,
     /// Shared with the network, while that is on the CPU.
     weights: HashMap<String, Tensor>,
+    /// A shift model that sees the same frames.
+    alongside: Option<Box<Model>>,
 }
 
 impl<H: Head> Trained<H> {
@@ -93,14 +95,21 @@ impl<H: Head> Trained<H> {
 
     fn build(device: &Device, manifest: Manifest<H>, weights: HashMap<String, Tensor>) -> candle_core::Result<Self> {
         let network = H::BUILD(device, manifest.config.clone(), manifest.fitted.clone(), builder(weights.clone()))?;
-        Ok(Self { network, manifest, weights })
+        Ok(Self { network, manifest, weights, alongside: None })
+    }
+
+    pub(crate) fn alongside(self, shifts: Model) -> Self {
+        Self { alongside: Some(shifts.into()), ..self }
     }
 
     /// Moves the model to a device.
     /// # Errors
     /// Fails if the device does.
-    pub fn on(self, device: &Device) -> Result<Self, Error> {
-        if device == self.network.device() { Ok(self) } else { Ok(Self::build(device, self.manifest, self.weights)?) }
+    pub fn on(mut self, device: &Device) -> Result<Self, Error> {
+        let alongside = self.alongside.take().map(|own| own.on(device).map(Box::new)).transpose()?;
+        let moved =
+            if device == self.network.device() { self } else { Self::build(device, self.manifest, self.weights)? };
+        Ok(Self { alongside, ..moved })
     }
 
     /// The network.
@@ -139,7 +148,7 @@ impl<H: Head> Trained<H> {
         options: &Options,
         observe: impl FnMut(FrameValues) -> Result<(), Error>,
     ) -> Result<Prediction<H::Row>, Error> {
-        run(&self.network, input.into_stream()?, options, observe)
+        run(&self.network, self.alongside.as_deref().map(Model::network), input.into_stream()?, options, observe)
     }
 }
 

@@ -5,7 +5,7 @@ use nmr_graph::Featuriser;
 use nmr_inputs::FittedInputs;
 use nmr_molecule::{Conformation, DVec3, Flags, Frame, Note, Protein, Sample, SmolStr, Topology, View};
 
-use crate::{AnyRow, Device, Error, Site, Support};
+use crate::{AnyRow, Device, Error, Row, Site, Support};
 
 /// Chains that are predicted together.
 pub struct Part<Plan> {
@@ -17,12 +17,21 @@ pub struct Part<Plan> {
     pub atoms: Vec<usize>,
 }
 
+/// The other names of a row that belongs to one record of the file.
+#[derive(Clone, Default)]
+pub struct Names {
+    /// The record's own.
+    pub listed: Option<SmolStr>,
+    /// The one that the atom's handedness gives it, which its shift has.
+    pub handed: SmolStr,
+}
+
 /// One site's result over all frames.
 pub struct Mean {
     pub site: Site,
     /// The index of the site's residue, which orders the rows.
     pub residue: usize,
-    pub listed_name: Option<SmolStr>,
+    pub names: Names,
     pub numbers: Vec<f64>,
     /// The standard deviation of the first number.
     pub spread: f64,
@@ -39,7 +48,8 @@ pub trait Network: Sync {
     type Plan: Send + Sync;
     type Row: AnyRow;
 
-    fn row(mean: Mean) -> Self::Row;
+    /// `shift` is the same atom's row from a shift model, if one runs alongside.
+    fn row(mean: Mean, shift: Option<&Row>) -> Self::Row;
 
     /// Gives the values that are shown for each frame, from an atom's numbers.
     fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64>;
@@ -69,9 +79,8 @@ pub trait Network: Sync {
         &[]
     }
 
-    /// An atom's name in the file, where its row belongs to one record there.
-    fn listed_name(_: &Part<Self::Plan>, _atom: usize) -> Option<SmolStr> {
-        None
+    fn names(_: &Part<Self::Plan>, _atom: usize) -> Names {
+        Names::default()
     }
 
     /// The values and flags of the part's atoms in each frame. `first` is the plan for the same chains in the

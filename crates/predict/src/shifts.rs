@@ -41,7 +41,10 @@ impl Network for ShiftModel {
     type Plan = Plan;
     type Row = Row;
 
-    fn row(Mean { site, residue, numbers, spread, frames, flags, position, support, .. }: Mean) -> Row {
+    fn row(
+        Mean { site, residue, numbers, spread, frames, flags, position, support, .. }: Mean,
+        _: Option<&Row>,
+    ) -> Row {
         let (sigma, frame_sigmas) = (sigma_of_mean(numbers[1], numbers[2], spread), [numbers[1], numbers[2]]);
         let row = Row::new(site, residue, Estimate { shift: Shift(numbers[0]), sigma });
         Row { frame_sigmas, spread, frames, flags, position, support, ..row }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use nmr_extras::InputFiles;
-use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, SmolStr, View};
+use nmr_molecule::{Consensus, Element, Frame, Listing, Monomer, Note, Preparation, Protein, View};
 
-use crate::network::{LabelledFrame, Network, Part, Values};
+use crate::network::{LabelledFrame, Names, Network, Part, Values};
 use crate::{Error, Options, Site};
 
 /// What all the frames of one run are prepared with.
@@ -26,8 +26,7 @@ pub(crate) struct System<N: Network> {
     pub sequence: Vec<Monomer>,
     /// For each site, the index of its residue in the sequence, and its rank there.
     pub places: Vec<(usize, Rank)>,
-    /// For each site, the name of its record in the file.
-    pub listed_names: Vec<Option<SmolStr>>,
+    pub names: Vec<Names>,
     pub notes: Vec<Note>,
 }
 
@@ -39,8 +38,8 @@ impl<N: Network> System<N> {
     ) -> Result<Self, Error> {
         let proteins =
             prepare(listing, frame, options, network.view(), consensus.clone()).map_err(Error::molecule(place))?;
-        let (parts, sites, sequence, listed_names, places, notes) = Default::default();
-        let mut system = Self { parts, sites, sequence, listed_names, places, notes };
+        let (parts, sites, sequence, names, places, notes) = Default::default();
+        let mut system = Self { parts, sites, sequence, names, places, notes };
         for protein in proteins {
             let topology = protein.topology();
             let is_chosen =
@@ -68,7 +67,7 @@ impl<N: Network> System<N> {
             if !atoms.is_empty() {
                 let supplied = extras.supply(&network.inputs().producers, topology)?;
                 let part = Part { featuriser: network.featuriser(topology), supplied, protein, plan, atoms };
-                system.listed_names.extend(part.atoms.iter().map(|&atom| N::listed_name(&part, atom)));
+                system.names.extend(part.atoms.iter().map(|&atom| N::names(&part, atom)));
                 system.parts.push(part);
             }
         }

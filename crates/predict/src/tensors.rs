@@ -6,15 +6,19 @@ use candle_nn::VarBuilder;
 use nmr_graph::{Featuriser, ModelBatch};
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{
-    AsListed, Conformation, Flag, Flags, ListedConformation, Note, Placing, Protein, Sample, SmolStr, Topology,
+    AsListed, Conformation, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, Sample, SmolStr, Topology,
 };
 use nmr_sample::Magnetism;
 use nmr_shielding::{Fitted, Labels, ShieldingModel};
 use nmr_units::{Shielding, Superposition};
 use rayon::prelude::*;
 
-use crate::network::{LabelledFrame, Mean, Network, Part, Values};
-use crate::{AnyRow, Device, Error, Head, Prediction, Site, Support, TensorProvenance, Trained};
+use crate::calibration::Kind;
+use crate::network::{LabelledFrame, Mean, Names, Network, Part, Values};
+use crate::{
+    AnyRow, Device, Error, Head, Model, Moments, Prediction, Row, Site, Support, TensorProvenance, TensorSummary,
+    Trained,
+};
 
 /// One atom's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +39,10 @@ pub struct TensorRow {
     pub flags: Flags,
     /// How well they support the isotropic part.
     pub support: Support,
+    /// Its shift tensor, and what the single frames show.
+    pub summary: TensorSummary,
+    /// What the summary follows from.
+    pub moments: Moments,
 }
 
 impl AnyRow for TensorRow {
@@ -49,6 +57,14 @@ impl AnyRow for TensorRow {
 
 /// A trained shielding model. It superposes each chain's backbone on the structure's before it averages the tensors.
 pub type TensorModel = Trained<ShieldingModel>;
+
+impl TensorModel {
+    /// Gives it the model that predicts the isotropic part of its shift tensors. Without one, its rows have none.
+    pub fn with_shifts(self, shifts: Model) -> Self {
+        self.alongside(shifts)
+    }
+}
+
 /// A table of tensors, and what the user should know about it.
 pub type TensorPrediction = Prediction<TensorRow>;
 /// The names of a tensor's isotropic part and its six components.
@@ -68,9 +84,13 @@ impl Head for ShieldingModel {
     const BUILD: fn(&Device, EncoderSettings, Fitted, VarBuilder) -> candle_core::Result<Self> = Self::on;
 }
 
-fn pack(tensor: Shielding, [x, y, z]: [f64; 3]) -> [f64; ShieldingModel::WIDTH] {
+/// An atom's numbers are its tensor and its position, and from this place on its moments.
+const MOMENTS: usize = 9;
+
+fn pack(tensor: Shielding, [x, y, z]: [f64; 3], moments: &[f64]) -> [f64; ShieldingModel::WIDTH] {
     let [a, b, c, d, e] = tensor.traceless();
-    [tensor.isotropic(), a, b, c, d, e, x, y, z]
+    let first = [tensor.isotropic(), a, b, c, d, e, x, y, z];
+    std::array::from_fn(|k| if k < MOMENTS { first[k] } else { moments[k - MOMENTS] })
 }
 
 fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
@@ -81,6 +101,9 @@ fn unpack(numbers: &[f64]) -> (Shielding, [f64; 3]) {
 pub struct Plan {
     labels: Labels,
     as_listed: AsListed,
+    /// For each atom, the one in the first frame's conformation that has its name in the file.
+    namesakes: Vec<usize>,
+    is_calibrated: bool,
     /// What frames are superposed on.
     backbones: Backbones,
     notes: Vec<Note>,
@@ -100,13 +123,14 @@ fn backbones(topology: &Topology, conformation: &Conformation) -> Backbones {
 }
 
 impl Network for ShieldingModel {
-    const WIDTH: usize = 9;
+    const WIDTH: usize = MOMENTS + Moments::OF_FRAME;
     type Plan = Plan;
     type Row = TensorRow;
 
-    fn row(Mean { site, listed_name, numbers, spread, frames, flags, support, .. }: Mean) -> TensorRow {
-        let (tensor, position) = unpack(&numbers);
-        TensorRow { site, tensor, position, file_atom: listed_name, spread, frames, flags, support }
+    fn row(Mean { site, names, numbers, spread, frames, flags, support, .. }: Mean, shift: Option<&Row>) -> TensorRow {
+        let ((tensor, position), moments) = (unpack(&numbers), Moments::new(&numbers[MOMENTS..], shift));
+        let (file_atom, summary) = (names.listed, moments.summary(tensor));
+        TensorRow { site, tensor, position, file_atom, spread, frames, flags, support, summary, moments }
     }
 
     fn frame_values(numbers: &[f64]) -> impl IntoIterator<Item = f64> {
@@ -135,7 +159,9 @@ impl Network for ShieldingModel {
         let topology = protein.topology();
         let labels = self.fitted().labels(topology)?;
         let as_listed = AsListed::new(protein, frame).map_err(Error::molecule(place))?;
-        let backbones = backbones(topology, &protein.conformation(frame).map_err(Error::molecule(place))?);
+        let ListedConformation { conformation, namesakes } =
+            as_listed.conformation(protein, frame, Placing::Rotation).map_err(Error::molecule(place))?;
+        let (backbones, is_calibrated) = (backbones(topology, &conformation), self.fitted().calibrated);
         let unlabelled =
             topology.atoms().iter().zip(&labels.targets).enumerate().filter_map(|(index, (atom, target))| {
                 let residue = &topology.residues()[atom.residue];
@@ -143,17 +169,24 @@ impl Network for ShieldingModel {
                     .then(|| (residue.id.clone(), atom.name.clone()))
             });
         let unlabelled = Some(unlabelled.collect::<Vec<_>>()).filter(|atoms| !atoms.is_empty()).map(Note::Unlabelled);
-        let notes = as_listed.note().cloned().into_iter().chain(unlabelled).collect();
+        let notes = as_listed
+            .note()
+            .cloned()
+            .into_iter()
+            .chain(unlabelled)
+            .chain((!is_calibrated).then_some(Note::Uncalibrated))
+            .collect();
         let atoms = labels.predicted_atoms().into_iter().filter(|&atom| wanted(atom)).collect();
-        Ok((Plan { labels, as_listed, backbones, notes }, atoms))
+        Ok((Plan { labels, as_listed, namesakes, is_calibrated, backbones, notes }, atoms))
     }
 
     fn notes(plan: &Plan) -> &[Note] {
         &plan.notes
     }
 
-    fn listed_name(part: &Part<Plan>, atom: usize) -> Option<SmolStr> {
-        Some(part.plan.as_listed.listed(&part.protein, atom)?.name.clone())
+    fn names(Part { protein, plan, .. }: &Part<Plan>, atom: usize) -> Names {
+        let listed = plan.as_listed.listed(protein, atom).map(|own| own.name.clone());
+        Names { listed, handed: protein.topology().atoms()[plan.namesakes[atom]].name.clone() }
     }
 
     fn predict(&self, part: &Part<Plan>, first: &Plan, frames: &[LabelledFrame]) -> Result<Vec<Values>, Error> {
@@ -210,7 +243,14 @@ fn superposed(
         }
         let (Shielding(own), (Shielding(added), _)) = (tensor(atom), magnetism.shielding(position));
         let tensor = Shielding(std::array::from_fn(|k| own[k] + added[k]));
-        let numbers = pack(fit.tensor(tensor), fit.position(position.into()));
+        let (kind, residue) = (Kind::of(topology, atom), topology.atoms()[atom].residue);
+        let (tensor, fitted) = (fit.tensor(tensor), |atom: usize| fit.position(conformation.positions[atom].into()));
+        let bond = |(partner, axis)| {
+            Some((DVec3::from(fitted(topology.find(residue, partner)?)) - DVec3::from(fitted(atom)), axis))
+        };
+        let moments =
+            Moments::of_frame(tensor, if plan.is_calibrated { kind } else { Kind::Other }, kind.bond().and_then(bond));
+        let numbers = pack(tensor, fitted(atom), &moments);
         values.push(numbers, flags, spoiled[atom]);
     }
     values

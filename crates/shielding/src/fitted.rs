@@ -18,6 +18,9 @@ pub struct Fitted {
     pub inputs: FittedInputs,
     /// One for each [`Chemistry::tensor_class`] that had labels. No other is predicted.
     pub targets: BTreeMap<String, TargetNormaliser>,
+    /// Whether it learned the level of theory that was calibrated against experiment.
+    #[serde(default)]
+    pub calibrated: bool,
 }
 
 /// What a model makes of each atom of a topology.

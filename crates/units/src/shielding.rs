@@ -1,6 +1,6 @@
 //! The symmetric shielding tensor, and the conventions for describing it.
 
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{SQRT_2, TAU};
 
 use nalgebra::{Matrix3, SymmetricEigen};
 
@@ -40,6 +40,11 @@ impl Shielding {
         [SQRT_2 * xz, SQRT_2 * xy, 1.5f64.sqrt() * (yy - self.isotropic()), SQRT_2 * yz, (zz - xx) / SQRT_2]
     }
 
+    /// The Frobenius norm of the traceless part.
+    pub fn size(self) -> f64 {
+        self.traceless().iter().map(|own| own * own).sum::<f64>().sqrt()
+    }
+
     /// The tensor of a molecule that was turned by this matrix, which is given by rows.
     pub fn rotated(self, rotation: [[f64; 3]; 3]) -> Self {
         let transposed = Matrix3::from(rotation);
@@ -72,6 +77,26 @@ pub struct Principal {
 }
 
 impl Principal {
+    /// The tensor that has these values and axes.
+    pub fn tensor(&self) -> Shielding {
+        let [a, b, c] = self.values;
+        let axes = Matrix3::from(self.axes);
+        Shielding([a, 0.0, 0.0, b, 0.0, c]).rotated(axes.transpose().into())
+    }
+
+    /// In radians: α, β and γ of the active rotation Rz(α) Ry(β) Rz(γ) that turns x, y and z into the three axes.
+    pub fn euler_angles(&self) -> [f64; 3] {
+        euler_angles(self.axes)
+    }
+
+    /// In radians: the Euler angles as simulation programs take them. They turn the frame of the principal axes, in
+    /// Haeberlen's order, into the molecule's.
+    pub fn haeberlen_angles(&self) -> [f64; 3] {
+        let [least, middle, most] = self.axes;
+        let axes = if self.anisotropy() >= 0.0 { self.axes } else { [most, middle.map(|own| -own), least] };
+        euler_angles(Matrix3::from(axes).transpose().into())
+    }
+
     /// Ω = σ33 − σ11.
     pub fn span(&self) -> f64 {
         self.values[2] - self.values[0]
@@ -93,7 +118,8 @@ impl Principal {
         ratio(yy - xx, zz)
     }
 
-    fn departures(&self) -> [f64; 3] {
+    /// The values less their mean.
+    pub fn departures(&self) -> [f64; 3] {
         self.values.map(|value| value - self.values.iter().sum::<f64>() / 3.0)
     }
 
@@ -101,6 +127,13 @@ impl Principal {
         let [least, middle, most] = self.departures();
         if most >= -least { [least, middle, most] } else { [most, middle, least] }
     }
+}
+
+/// Of the rotation with these columns. Where β is 0 or π, γ is 0.
+fn euler_angles([x, y, z]: [[f64; 3]; 3]) -> [f64; 3] {
+    let tilt = z[0].hypot(z[1]);
+    let [alpha, gamma] = if tilt < 1e-9 { [(-y[0]).atan2(y[1]), 0.0] } else { [z[1].atan2(z[0]), y[2].atan2(-x[2])] };
+    [alpha.rem_euclid(TAU), tilt.atan2(z[2]), gamma.rem_euclid(TAU)]
 }
 
 /// An isotropic tensor has a skew and an asymmetry of zero.
@@ -138,6 +171,20 @@ mod tests {
         assert_close(principal.axes[0], [0.0, 0.8, -0.6]);
         let described = [principal.span(), principal.skew(), principal.anisotropy(), principal.asymmetry()];
         assert_close(described, [160.0, -0.75, -150.0, 0.2]);
+    }
+
+    #[test]
+    fn the_principal_values_and_the_euler_angles_give_back_the_tensor() {
+        use nalgebra::{Rotation3, Vector3};
+        for tensor in [TENSOR, Shielding([2.0, 1.0, 0.0, 3.0, 0.0, 9.0]), Shielding([5.0, 0.0, 0.0, 1.0, 0.0, 9.0])] {
+            let principal = tensor.principal();
+            assert_close(principal.tensor().0, tensor.0);
+            let [alpha, beta, gamma] = principal.euler_angles();
+            let about = |axis, angle| Rotation3::from_axis_angle(&axis, angle);
+            let turn =
+                about(Vector3::z_axis(), alpha) * about(Vector3::y_axis(), beta) * about(Vector3::z_axis(), gamma);
+            assert_close(Principal { axes: turn.into_inner().into(), ..principal }.tensor().0, tensor.0);
+        }
     }
 
     #[test]

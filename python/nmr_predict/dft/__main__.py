@@ -48,7 +48,8 @@ def label(original: Protein, destination: Path, given: argparse.Namespace) -> No
     system = hydration.hydrated(protein) if given.waters else protein
     finished = destination.with_name(f".{name}.{basis}.{zlib.crc32(system.positions.tobytes()):08x}")
     tensors = tensors_of(system, basis, name, finished)
-    replace(destination, label_file.text(original, protein, tensors, basis, given.waters).encode())
+    text = label_file.text(None if given.frame else original, protein, tensors, basis, given.waters)
+    replace(destination, text.encode())
     shutil.rmtree(finished)
 
 
@@ -59,6 +60,7 @@ def main() -> None:
     parser.add_argument("--basis", choices=giao.BASES, default=giao.BASIS, help="the basis set (default: %(default)s)")
     parser.add_argument("--waters", action="store_true", help="add the waters that exposed polar groups bind")
     parser.add_argument("--neutral", type=float, default=0.0, metavar="SHARE", help="protonate this share of the acids")
+    parser.add_argument("--frame", action="store_true", help="store every position, as a simulated frame needs")
     moves = parser.add_mutually_exclusive_group()
     moves.add_argument("--as-given", action="store_true", help="do not turn methyl and hydroxyl groups at random")
     moves.add_argument("--shake", type=float, default=0.0, metavar="Å", help="move heavy atoms at random by this much")

@@ -19,20 +19,24 @@ def heavy_atom_hash(protein: Protein) -> str:
     return f"{zlib.crc32(np.rint(1000 * heavy).astype('<i4').tobytes()):08x}"
 
 
-def text(original: Protein, computed: Protein, tensors: Array, basis: str, waters: bool = False) -> str:
-    """`computed` is the conformation that the tensors belong to. An atom with no label has a tensor of NaN."""
+def text(original: Protein | None, computed: Protein, tensors: Array, basis: str, waters: bool = False) -> str:
+    """`computed` is the conformation that the tensors belong to. An atom with no label has a tensor of NaN.
+
+    Heavy atoms are given by their steps from `original`, or without it by their positions, as hydrogens are.
+    """
     out = io.StringIO()
     solvent = "bound and continuum water" if waters else "continuum water"
     out.write(f"# theory: GIAO {giao.FUNCTIONAL}/{basis}, embedded fragments, {solvent}\n")
-    out.write(f"# heavy_atoms: {heavy_atom_hash(original)}\n")
+    out.write(f"# heavy_atoms: {heavy_atom_hash(original) if original else 8 * '0'}\n")
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)
     for index, atom in enumerate(computed.atoms):
         hydrogen = computed.elements[index] == "H"
         components = tensors[index][np.triu_indices(3)]
-        position, step = computed.positions[index], computed.positions[index] - original.positions[index]
+        position, is_placed = computed.positions[index], hydrogen or original is None
+        step = position - (original or computed).positions[index]
         cells = [*atom, *_cells(components, 2 if hydrogen else 1, not np.isnan(components).any())]
-        writer.writerow(cells + _cells(position, 3, hydrogen) + _cells(step, 3, not hydrogen and bool(step.any())))
+        writer.writerow(cells + _cells(position, 3, is_placed) + _cells(step, 3, not is_placed and bool(step.any())))
     return out.getvalue()
 
 

@@ -45,6 +45,8 @@ def build(rows: list[dict[Any, Any]]) -> Molecule:
         for (kind, number, code), of_residue in itertools.groupby(of_chain, RESIDUE):
             previous, residue = atoms, topology.addResidue(kind, chain, str(number), code or " ")
             atoms = {row["atom"]: Vec3(*(float(row[axis]) for axis in "xyz")) for row in of_residue}
+            if not atoms.keys() >= {"N", "CA", "C", "O"}:
+                raise Unsuitable(f"residue {number} is modified, or lacks a part of its backbone")
             if previous and math.dist(previous["C"], atoms["N"]) > LONGEST_PEPTIDE_BOND:
                 raise Unsuitable(f"its chain has a gap before residue {number}")
             for atom, position in atoms.items():

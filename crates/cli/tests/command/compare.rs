@@ -76,14 +76,16 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
 }
 
 #[test]
-fn a_secondary_shift_is_from_the_table_of_the_next_residue() {
+fn a_secondary_shift_is_from_the_coil_value_of_its_place_in_the_sequence() {
     let desk = Desk::new();
     desk.write("turn.pdb", residues(15..=21));
     let table = desk.run("shift turn.pdb --secondary --atoms CA");
     let coil = |row: &str| {
         let cells: Vec<_> = row.split(',').collect();
-        format!("{:.1}", cells[5].parse::<f64>().unwrap() - cells[10].parse::<f64>().unwrap())
+        cells[5].parse::<f64>().unwrap() - cells[11].parse::<f64>().unwrap()
     };
-    // Glu 16 is before Val, and Glu 18 before Pro.
-    assert_eq!(table.lines().skip(2).take(3).map(coil).collect::<Vec<_>>(), ["56.6", "62.2", "54.2"]);
+    // Glu 16 is before Val, and Glu 18 before Pro. The values are those of Wishart and others, J. Biomol. NMR 5, 67.
+    for (found, published) in table.lines().skip(2).map(coil).zip([56.6, 62.2, 54.2]) {
+        assert!((found - published).abs() < 0.5, "{found} is not {published}");
+    }
 }

@@ -4,7 +4,8 @@ use std::process::{Output, Stdio};
 
 use crate::desk::{Desk, SHIFTS, residues};
 
-const HEADER: &str = "chain,residue_number,insertion_code,residue_name,atom,shift,sigma,spread,frames,flags";
+const HEADER: &str =
+    "chain,residue_number,insertion_code,residue_name,atom,shift,sigma,spread,frames,flags,standard_error";
 
 #[test]
 fn a_table_is_the_same_by_every_route() {
@@ -52,7 +53,7 @@ fn a_cut_last_model_is_reported_and_the_whole_ones_are_used() {
     let Output { stdout, stderr, .. } = desk.command("shift cut.pdb --per-frame frames.csv").output().unwrap();
     let table = String::from_utf8(stdout).unwrap();
     assert!(table.starts_with(&format!("{HEADER}\n")));
-    assert!(table.lines().skip(1).all(|line| line.ends_with(",0.000,2,")));
+    assert!(table.lines().skip(1).all(|line| line.contains(",0.000,2,")));
     assert!(String::from_utf8(stderr).unwrap().contains("cut short"));
     assert_eq!(String::from_utf8(desk.read("frames.csv")).unwrap().lines().count(), 2 * table.lines().count() - 1);
 }

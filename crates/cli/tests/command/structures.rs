@@ -33,7 +33,7 @@ fn an_end_is_a_gap_where_the_sequence_goes_on() {
     let sequence = "SEQRES   1 A   12  MET GLN ILE PHE VAL LYS THR LEU THR GLY LYS THR\n";
     let flags = |range| {
         let table = Desk::new().shifts(format!("{sequence}{}END\n", residues(range)));
-        [table.lines().nth(1), table.lines().last()].map(|row| row.unwrap().ends_with(",gap"))
+        [table.lines().nth(1), table.lines().last()].map(|row| row.unwrap().ends_with(",gap,"))
     };
     assert_eq!([flags(1..=12), flags(3..=12), flags(1..=6)], [[false, false], [true, false], [false, true]]);
 }
@@ -60,7 +60,7 @@ fn an_atom_that_some_models_lack_is_built_in_those() {
     let cut = only(&whole, |line| !line.contains("OXT"));
     let table = desk.shifts(models(&[&whole, &cut]));
     assert_eq!(desk.shifts(models(&[&cut, &whole])), table);
-    assert_eq!([8, FLAGS].map(|column| cell(&table, "A,76,,GLY,C,", column)), ["2", "rebuilt"]);
+    assert_eq!([8, FLAGS].map(|column| cell(&table, "A,76,,GLY,C,", column)), ["2", "rebuilt|unconverged"]);
 }
 
 #[test]

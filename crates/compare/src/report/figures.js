@@ -1,23 +1,6 @@
 // The report's plots.
 
-const note = (...words) => html("p", { class: "faint" }, words);
-const section = (id, title, ...parts) => html("section", { id }, html("h2", {}, title), parts);
-const swatch = (colour, words) => html("span", { class: "faint", style: `color: ${colour}` }, words);
 const legend = () => [swatch(COLOURS[0], "● predicted"), comparison && swatch("#a84f10", "○ measured, less its offset")];
-const figure = (name, height, reads, content) => plot({ name, height, reads, content, describe, isRelated });
-
-/** Each residue's place along the axis of the sequence, where missing residues and the ends of chains leave gaps. */
-const [places, gaps] = [[], []];
-residues.forEach((own, k) => {
-  const step = k && residues[k - 1].chain === own.chain ? own.number - residues[k - 1].number : 6;
-  places.push(k === 0 ? own.number : places[k - 1] + (own.bonded ? 1 : Math.min(Math.max(step, 2), 50)));
-  if (k && !own.bonded) gaps.push([places[k - 1] + 0.5, places[k] - 0.5]);
-});
-const residueAt = new Map(places.map((place, k) => [place, k]));
-const sequenceAxis = {
-  title: "residue", key: "stretch", range: extent(peaks.map((peak) => places[peak.residue]), 1),
-  name: (place) => (residueAt.has(place) ? residueName(residueAt.get(place)) : ""),
-};
 
 function hsqc() {
   const spectra = {

@@ -1,25 +1,19 @@
 //! One self-contained HTML page of a prediction, and of any comparison.
 
+mod page;
+mod tensors;
+
 use std::collections::HashMap;
 
-use nmr_molecule::Monomer;
 use nmr_predict::{Prediction, Row};
 use nmr_shift::Role;
 use serde_json::{Value, json};
 
-use crate::json::rounded;
+use self::page::{page, residue};
+pub use self::tensors::tensor_page;
 use crate::{Comparison, OUTLIER, Rank, Residual, to_json};
 
-/// They share one scope, and each uses only those before it.
-const SCRIPTS: [&str; 7] = [
-    include_str!("elements.js"),
-    include_str!("state.js"),
-    include_str!("plot.js"),
-    include_str!("table.js"),
-    include_str!("peaks.js"),
-    include_str!("figures.js"),
-    include_str!("page.js"),
-];
+const SCRIPTS: [&str; 2] = [include_str!("figures.js"), include_str!("page.js")];
 /// The most entries of a ranking that are drawn side by side.
 const MOST_DRAWN: usize = 6;
 
@@ -39,9 +33,7 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// The page. It loads nothing, and shows the files' own names only as text.
     pub fn to_html(&self) -> String {
-        // With no `<`, nothing in the data can end its element.
-        let data = rounded(self.data()).to_string().replace('<', "\\u003c");
-        format!(include_str!("page.html"), style = include_str!("page.css"), data = data, scripts = SCRIPTS.concat())
+        page(self.data(), &SCRIPTS)
     }
 
     fn data(&self) -> Value {
@@ -71,11 +63,6 @@ impl Report<'_> {
             let first = peaks.partition_point(|peak| peak.0.residue < row.residue);
             first + peaks[first..].iter().take_while(|peak| peak.0.site != row.site).count()
         };
-        let residue = |own @ Monomer { id, kind, .. }: &Monomer| {
-            let code = id.insertion.map(String::from).unwrap_or_default();
-            let (label, is_bonded) = (format!("{}{}{code}", kind.letter(), id.number), own.neighbours()[0].is_some());
-            json!({"chain": id.chain.as_str(), "number": id.number, "name": kind.code(), "label": label, "bonded": is_bonded})
-        };
         let places: HashMap<_, _> =
             measured.iter().flat_map(|own| &own.1.residuals).map(|own| (own.origin, own.residue)).collect();
         let along =
@@ -83,14 +70,12 @@ impl Report<'_> {
         let mut comparison = measured.map(|(_, comparison)| to_json(structure, prediction, comparison, ranking));
         comparison.as_mut().and_then(Value::as_object_mut).map(|object| object.remove("shifts"));
         json!({
-            "program": concat!("nmr ", env!("CARGO_PKG_VERSION")),
             "structure": structure,
             "list": measured.map(|measured| measured.0),
             "frames": prediction.frames,
             "warnings": prediction.warnings(),
-            "roles": Role::ALL,
             "outlier": OUTLIER,
-            "residues": prediction.sequence.iter().map(residue).collect::<Vec<_>>(),
+            "residues": prediction.sequence.iter().map(|own| residue(&own.id, own.kind, own.neighbours()[0].is_some())).collect::<Vec<_>>(),
             "peaks": peaks.iter().map(peak).collect::<Vec<_>>(),
             "bonds": prediction.bonded_pairs().map(|pair| pair.map(place)).collect::<Vec<_>>(),
             "comparison": comparison,

@@ -1,36 +1,11 @@
 // The report's words and tables, and the order of its sections.
 
-const number = (title, digits, value) => ({ title, digits, value });
 const residueOf = {
   title: "residue",
   value: (own) => residueName(peaks[peakOf(own)].residue),
   key: (own) => peaks[peakOf(own)].residue,
 };
 const related = (row) => (isRelated(peakOf(row)) ? "related" : "");
-
-function header() {
-  document.title = `Chemical shifts of ${data.structure}`;
-  const frames = data.frames > 1 ? `, as the mean of ${data.frames} frames` : "";
-  const against = comparison ? `, against ${data.list}` : "";
-  return [
-    html("h1", {}, document.title),
-    note(`Predicted by ${data.program}${frames}${against}. Shifts are in ppm against DSS, and numbered as the structure.`),
-    (comparison?.findings ?? []).map((finding) => html("p", { class: "finding" }, finding.message)),
-  ];
-}
-
-/** A search for a residue, and what is selected. It stays in sight. */
-function selection() {
-  const search = bound(html("input", { type: "search", "aria-label": "find a residue", placeholder: "find: G47, 47 CA" }), "search");
-  const found = () => (state.search.trim() ? peaks.filter(matching(state.search)) : []);
-  watch(["search"], () => update({ peak: (found().find((peak) => peak.atom === "H") ?? found()[0])?.index ?? null }));
-  const keydown = ({ key }) => key === "Enter" && update({ peak: (found().find((peak) => peak.index > state.peak) ?? found()[0])?.index ?? null });
-  const words = html("output");
-  const idle = () => (state.search.trim() ? "No peak fits." : "Click a peak or a row to mark it everywhere.");
-  watch(["peak", "ready"], () => (words.value = peaks[state.peak] ? describe(state.peak) : idle()));
-  addEventListener("keydown", ({ key }) => key === "Escape" && update({ search: "" }));
-  return html("div", { id: "selection", class: "controls" }, fill(search, { keydown }), words);
-}
 
 function agreement() {
   const rows = roles.filter((role) => comparison.roles[role]).map((role) => ({ role, ...comparison.roles[role] }));
@@ -73,12 +48,6 @@ function stereo() {
     section("stereo", "Suggested stereo assignments", table({ name: "stereo", columns, rows: () => comparison.stereo, peakOf, kind: related }));
 }
 
-function remarks() {
-  const matched = comparison ? [data.lists, ...comparison.chains.map((chain) => chain.message), ...comparison.left_out] : [];
-  const lines = [...matched, ...data.warnings].filter(Boolean);
-  return lines.length > 0 && section("remarks", "Remarks", html("ul", {}, lines.map((line) => html("li", {}, line))));
-}
-
 function shifts() {
   const columns = [
     { title: "residue", value: (peak) => residueName(peak.residue), key: (peak) => peak.residue },
@@ -93,16 +62,14 @@ function shifts() {
     comparison && { ...number("in σ", 1, (peak) => peak.z), key: (peak) => -Math.abs(peak.z) },
     { title: "flags", value: (peak) => [...peak.flags.split("|"), peak.setAside].filter(Boolean).join(", ") },
   ].filter(Boolean);
-  const filter = bound(html("input", { type: "search", "aria-label": "filter", placeholder: "filter: 10-20 CA, LEU, gap" }), "filter");
   const only = comparison && html("label", {}, bound(html("input", { type: "checkbox" }), "onlyOutliers", "checked"), " only outliers");
   const rows = () => peaks.filter(matching(state.filter + (state.onlyOutliers ? " outlier" : "")));
   const kind = (peak) => `${isOutlier(peak) ? "outlier" : ""} ${isRelated(peak.index) ? "related" : ""}`;
-  return section("shifts", "All shifts", html("div", { class: "controls" }, filter, only),
+  return section("shifts", "All shifts", html("div", { class: "controls" }, filterBox(), only),
     table({ name: "shifts", columns, rows, reads: ["filter", "onlyOutliers"], peakOf: (peak) => peak.index, kind }));
 }
 
 const parts = comparison
   ? [agreement, ranking, hsqc, alongSequence, outlying, shifts, scatter, stereo, remarks]
   : [hsqc, alongSequence, shifts, remarks];
-fill(document.querySelector("main"), {}, [header(), selection(), parts.map((part) => part()), tip]);
-update({ ready: true });
+show("Chemical shifts", parts);

@@ -34,9 +34,12 @@ fn a_ligand_has_its_elements_bonds_and_rings() {
     assert!(hetero.atoms.iter().all(|atom| atom.element == "C" && atom.bonded_to_protein.is_empty()));
     assert_eq!(rings(&prepared), [(6, true)]);
 
-    let far = DVec3::X * 50.0;
-    assert_eq!(rings(&with_ligand(68, &["CG", "ND1", "CD2", "CE1", "NE2"], far).prepare()), [(5, true)]);
-    assert_eq!(rings(&with_ligand(19, &["N", "CA", "CB", "CG", "CD"], far).prepare()), [(5, false)]);
+    let copy = |number, names| {
+        let outwards = Sample::ubiquitin().position(number, "CG") - Sample::ubiquitin().position(26, "CB");
+        rings(&with_ligand(number, names, 9.0 * outwards.normalize()).prepare())
+    };
+    assert_eq!(copy(68, &["CG", "ND1", "CD2", "CE1", "NE2"]), [(5, true)]);
+    assert_eq!(copy(19, &["N", "CA", "CB", "CG", "CD"]), [(5, false)]);
 }
 
 #[test]

@@ -31,9 +31,9 @@ fn an_isopeptide_bond_is_no_clash() {
 }
 
 #[test]
-fn an_atom_that_a_modification_replaces_is_a_stand_in() {
+fn an_atom_that_a_modification_is_bonded_to_is_a_stand_in_and_loses_its_proton() {
     let prepared = Sample::ubiquitin().rename(65, "SEP").attach(65, "SEP", "P", ["CA", "CB", "OG"], 1.6).prepare();
-    assert_eq!(stand_ins(&prepared, 65), ["OG", "HG"]);
+    assert_eq!((stand_ins(&prepared, 65), prepared.atom(65, "HG")), (vec!["OG"], None));
     assert_eq!(stand_ins(&prepared, 20), [""; 0]);
 }
 

@@ -1,6 +1,6 @@
 use nmr_molecule::{DVec3, ListedAtom, ResidueKind};
 
-use crate::sample::{Sample, is};
+use crate::sample::{Prepared, Sample, is};
 
 #[test]
 fn ubiquitin_has_its_formula() {
@@ -79,7 +79,12 @@ fn the_most_occupied_conformer_is_taken_even_of_another_residue_type() {
 fn a_modified_residue_is_its_parent_whether_or_not_its_name_is_known() {
     for name in ["SEP", "X9Z"] {
         let prepared = Sample::ubiquitin().rename(57, name).attach(57, name, "P", ["CA", "CB", "OG"], 1.6).prepare();
-        prepared.assert_same(&Sample::ubiquitin().prepare());
+        let names =
+            |own: &Prepared| Vec::from_iter(own.protein.topology().atoms().iter().map(|atom| atom.name.clone()));
+        let parent = Sample::ubiquitin().prepare();
+        let mut expected = names(&parent);
+        expected.remove(parent.atom(57, "HG").unwrap());
+        assert_eq!(names(&prepared), expected);
         assert_eq!(prepared.residue(57).kind, ResidueKind::Ser);
         assert_eq!([prepared.flags(57, "H"), prepared.flags(8, "H")], ["modified", ""]);
         assert!(prepared.notes().contains(&format!("{name} A:57 as SER")));

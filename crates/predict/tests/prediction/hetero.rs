@@ -92,7 +92,7 @@ fn a_porphyrin_shields_what_lies_on_its_axis_in_both_models() {
 fn a_metal_is_paramagnetic_if_it_must_be_or_is_said_to_be() {
     let (tip, outwards) = surface();
     for (metal, paramagnetic, expected) in
-        [("ZN", true, false), ("FE", false, false), ("FE", true, true), ("CO", false, true)]
+        [("ZN", false, false), ("ZN", true, true), ("FE", false, false), ("FE", true, true), ("CO", false, true)]
     {
         let options = Options { sample: Sample { paramagnetic, ..Sample::default() }, ..Options::default() };
         let prediction =

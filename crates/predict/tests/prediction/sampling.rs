@@ -86,10 +86,10 @@ fn a_short_run_is_unconverged_and_a_long_one_is_worth_its_correlation_times() {
 
 #[test]
 fn a_rare_flag_has_only_its_share_and_a_residue_that_moves_for_good_is_named() {
-    let tip = ubiquitin(17).iter().find(|own| own.0.residue.number == 4 && own.0.name == "CZ").unwrap().1;
+    let stem = ubiquitin(17).iter().find(|own| own.0.residue.number == 12 && own.0.name == "CB").unwrap().1;
     let strained = edited(ubiquitin(17), |atom, at| {
         if atom.residue.number == 12 && atom.name == "CG2" {
-            *at += 0.5 * (*at - tip).normalize();
+            *at += 0.5 * (*at - stem).normalize();
         }
     });
     let run = |count| {

@@ -133,7 +133,8 @@ impl Dataset {
             let targets = TargetNormaliser::fit(prepared.iter().flat_map(|copies| copies[0].classified()));
             let extras: Vec<_> = prepared.iter().map(|copies| &copies[0].extras).collect();
             let inputs = FittedInputs::new(&topologies, &measured).with_extras(encoder.condition, &producers, &extras);
-            Fitted { inputs, targets }
+            let calibrated = labelled.iter().all(|own| own.theory.starts_with(nmr_predict::CALIBRATED_THEORY));
+            Fitted { inputs, targets, calibrated }
         });
         let (mut training, mut draws, mut used) = (Vec::new(), Vec::new(), 0);
         for (entry, copies) in entries.iter().zip(prepared) {

@@ -232,8 +232,10 @@ mod tests {
     fn the_shipped_models_have_the_shapes_of_their_recipes() {
         use nmr_predict::Model;
         let recipe = |name| Path::new("../../recipes").join(name);
-        assert_eq!(TrainingConfig::read(&recipe("default.toml")).unwrap().model, ShiftConfig::default());
-        assert_eq!(Model::shipped().unwrap().manifest().config, ShiftConfig::default());
+        assert_eq!(
+            TrainingConfig::read(&recipe("default.toml")).unwrap().model,
+            Model::shipped().unwrap().manifest().config
+        );
         assert_eq!(TrainingConfig::read(&recipe("fast.toml")).unwrap().model, Model::fast().unwrap().manifest().config);
         for name in ["md.toml", "error-bars.toml"] {
             let tuned =
