@@ -24,7 +24,9 @@ def entries(manifest: Path, *splits: str) -> list[Any]:
 
 def run(*words: object) -> str:
     """`NMR_MODEL` names another model than the default."""
-    model = ["--model", os.environ["NMR_MODEL"]] if "NMR_MODEL" in os.environ and words[0] in ("shift", "compare") else []
+    model = (
+        ["--model", os.environ["NMR_MODEL"]] if "NMR_MODEL" in os.environ and words[0] in ("shift", "compare") else []
+    )
     return subprocess.run([NMR, *map(str, words), *model], capture_output=True, text=True, check=True).stdout
 
 

@@ -56,7 +56,11 @@ def stepped(name: str, needs: dict[str, float], steps: dict[str, float]) -> Plan
 
 def cis_proline(_: Any, shifts: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame | None:
     """One trans proline's CB, and its distance from CG, are drawn as Schubert and others (2002) found them for cis."""
-    carbons = shifts[shifts["residue_name"] == "PRO"].pivot_table("shift", "residue_number", "atom").reindex(columns=["CB", "CG"])
+    carbons = (
+        shifts[shifts["residue_name"] == "PRO"]
+        .pivot_table("shift", "residue_number", "atom")
+        .reindex(columns=["CB", "CG"])
+    )
     if not len(numbers := carbons.index[carbons["CB"] - carbons["CG"] < 6.5]):
         return None
     beta, is_chosen = random.normal(34.2, 1.15), shifts["residue_number"] == random.choice(numbers)
@@ -82,6 +86,7 @@ PLANTS: dict[str, Plant] = {
     "cis_proline": cis_proline,
     "disordered": disordered,
 }
+PLANTINGS = 3
 
 
 def main() -> None:
@@ -91,7 +96,7 @@ def main() -> None:
         before = compare(entry.structure, shifts)["findings"]
         for own in before:
             print(entry.entry, own["message"])
-        for kind, plant in PLANTS.items():
+        for kind, plant in [*PLANTS.items()] * PLANTINGS:
             if (planted := plant(entry, shifts, random)) is not None:
                 after = compare(entry.structure, planted)["findings"]
                 raised[kind].append(any(own["kind"] == kind and own not in before for own in after))

@@ -2,8 +2,8 @@
 
     python benches/stereo.py MANIFEST SPLIT...
 
-Many such lists give the code 1 to pairs that they only sorted, or name a whole class the other way round. So a class of a
-list also counts as meant for the suggestions in its even residues if those in its odd ones agree, and the reverse.
+Many such lists give the code 1 to pairs that they only sorted, or name a whole class the other way round. So a class of
+a list also counts as meant for the suggestions in its even residues if those in its odd ones agree, and the reverse.
 """
 
 import sys
@@ -38,7 +38,10 @@ def main() -> None:
     other = table.assign(half=1 - table["half"]).groupby(["entry", "kind", "half"])["agrees"].agg(["mean", "size"])
     meant = table.join(other, on=["entry", "kind", "half"]).query("mean >= 0.75 and size >= 2")
     for title, part in [("with the code 1", table), ("and meant", meant)]:
-        print(f"{title}: {part['agrees'].mean():.1%} of {len(part)} agree", part.groupby("kind")["agrees"].mean().round(2).to_dict())
+        print(
+            f"{title}: {part['agrees'].mean():.1%} of {len(part)} agree",
+            part.groupby("kind")["agrees"].mean().round(2).to_dict(),
+        )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def peptide(numbers, turn=None) -> str:
 
 def read_table(text: str) -> pd.DataFrame:
     texts = dict.fromkeys(["chain", "insertion_code", "file_atom", "flags"], str)
-    return pd.read_csv(io.StringIO(text), converters=texts)
+    return pd.read_csv(io.StringIO(text), dtype=texts).fillna(dict.fromkeys(texts, ""))
 
 
 def existing(path: Path, remedy: str) -> Path:

@@ -83,10 +83,9 @@ def test_only_what_is_missing_or_different_is_done(client, tmp_path, root):
     assert new_chunks() == 4
 
 
-def test_tensors_merge_too_and_a_cut_frame_is_reported(client, tmp_path, monkeypatch):
+def test_tensors_merge_too_and_a_cut_frame_is_reported(client, tmp_path):
     topology, options = simulate(tmp_path, 8)
     options["trajectory"].write_bytes(options["trajectory"].read_bytes()[:-50])
-    monkeypatch.setattr(cluster, "MERGED", 2)
     with pytest.warns(nmr_predict.NmrWarning, match="run.xtc"):
         table = cluster.trajectory(client, topology, tmp_path / "store", shielding=True, chunk=2, **options)
     assert_same(table, nmr_predict.shielding(topology, **options))
@@ -114,7 +113,7 @@ def test_a_task_starts_at_its_own_frames(client, tmp_path, ending):
     topology, options = simulate(tmp_path, 7)
     mdtraj.load(options["trajectory"], top=topology).save(tmp_path / f"copy.{ending}")
     options = {"trajectory": [tmp_path / f"copy.{ending}"] * 2, "frames": slice(1, None, 2), "model": "fast"}
-    chunks, _ = cluster._chunks(Files.new(topology, options), 2, tmp_path)
+    chunks, _ = cluster._chunks(Files.new(topology, options), 2, str(tmp_path / "copy.trr"))
     assert len(chunks) == 4 and all(chunk.start is not None for chunk in chunks)
     table = cluster.trajectory(client, topology, tmp_path / "store", chunk=2, **options)
     pd.testing.assert_frame_equal(table, nmr_predict.shifts(topology, **options), rtol=0, atol=1e-4)
@@ -127,7 +126,10 @@ def test_weights_and_replicas_give_the_table_of_one_process(client, tmp_path):
     weights = np.random.default_rng(0).random(85) * (np.arange(85) // 14 != 1)
     options = {"trajectory": files, "replicas": True, "frames": slice(5, None), "weights": weights, "model": "fast"}
     options |= {"per_frame": True, "flag_shares": True, "secondary": True}
-    own, expected = cluster.trajectory(client, topology, tmp_path / "store", chunk=7, **options), nmr_predict.shifts(topology, **options)
+    own, expected = (
+        cluster.trajectory(client, topology, tmp_path / "store", chunk=7, **options),
+        nmr_predict.shifts(topology, **options),
+    )
     assert_same(own.table, expected.table)
     assert own.table["standard_error"].gt(0).all() and (own.frames == expected.frames).all()
     assert own.table.attrs["effective_frames"] == pytest.approx(expected.table.attrs["effective_frames"])

@@ -35,7 +35,9 @@ def test_a_workbooks_sheets_are_lists_that_are_named(run, tmp_path):
     )
     assert first["roles"] == expected["roles"]
     assert second["nuclei"]["N"]["offset"] == pytest.approx(first["nuclei"]["N"]["offset"] + 3, abs=1e-3)
-    assert "used list 1 (free), and not list 2 (bound)" in run(tmp_path, "compare", UBIQUITIN, "--shifts", "shifts.xlsx")
+    assert "used list 1 (free), and not list 2 (bound)" in run(
+        tmp_path, "compare", UBIQUITIN, "--shifts", "shifts.xlsx"
+    )
 
 
 def test_python_compares_as_the_command_does(run, tmp_path):
@@ -43,7 +45,14 @@ def test_python_compares_as_the_command_does(run, tmp_path):
     for shifts in (SHIFTS, pd.read_csv(SHIFTS)):
         assert nmr_predict.compare(UBIQUITIN, shifts, residues=range(5, 61)).json == printed
     of_table = nmr_predict.compare(nmr_predict.shifts(UBIQUITIN, residues="5-60"), SHIFTS)
-    assert of_table.json["roles"] == printed["roles"] and list(of_table.roles.index) == ["H", "HA", "N", "CA", "CB", "C"]
+    assert of_table.json["roles"] == printed["roles"] and list(of_table.roles.index) == [
+        "H",
+        "HA",
+        "N",
+        "CA",
+        "CB",
+        "C",
+    ]
     assert of_table.shifts["z"].abs().median() < 1 and "<iframe" in of_table._repr_html_()
     ranked = nmr_predict.compare({"folded": UBIQUITIN, "unfolded": None}, SHIFTS).ranking
     assert list(ranked["name"]) == ["folded", "unfolded"] and ranked["score"].diff()[1] > 3 * ranked["uncertainty"][1]
@@ -59,14 +68,18 @@ def test_a_corrected_list_is_read_by_pynmrstar_and_claims_no_stereo_assignment(r
     nmr_predict.compare(UBIQUITIN, moved).write_corrected(tmp_path / "python.str")
     assert (tmp_path / "command.str").read_text() == (tmp_path / "python.str").read_text()
     entry = pynmrstar.Entry.from_file(str(tmp_path / "command.str"))
-    rows = entry.get_loops_by_category("_Atom_chem_shift")[0].get_tag(["Auth_seq_ID", "Atom_ID", "Val", "Ambiguity_code"])
+    rows = entry.get_loops_by_category("_Atom_chem_shift")[0].get_tag(
+        ["Auth_seq_ID", "Atom_ID", "Val", "Ambiguity_code"]
+    )
     values = {(int(number), atom): float(value) for number, atom, value, _ in rows}
     assert max(abs(values[row.residue_number, row.atom] - row.shift) for row in measured.itertuples()) < 0.25
     assert {code for _, atom, _, code in rows if atom == "HA2"} == {"2"} and not entry.validate()
 
 
 def test_coil_references_and_selections_are_the_commands(run, tmp_path):
-    coil = run(tmp_path, "coil", "--sequence", "MDVFXKGLH", "--ph", 5, "--temperature", 283, "--atoms", "methyl,aromatic")
+    coil = run(
+        tmp_path, "coil", "--sequence", "MDVFXKGLH", "--ph", 5, "--temperature", 283, "--atoms", "methyl,aromatic"
+    )
     own = nmr_predict.coil("MDVFXKGLH", ph=5, temperature=283, atoms=["methyl", "aromatic"])
     assert_same(own, read_table(coil))
     words = ["--reference", SHIFTS, "--reference-structure", UBIQUITIN, "--residues", "10-20,GLY", "--secondary"]
@@ -102,8 +115,9 @@ def test_an_assembly_is_the_one_that_gemmi_builds(run, tmp_path, ending):
     generator.chains, generator.subchains = ["A"], [structure[0][0][0].subchain]
     for name, sign in [("1", 1), ("2", -1)]:
         operator, tip = gemmi.Assembly.Operator(), points[points[:, 0].argmax()] + [2, 0, 0]
-        operator.name, operator.transform.mat = name, gemmi.Mat33(np.diag([sign, sign, 1]).tolist())
-        operator.transform.vec = gemmi.Vec3(*(1 - sign) * tip * [1, 1, 0])
+        operator.name = name
+        operator.transform.mat.fromlist(np.diag([sign, sign, 1]).tolist())
+        operator.transform.vec.fromlist((1 - sign) * tip * [1, 1, 0])
         generator.operators.append(operator)
     assembly.generators.append(generator)
     structure.assemblies.append(assembly)
@@ -112,7 +126,10 @@ def test_an_assembly_is_the_one_that_gemmi_builds(run, tmp_path, ending):
     structure.transform_to_assembly("1", gemmi.HowToNameCopiedChain.Short)
     structure.write_minimal_pdb(str(tmp_path / "built.pdb"))
     alone, own, built = (
-        read_table(run(tmp_path, "shift", *words)) for words in ([f"a.{ending}"], [f"a.{ending}", "--assembly", 1], ["built.pdb"])
+        read_table(run(tmp_path, "shift", *words))
+        for words in ([f"a.{ending}"], [f"a.{ending}", "--assembly", 1], ["built.pdb"])
     )
     assert len(own) == 2 * len(alone) and np.abs(own["shift"] - built["shift"]).max() < 0.02
-    assert 0 < alone["flags"].str.contains("interface").mean() < 0.5 and not own["flags"].str.contains("interface").any()
+    assert (
+        0 < alone["flags"].str.contains("interface").mean() < 0.5 and not own["flags"].str.contains("interface").any()
+    )

@@ -37,7 +37,9 @@ def report(browser, nmr, tmp_path):
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
     page.on("console", faults.append)
-    page.on("request", lambda request: re.match(r"data:|blob:|file:.*/report.html$", request.url) or faults.append(request))
+    page.on(
+        "request", lambda request: re.match(r"data:|blob:|file:.*/report.html$", request.url) or faults.append(request)
+    )
 
     def report(*arguments):
         subprocess.run([nmr, *arguments, "--report", "report.html"], check=True, capture_output=True, cwd=tmp_path)
@@ -109,19 +111,24 @@ def test_the_hsqc_is_labelled_runs_backwards_zooms_and_pans(compared):
 def test_a_search_a_row_and_a_peak_are_one_selection(compared):
     compared.fill("#selection input", "gly47")
     assert rows(compared, kind="[aria-selected=true]")[0][:2] == ["G47", "H"]
-    assert len(marks(compared, "#hsqc", "selected")) == 1
+    assert len(marks(compared, "#hsqc", "selected")) == 2, "the predicted peak and the measured one"
     assert marks(compared, "[data-name=errors]", "related")
     compared.locator("#shifts tbody tr", has_text="A46").filter(has_text="HB%").click()
     assert compared.input_value("#hsqc select") == "¹³C aliphatic" and marks(compared, "#hsqc", "selected")
     compared.select_option("#hsqc select", "¹⁵N amides")
     compared.locator("#hsqc .frame").scroll_into_view_if_needed()
     compared.mouse.click(*min(marks(compared, "#hsqc"), key=lambda own: own[1]))
-    assert compared.inner_text("#selection output").startswith(rows(compared, kind="[aria-selected=true]")[0][0] + " H:")
+    assert compared.inner_text("#selection output").startswith(
+        rows(compared, kind="[aria-selected=true]")[0][0] + " H:"
+    )
 
 
 def test_the_strips_zoom_together_and_show_gaps(report, root, tmp_path):
     (tmp_path / "gap.pdb").write_text(peptide([*range(1, 30), *range(40, 77)]))
-    page, strips = report("compare", "gap.pdb", "--shifts", root / SHIFTS), ["[data-name=secondary-shifts]", "[data-name=errors]"]
+    page, strips = (
+        report("compare", "gap.pdb", "--shifts", root / SHIFTS),
+        ["[data-name=secondary-shifts]", "[data-name=errors]"],
+    )
     whole = ticks(page, strips[1])
     assert page.locator(f"{strips[0]} path.gap").bounding_box()["width"] == pytest.approx(120, abs=20)
     page.locator(strips[0]).get_by_role("button", name="zoom in").click()
@@ -179,7 +186,12 @@ def test_it_works_narrow_by_keyboard_and_after_back(compared, tmp_path):
 
     def view():
         choices = [compared.input_value(f"#{own} select") for own in ("hsqc", "sequence")]
-        return choices, ticks(compared, "#hsqc"), ticks(compared, "[data-name=errors]", "y"), compared.inner_text("output")
+        return (
+            choices,
+            ticks(compared, "#hsqc"),
+            ticks(compared, "[data-name=errors]", "y"),
+            compared.inner_text("output"),
+        )
 
     before = view()
     compared.wait_for_timeout(300)
@@ -228,7 +240,9 @@ def test_the_page_of_tensors_shows_the_selected_atoms_powder_pattern(report, roo
     row.click()
     assert page.input_value("#sequence select") == "CA"
     expect(page.locator("#powder")).to_contain_text("I3 CA (ppm)")
-    points = np.array(re.findall(r"M([\d.-]+) ([\d.-]+)", page.locator("#powder path.curve0").get_attribute("d")), float)
+    points = np.array(
+        re.findall(r"M([\d.-]+) ([\d.-]+)", page.locator("#powder path.curve0").get_attribute("d")), float
+    )
     left, right = points[0, 0], points[-1, 0]
     # The axis runs a tenth of the span beyond each edge, and a powder pattern is highest at δ22.
     top = first + (0.1 - 1.2 * (points[points[:, 1].argmin(), 0] - left) / (right - left)) * (first - last)

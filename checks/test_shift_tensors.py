@@ -20,7 +20,9 @@ TCL = """
 proc spinsys {block} {eval $block}
 proc channels {isotope} {}
 proc nuclei {isotope} {set ::isotope $isotope}
-proc shift {spin iso aniso eta a b c} {puts "$::isotope [string trimright $iso p] [string trimright $aniso p] $eta $a $b $c"}
+proc shift {spin iso aniso eta a b c} {
+    puts "$::isotope [string trimright $iso p] [string trimright $aniso p] $eta $a $b $c"
+}
 source out.spinsys
 """
 
@@ -53,7 +55,9 @@ def test_the_isotropic_part_is_the_shift_models(table):
 def test_a_shift_follows_its_atom_where_the_file_swaps_two_names(tmp_path):
     text = peptide(range(1, 19))
     (tmp_path / "plain.pdb").write_text(text)
-    (tmp_path / "swapped.pdb").write_text(text.replace("CG1 VAL", "#").replace("CG2 VAL", "CG1 VAL").replace("#", "CG2 VAL"))
+    (tmp_path / "swapped.pdb").write_text(
+        text.replace("CG1 VAL", "#").replace("CG2 VAL", "CG1 VAL").replace("#", "CG2 VAL")
+    )
     plain, swapped = (nmr_predict.shielding(tmp_path / f"{name}.pdb") for name in ("plain", "swapped"))
     first, second = (
         own[(own["residue_number"] == 17) & own["atom"].isin(["CG1", "CG2"])][["x", *DELTAS]].to_numpy()
@@ -90,7 +94,9 @@ def test_mrsimulator_reads_the_sites_as_the_table(run, table, tmp_path):
     read = []
     for site in sites:
         own = site.shielding_symmetric
-        read.append(-from_haeberlen_params([own.alpha, own.beta, own.gamma], own.zeta, own.eta, -site.isotropic_chemical_shift))
+        read.append(
+            -from_haeberlen_params([own.alpha, own.beta, own.gamma], own.zeta, own.eta, -site.isotropic_chemical_shift)
+        )
     np.testing.assert_allclose(read, matrices(known, DELTAS), atol=0.03)
 
 
@@ -116,7 +122,9 @@ def test_motion_narrows_the_mean_tensor_but_not_the_mean_principal_values(table)
     turn = Rotation.from_rotvec((end - start) / np.linalg.norm(end - start) * np.pi / 3)
     frames.xyz[1, tail] = turn.apply(frames.xyz[1, tail] - end) + end
     mean, _, values = nmr_predict.shielding(frames, atoms="N", per_frame=True)
-    np.testing.assert_allclose(mean[[f"mean_{own}" for own in SIGMAS]], np.linalg.eigvalsh(values).mean(axis=0), atol=1e-3)
+    np.testing.assert_allclose(
+        mean[[f"mean_{own}" for own in SIGMAS]], np.linalg.eigvalsh(values).mean(axis=0), atol=1e-3
+    )
     traceless = values - np.trace(values, axis1=2, axis2=3)[..., None, None] * np.eye(3) / 3
     order = (traceless.mean(axis=0) ** 2).sum(axis=(1, 2)) / (traceless**2).sum(axis=(2, 3)).mean(axis=0)
     np.testing.assert_allclose(mean["order_parameter"], order, atol=1e-4)

@@ -24,7 +24,9 @@ def folder(tmp_path_factory):
     for own in frames.xyz:
         own += 0.025 * np.sin(own @ random.normal(0, 3, (3, 3)) + random.uniform(0, 6, 3))
     frames.save(folder / "ten.xtc")
-    table, _, values = nmr_predict.shifts(folder / "top.pdb", trajectory=folder / "ten.xtc", model="fast", per_frame=True)
+    table, _, values = nmr_predict.shifts(
+        folder / "top.pdb", trajectory=folder / "ten.xtc", model="fast", per_frame=True
+    )
     table.assign(shift=MIXTURE @ values + 1.5 * table["atom"].eq("CA")).to_csv(folder / "mixed.csv", index=False)
     return folder
 
@@ -43,7 +45,10 @@ def test_a_known_mixture_comes_back_by_every_route(run, folder):
     theta = ["--theta", summary["theta"], "--shifts", "mixed.csv"]
     for name in ("frames.npy", "frames.csv"):
         run(folder, "shift", *source, "-o", "table.csv", "--per-frame", name)
-        assert np.abs(read_table(run(folder, "reweight", "table.csv", "--per-frame", name, *theta)) - weights).max().max() < 0.01
+        assert (
+            np.abs(read_table(run(folder, "reweight", "table.csv", "--per-frame", name, *theta)) - weights).max().max()
+            < 0.01
+        )
     own = nmr_predict.reweight(folder / "top.pdb", folder / "mixed.csv", trajectory=folder / "ten.xtc", model="fast")
     assert np.abs(own.weights - weights).max().max() < 1e-6 and own.theta == summary["theta"]
     after = json.loads(run(folder, "compare", *source, "--weights", "w.csv", "--shifts", "mixed.csv", "--json"))
@@ -80,6 +85,15 @@ def test_a_prior_that_is_right_is_kept_through_noise(folder):
         assert own.effective_share > 0.8 and own.errors["after"]["all"] <= own.errors["before"]["all"]
 
 
+def test_a_run_too_long_for_the_search_is_still_reweighted(folder):
+    table, random = nmr_predict.shifts(folder / "top.pdb", model="fast"), np.random.default_rng(0)
+    motions = random.normal(0, table["sigma"] / 3, (10, len(table)))
+    values = random.normal(table["shift"].to_numpy() + random.normal(size=(20_000, 10)) @ motions, table["sigma"] / 2)
+    measured = table.assign(shift=random.normal(table["shift"] + 0.7 * motions.sum(axis=0), table["sigma"] / 2))
+    errors = nmr_predict.reweight(nmr_predict.Frames(table, np.arange(20_000), values), measured).errors.loc["all"]
+    assert errors["after"] < 0.85 * errors["before"]
+
+
 def test_reweighting_refuses_what_has_no_answer(run, refusal, folder):
     run(folder, "shift", "top.pdb", "--trajectory", "ten.xtc", "--model", "fast", "--per-frame", "all.npy")
     run(folder, "shift", "top.pdb", "--atoms", "CA", "-o", "few.csv")
@@ -99,11 +113,17 @@ def test_ensembles_are_ranked_with_their_sampling_error(run, folder):
     names = [f"--ensemble={name}=top.pdb,{name}.xtc" for name in ("wrong", "right", "slow")]
     printed = json.loads(run(folder, "compare", *names, "--shifts", "mixed.csv", "--model", "fast", "--json"))
     ranks = {own["name"]: own for own in printed["ranking"]}
-    assert printed["structure"] == "right" and ranks["wrong"]["score"] - ranks["right"]["score"] > 2 * ranks["wrong"]["uncertainty"]
+    assert (
+        printed["structure"] == "right"
+        and ranks["wrong"]["score"] - ranks["right"]["score"] > 2 * ranks["wrong"]["uncertainty"]
+    )
     assert ranks["slow"]["uncertainty"] > ranks["slow"]["sampling_error"] > 2 * ranks["wrong"]["sampling_error"] > 0
     last = ranks["wrong"]["by_time"][-1]
     assert (last["frames"], last["score"]) == (120, pytest.approx(ranks["wrong"]["score"], abs=2e-4))
-    entries = {name: {"structure": folder / "top.pdb", "trajectory": folder / f"{name}.xtc"} for name in ("wrong", "right", "slow")}
+    entries = {
+        name: {"structure": folder / "top.pdb", "trajectory": folder / f"{name}.xtc"}
+        for name in ("wrong", "right", "slow")
+    }
     assert nmr_predict.compare(entries, folder / "mixed.csv", model="fast").json == printed
 
 

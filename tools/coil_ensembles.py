@@ -59,7 +59,12 @@ def loop_pieces(path: Path) -> Iterator[tuple[tuple[str, bool], Piece]]:
         before, own, after = atoms[index - 1 : index + 2]
         is_trans = np.all(np.abs(distances[index, [index - 1, index + 1]] - 3.8) < 0.1)
         is_whole = all({"N", "C", "O"} <= residue.keys() for residue in (before, own, after))
-        if is_trans and is_whole and not helical[index - 3 : index + 1].any() and paired[index - 2 : index + 1].sum() < 2:
+        if (
+            is_trans
+            and is_whole
+            and not helical[index - 3 : index + 1].any()
+            and paired[index - 2 : index + 1].sum() < 2
+        ):
             first, last = axes(before["C"], own["N"], own["CA"]), axes(own["C"], after["N"], after["CA"])
             positions = (np.array(list(own.values())) - first[0]) @ first[1:].T
             last[0] -= first[0]

@@ -2,8 +2,9 @@
 
     python tools/loose_side_chains.py MANIFEST OUT
 
-The shifts around a side chain stay as they were measured, whatever it is called. OUT gets a copy of every third training
-entry, and a manifest of those. Each keeps its family, and loses the shifts of the cut residues and their neighbours.
+The shifts around a side chain stay as they were measured, whatever it is called. OUT gets a copy of every third
+training entry, and a manifest of those. Each keeps its family, and loses the shifts of the cut residues and their
+neighbours.
 """
 
 import csv

@@ -84,4 +84,6 @@ def _joined(first: Result, second: Result) -> Result:
     offsets = (parts - values)[..., OWN][..., DIAGONAL if first.has_tensors else [0]].mean(axis=2)
     values[:, SPREAD] = np.sqrt((shares * (parts[..., SPREAD] ** 2 + offsets**2)).sum(axis=0))
     values[:, [FRAMES, WEIGHT]] = parts[..., [FRAMES, WEIGHT]].sum(axis=0)
-    return dataclasses.replace(first, values=values, notes=np.array([*dict.fromkeys([*first.notes, *second.notes])], str))
+    return dataclasses.replace(
+        first, values=values, notes=np.array([*dict.fromkeys([*first.notes, *second.notes])], str)
+    )

@@ -86,7 +86,9 @@ class Result:
     def remarks(self) -> list[str]:
         flags = Counter(flag for own in self.labels[:, -1] for flag in own.split("|") if flag)
         lines = [*self.notes.tolist(), *(f"{count} rows have the flag {flag}" for flag, count in flags.items())]
-        return [*lines, f"the two halves of the run disagree at {', '.join(own)}"] if (own := self.drifting()) else lines
+        return (
+            [*lines, f"the two halves of the run disagree at {', '.join(own)}"] if (own := self.drifting()) else lines
+        )
 
     def table(self, request: Request, flag_shares: bool) -> pd.DataFrame:
         """With the columns of the command's."""
@@ -108,7 +110,11 @@ class Result:
         if flag_shares:
             shares = zip(_native.FLAGS, self.values[:, SHARES].T, strict=True)
             last |= {f"{flag}_share": own for flag, own in shares if flag != "unconverged"}
-        frames, flags, error = self.column("frames").astype(int), self.labels[:, 6].tolist(), self.column("standard_error")
+        frames, flags, error = (
+            self.column("frames").astype(int),
+            self.labels[:, 6].tolist(),
+            self.column("standard_error"),
+        )
         table = table.assign(spread=spread, frames=frames, flags=flags, standard_error=error, **last)
         effective = float(np.sort(self.column("effective_frames"))[len(table) // 2].clip(1))
         table.attrs = {"model": request.model, "effective_frames": effective, "drifting": self.drifting()}

@@ -224,7 +224,9 @@ def structures(
         dict[str, str](),
         [_absolute(Files.new(name, options)) for name in names],
     )
-    for name, result in zip(names, _results(client, _chunk_or_fault, [request] * len(chunks), chunks, store), strict=True):
+    for name, result in zip(
+        names, _results(client, _chunk_or_fault, [request] * len(chunks), chunks, store), strict=True
+    ):
         if isinstance(result, str):
             refused[name] = result
             warn([result], stacklevel=2)

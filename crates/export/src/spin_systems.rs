@@ -1,5 +1,6 @@
 //! Writes each shift tensor as a lone spin, for the programs that simulate solid-state spectra.
 
+use std::f64::consts::{PI, TAU};
 use std::io::{self, Write};
 
 use nmr_predict::{Principal, TensorPrediction, TensorRow};
@@ -49,7 +50,9 @@ pub(crate) fn write_simpson(prediction: &TensorPrediction, out: &mut impl Write)
 /// The list of spin systems that mrsimulator's `load_spin_systems` reads.
 pub(crate) fn write_mrsimulator(prediction: &TensorPrediction, out: &mut impl Write) -> io::Result<()> {
     for (index, Spin { label, isotope, shift, zeta, eta, angles }) in spins(prediction)?.into_iter().enumerate() {
-        let [alpha, beta, gamma] = angles.map(|own| format!("{own:.5} rad"));
+        // Its angles turn the tensor, where SIMPSON's turn the axes.
+        let turned = [(PI - angles[0]).rem_euclid(TAU), angles[1], (PI - angles[2]).rem_euclid(TAU)];
+        let [alpha, beta, gamma] = turned.map(|own| format!("{own:.5} rad"));
         let tensor = json!({"zeta": format!("{zeta:.3} ppm"), "eta": (eta * 1e4).round() / 1e4, "alpha": alpha, "beta": beta, "gamma": gamma});
         let shift = format!("{shift:.3} ppm");
         let site = json!({"label": label, "isotope": isotope, "isotropic_chemical_shift": shift, "shielding_symmetric": tensor});

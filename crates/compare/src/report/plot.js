@@ -20,6 +20,7 @@ const STYLES = {
 };
 const [LEFT, RIGHT, TOP, BOTTOM] = [54, 18, 8, 42];
 const tip = html("div", { id: "tip", role: "tooltip", hidden: "" });
+const circle = ({ x, y }, r) => `M${x} ${y}m${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 
 /** The range of some values, with a margin of at least `least`. */
 function extent(values, least) {
@@ -70,6 +71,13 @@ function plot({ name, height, reads = [], content, describe, isRelated }) {
   let [shown, size, marks] = [content(), [0, 0], []];
   const axes = () => [shown.x, shown.y];
   const view = () => axes().map((axis) => state[axis.key] ?? axis.range);
+  const rings = ["related", "selected"].map((style) => svg("path", { class: style, ...STYLES[style] }));
+
+  function highlight() {
+    const isSelected = ({ point }) => point.peaks?.includes(state.peak);
+    const related = marks.filter((mark) => mark.point.peaks && isRelated(mark.point.peaks[0]) && !isSelected(mark));
+    [related, marks.filter(isSelected)].forEach((own, k) => fill(rings[k], { d: own.map((mark) => circle(mark, 6 + k)).join("") }));
+  }
 
   function draw() {
     const width = figure.clientWidth;
@@ -80,7 +88,6 @@ function plot({ name, height, reads = [], content, describe, isRelated }) {
     const across = (value) => Math.round((10 * size[0] * (value - x1)) / (x2 - x1)) / 10;
     const down = (value) => Math.round((10 * size[1] * (y2 - value)) / (y2 - y1)) / 10;
     const paths = Object.fromEntries(Object.keys(STYLES).map((style) => [style, []]));
-    const circle = (style, { x, y }, r) => paths[style].push(`M${x} ${y}m${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`);
     const [columns, rows] = [ticks([x1, x2], size[0] / 75 + 1, shown.x.name ? 1 : 0), ticks([y1, y2], size[1] / 40 + 1)];
     paths.rule.push(...columns.map((own) => `M${across(own)} 0V${size[1]}`), ...rows.map((own) => `M0 ${down(own)}H${size[0]}`));
     for (const [from, to] of shown.gaps ?? []) paths.gap.push(`M${across(from)} 0H${across(to)}V${size[1]}H${across(from)}Z`);
@@ -88,18 +95,15 @@ function plot({ name, height, reads = [], content, describe, isRelated }) {
     marks = shown.points.map((point) => ({ point, x: across(point.x), y: down(point.y) }));
     marks = marks.filter(({ x, y }) => x >= 0 && x <= size[0] && y >= 0 && y <= size[1]);
     const radius = marks.length > size[0] * size[1] / 400 ? 2 : 3;
-    for (const mark of marks) {
-      circle(mark.point.style, mark, radius);
-      if (mark.point.peaks?.includes(state.peak)) circle("selected", mark, 7);
-      else if (mark.point.peaks && isRelated(mark.point.peaks[0])) circle("related", mark, 6);
-    }
+    for (const mark of marks) paths[mark.point.style].push(circle(mark, radius));
+    highlight();
     const text = (attributes, words) => svg("text", { fill: "#5b6577", "font-size": 12, "text-anchor": "middle", ...attributes }, words);
     const layers = Object.entries(paths).filter(([, own]) => own.length);
     fill(root, { width, height: tall, "aria-label": `${shown.y.title} against ${shown.x.title}` }).replaceChildren();
     fill(root, {}, [
       svg("rect", { width, height: tall, fill: "#fff" }),
       svg("svg", { x: LEFT, y: TOP, width: size[0], height: size[1], "font-size": 10.5 },
-        layers.map(([style, own]) => svg("path", { class: style, d: own.join(""), ...STYLES[style] })), labels(marks, size)),
+        layers.map(([style, own]) => svg("path", { class: style, d: own.join(""), ...STYLES[style] })), rings, labels(marks, size)),
       svg("rect", { class: "frame", x: LEFT, y: TOP, width: size[0], height: size[1], fill: "none", stroke: "#98a2b3" }),
       columns.map((own) => text({ class: "x", x: LEFT + across(own), y: tall - 26 }, shown.x.name?.(own) ?? `${own}`)),
       rows.map((own) => text({ class: "y", x: LEFT - 6, y: TOP + down(own) + 4, "text-anchor": "end" }, `${own}`)),
@@ -199,7 +203,7 @@ function plot({ name, height, reads = [], content, describe, isRelated }) {
   ];
   const figure = html("figure", { "data-name": name }, html("div", { class: "tools" }, tools), root);
   watch(reads, () => ((shown = content()), draw()));
-  watch(["peak"], () => (reveal(), draw()));
+  watch(["peak"], () => (reveal(), highlight()));
   watch(axes().map((axis) => axis.key), draw);
   let drawn = 0;
   const fit = () => figure.clientWidth !== drawn && ((drawn = figure.clientWidth), draw());

@@ -165,9 +165,8 @@ impl Reweighter {
         let problem = Problem { frames, prior, measured: &measured, offsets: &offsets };
 
         let (validation, sample) = (Validation::new(&residues), thinned(&problem));
-        let found = theta.map_or_else(|| validation.best(&sample), |theta| validation.at(&sample, theta));
-        let (before, after) = (validation.prior(&problem), validation.scored(&problem, found));
-        let after = if theta.is_none() && after.squares() > before.squares() { before.clone() } else { after };
+        let after = theta.map_or_else(|| validation.best(&sample), |theta| validation.at(&sample, theta));
+        let before = validation.prior(&sample);
         let (theta, all) = (Some(after.theta).filter(|own| own.is_finite()), vec![true; measured.len()]);
         let mut multipliers = vec![0.0; measured.len()];
         let prior = problem.weights(&multipliers);

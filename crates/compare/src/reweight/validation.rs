@@ -14,8 +14,8 @@ const FEWEST_FRAMES: usize = 2_000;
 /// In relative entropy: how near the search's weights come to the best ones, in at most this many steps.
 const TOLERANCE: (f64, usize) = (1e-4, 150);
 /// In standard errors over residues: the least gain that the prior is left for, and the loss that a higher θ is worth.
-const LEAST_GAIN: f64 = 2.0;
-const WORTH: f64 = 0.5;
+const LEAST_GAIN: f64 = 3.0;
+const WORTH: f64 = 1.0;
 
 /// The fits at one θ.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn squares(&self) -> f64 {
+    fn squares(&self) -> f64 {
         self.errors.iter().map(|error| error * error).sum()
     }
 }
@@ -72,8 +72,8 @@ impl<'a> Validation<'a> {
         }
     }
 
-    /// How some multipliers fare on all of a problem's frames.
-    pub fn scored(&self, problem: &Problem, Trial { theta, multipliers, .. }: Trial) -> Trial {
+    /// The errors that some multipliers leave.
+    fn scored(&self, problem: &Problem, Trial { theta, multipliers, .. }: Trial) -> Trial {
         let of_fold = |(own, used): (&Vec<f64>, &Vec<bool>)| problem.corrected_errors(&problem.weights(own), used);
         let folds: Vec<_> = multipliers.par_iter().zip(&self.used).map(of_fold).collect();
         let errors = self.residues.iter().enumerate().map(|(value, residue)| folds[residue % FOLDS][value]).collect();
