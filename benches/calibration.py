@@ -35,7 +35,8 @@ def main() -> None:
     parser.add_argument("measured", type=Path, help="tab-separated: residue_number, atom, d11, d22 and d33")
     parser.add_argument("--model", type=Path)
     given = parser.parse_args()
-    table = pd.read_csv(given.measured, sep="\t").merge(nmr_predict.shielding(given.structure, model=given.model))
+    predicted = nmr_predict.shielding(given.structure, model=given.model)
+    table = pd.read_csv(given.measured, sep="\t").merge(predicted, on=["residue_number", "atom"])
     for atom, terms_of in TERMS.items():
         own = table[table["atom"] == atom]
         computed = traceless(-own[["sigma11", "sigma22", "sigma33"]].to_numpy(float))

@@ -15,7 +15,7 @@ COPIES, REPEATS = 14, 9
 # Runs an action, and gives the milliseconds until the page has been painted again.
 TIMED = """async ([action, k]) => {
   const [find, start] = [(place) => document.querySelector(place), performance.now()];
-  const type = (place, value) => Object.assign(find(place), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+  const type = (place, value) => Object.assign(find(place), { value }).dispatchEvent(new Event("input"));
   eval(action);
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - start;

@@ -1,4 +1,4 @@
-"""Times `nmr reweight`, with its search for θ, on 100,000 saved frames of 1,000 shifts: python benches/reweighting.py"""
+"""Times `nmr reweight`, with its search for θ, on 100,000 saved frames of 1,000 shifts."""
 
 import tempfile
 from pathlib import Path

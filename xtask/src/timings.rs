@@ -68,7 +68,8 @@ pub fn stages(path: &str, name: &str) -> Result<()> {
     let (completing, conformation) = time(|| protein.conformation(&frame))?;
     let (measuring, mut batch) = time(|| anyhow::Ok(featuriser.batch(&conformation, None)))?;
     let graph = network.config().graph();
-    let graph = graph.map(|config| time(|| anyhow::Ok(featuriser.graph(&conformation.positions, config, &[]))));
+    let graph =
+        graph.map(|config| time(|| anyhow::Ok(featuriser.graph(&featuriser.positions(&conformation), config, &[]))));
     let (searching, graph) = graph.transpose()?.unzip();
     batch.graph = graph;
     let running = time(|| network.predict_prepared(&labels, &prepared, batch.clone()))?.0;

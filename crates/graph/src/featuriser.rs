@@ -1,5 +1,6 @@
 //! Prepares blocks once for a topology, and measures each of its conformations.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use nmr_molecule::{Conformation, DVec3, Topology};
@@ -41,9 +42,8 @@ impl Featuriser {
 
     /// Does the same as [`Self::batch`], and adds what other programs computed for the conformation.
     pub fn batch_with(&self, conformation: &Conformation, graph: Option<&GraphConfig>, extras: Extras) -> ModelBatch {
-        let (Conformation { positions, hetero_positions, .. }, connectivity) = (conformation, &self.connectivity);
-        let of_complex = self.complex.as_ref().map(|complex| complex.complex_positions(conformation));
-        let positions = of_complex.as_ref().unwrap_or(positions);
+        let (hetero_positions, connectivity) = (&conformation.hetero_positions, &self.connectivity);
+        let positions = &*self.positions(conformation);
         let frame = FrameMeasurements { positions, hetero_positions, connectivity, parts: Default::default() };
         let values = |measure: &Option<Measure>| measure.as_ref().map(|measure| measure(&frame)).unwrap_or_default();
         let blocks = self.blocks.iter().map(|(block, measure)| (*block, values(measure))).collect();
@@ -51,7 +51,14 @@ impl Featuriser {
         ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config, &extras.pairs)), extras }
     }
 
-    /// Finds the graph alone, with an edge of weight 1 for each of `pairs`, which are in the order of their receivers.
+    /// The positions of the graph's atoms: the protein's, and then those of the hetero groups.
+    pub fn positions<'a>(&self, conformation: &'a Conformation) -> Cow<'a, [DVec3]> {
+        let of_complex = self.complex.as_ref().map(|complex| complex.complex_positions(conformation));
+        of_complex.map_or(Cow::Borrowed(&conformation.positions), Cow::Owned)
+    }
+
+    /// Finds the graph alone for those [positions](Self::positions), with an edge of weight 1 for each of `pairs`,
+    /// which are in the order of their receivers.
     pub fn graph(&self, positions: &[DVec3], config: &GraphConfig, pairs: &[ElectronicPair]) -> NeighbourGraph {
         NeighbourGraph::new(&self.connectivity, positions, config, pairs)
     }

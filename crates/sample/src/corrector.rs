@@ -16,7 +16,7 @@ const DOUBTFUL: [f64; 2] = [50.0, 80.0];
 /// The share of that fading which a residue keeps when it has contacts.
 const WITH_CONTACTS: f64 = 0.5;
 /// How much wider the errors of coil values are in a predicted model than in chains that are known to be disordered.
-const COIL_WIDENING: f64 = 2.0;
+const COIL_WIDENING: f64 = 1.5;
 /// The least that the error bar of a loose residue's mean shrinks to, as a share of one conformer's.
 const LOOSE_MEAN: f64 = 0.45;
 

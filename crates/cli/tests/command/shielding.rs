@@ -93,6 +93,22 @@ fn training_learns_and_resumes_exactly() {
 }
 
 #[test]
+fn labels_with_all_positions_train_even_where_a_lone_residue_becomes_a_ligand() {
+    let pdb = residues(1..=10);
+    let placed = |line: &str| {
+        let mut cells: Vec<_> = line.split(',').collect();
+        if let Some(own) = pdb.lines().find(|own| (own[22..26].trim(), own[12..16].trim()) == (cells[1], cells[4])) {
+            cells.splice(11..14, [30, 38, 46].map(|start| own[start..start + 8].trim()));
+        }
+        (cells[1] != "9").then(|| cells.join(",") + "\n")
+    };
+    let rows: String = LABELS.lines().skip(2).filter_map(placed).collect();
+    let desk = desk_with(&format!("# theory: any\n# heavy_atoms: 00000000\n{rows}"));
+    desk.run(&format!("{TRAIN} run"));
+    assert!(scores(&desk, " --model run/model.safetensors")["C"]["traceless"].as_f64().unwrap() < 0.5);
+}
+
+#[test]
 fn labels_of_other_coordinates_are_refused() {
     let desk = desk_with(LABELS);
     desk.write("ten.pdb", residues(1..=10).replace("26.997", "26.998"));

@@ -10,7 +10,7 @@ const CYSTEINE_CB: [f64; 2] = [32.0, 36.0];
 
 /// In ppm: a proline's CB less its CG is under the first after a trans bond and over the second after a cis one. The means
 /// are 4.5 and 9.6 (Schubert, Labudde, Oschkinat and Schmieder, J. Biomol. NMR 24, 149, 2002).
-const PROLINE: [f64; 2] = [6.5, 7.5];
+const PROLINE: [f64; 2] = [6.5, 7.25];
 /// In ppm: a histidine's CD2 is under the first with the proton on NE2, and over the second with it on ND1 alone
 /// (Sudmeier and others, J. Am. Chem. Soc. 125, 8430, 2003).
 const HISTIDINE_CD2: [f64; 2] = [121.0, 122.5];

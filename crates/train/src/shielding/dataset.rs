@@ -40,7 +40,8 @@ impl Prepared {
         let (conformed, tensors) = labelled.without(missing)?;
         let (topology, conformation) = (conformed.protein.topology().clone(), conformed.conformation);
         let featuriser = encoder.featuriser(&topology);
-        let (measurements, positions) = (featuriser.batch(&conformation, None).measurements, conformation.positions);
+        let (measurements, positions) =
+            (featuriser.batch(&conformation, None).measurements, featuriser.positions(&conformation).into_owned());
         Ok(Self { measurements, topology, positions, featuriser, extras: Extras::default(), tensors })
     }
 
@@ -52,7 +53,8 @@ impl Prepared {
         producers: &[Producer],
     ) -> Result<Self, Error> {
         let own = Self::new(labelled, &[], encoder)?;
-        Ok(Self { extras: entry.extras(producers, (&own.topology, &own.positions), true)?, ..own })
+        let protein = (&own.topology, &own.positions[..own.topology.atoms().len()]);
+        Ok(Self { extras: entry.extras(producers, protein, true)?, ..own })
     }
 
     fn classified(&self) -> impl Iterator<Item = (String, Shielding)> {
