@@ -1,11 +1,13 @@
 """The DFT tool, against PySCF's analytic integrals, symmetry and the committed labels."""
 
 import csv
+import json
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from conftest import peptide
 from nmr_predict.dft import fragments, giao, ground_state, surroundings
 from nmr_predict.dft.grid import Grid
 from nmr_predict.dft.orbitals import Orbitals
@@ -81,6 +83,20 @@ def test_the_tool_writes_labels_that_training_reads(nmr, root, tmp_path):
     scoring = [nmr, "evaluate", "--shielding", "--data", tmp_path / "manifest.csv"]
     scores = {line[:8].strip(): line[8:].split() for line in subprocess.check_output(scoring, text=True).splitlines()}
     assert float(scores["other H"][1]) < 1 and float(scores["C"][3]) < 0.3
+
+
+def test_a_frame_with_waters_and_a_neutral_acid_is_labelled_where_it_lies(nmr, root, tmp_path):
+    (tmp_path / "p.pdb").write_text(peptide([52, 53]))
+    (tmp_path / "turned.pdb").write_text(peptide([52, 53], np.eye(3)[[1, 2, 0]]))
+    command = [sys.executable, "-m", "nmr_predict.dft", table(nmr, tmp_path / "turned.pdb", tmp_path / "p.csv")]
+    subprocess.run([*command, "--out", tmp_path / "out", "--frame", "--waters", "--neutral", "1"], cwd=root, check=True)
+    theory, _, *lines = (tmp_path / "out/p.csv").read_text().splitlines()
+    rows = list(csv.DictReader(lines))
+    assert "bound and continuum" in theory and all(row["x"] for row in rows)
+    assert "HD2" in {row["atom"] for row in rows} and {row["residue_name"] for row in rows} == {"ASP", "GLY"}
+    (tmp_path / "manifest.csv").write_text("entry,split,structure,shielding\np,validation,p.pdb,out/p.csv\n")
+    scoring = [nmr, "evaluate", "--shielding", "--json", "--data", tmp_path / "manifest.csv"]
+    assert json.loads(subprocess.check_output(scoring))["other C"]["traceless"] < 0.2
 
 
 def test_the_committed_labels_cover_every_residue_and_enough_atoms(root):

@@ -7,6 +7,8 @@ import sys
 
 import gemmi
 import numpy as np
+from conftest import peptide
+from scipy.spatial.distance import pdist
 
 
 def test_frames_are_thermal_resumable_and_ready_to_score(nmr, root, tmp_path):
@@ -39,3 +41,16 @@ def test_frames_are_thermal_resumable_and_ready_to_score(nmr, root, tmp_path):
         [nmr, "evaluate", "--data", out / "manifest.csv", "--json"], check=True, capture_output=True
     )
     assert json.loads(scores.stdout)["CA"]["mae"] < 1.5
+
+
+def test_a_frame_in_water_holds_the_protein_alone(root, tmp_path):
+    (tmp_path / "p.pdb").write_text(peptide(range(23, 27)))
+    shifts = root / "testdata/ubiquitin_shifts.csv"
+    (tmp_path / "manifest.csv").write_text(f"entry,split,structure,shifts\np,train,p.pdb,{shifts}\n")
+    options = ["--train", "1", "--validation", "0", "--settling", "0.2", "--water"]
+    subprocess.run([sys.executable, "-m", "nmr_predict.md", "manifest.csv", "out", *options], cwd=tmp_path, check=True)
+    start, frame = (
+        np.array([own.atom.pos.tolist() for own in gemmi.read_structure(str(path))[0].all()])
+        for path in (tmp_path / "p.pdb", *(tmp_path / "out").glob("*.pdb.gz"))
+    )
+    assert 0.05 < np.abs(pdist(start) - pdist(frame)).mean() < 0.7

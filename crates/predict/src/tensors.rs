@@ -243,7 +243,7 @@ fn superposed(
         }
         let (Shielding(own), (Shielding(added), _)) = (tensor(atom), magnetism.shielding(position));
         let tensor = Shielding(std::array::from_fn(|k| own[k] + added[k]));
-        let (kind, residue) = (Kind::of(topology, atom), topology.atoms()[atom].residue);
+        let (kind, residue) = (Kind::of(topology, &conformation.positions, atom), topology.atoms()[atom].residue);
         let (tensor, fitted) = (fit.tensor(tensor), |atom: usize| fit.position(conformation.positions[atom].into()));
         let bond = |(partner, axis)| {
             Some((DVec3::from(fitted(topology.find(residue, partner)?)) - DVec3::from(fitted(atom)), axis))

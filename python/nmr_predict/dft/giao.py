@@ -17,7 +17,7 @@ from .ground_state import GroundState, Unreliable
 from .orbitals import Orbitals, sum_over_functions
 
 FUNCTIONAL = "PBE"
-BASES = ("def2-SVP", "pcSseg-1")
+BASES = ("pcSseg-1", "def2-SVP")
 BASIS = BASES[0]
 
 

@@ -62,7 +62,7 @@ fn the_table_starts_with_its_promised_columns() {
     let frames = String::from_utf8(desk.read("frames.csv")).unwrap();
     let first = |text: &str| text.lines().map(|line| line.split(',').take(12).collect::<String>()).collect::<Vec<_>>();
     assert_eq!(first(&frames), first(&table));
-    assert!(desk.run("info --shielding").contains("PBE/def2-SVP"));
+    assert!(desk.run("info --shielding").contains("PBE/pcSseg-1"));
 }
 
 #[test]
