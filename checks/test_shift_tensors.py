@@ -82,15 +82,15 @@ def test_amides_have_the_size_and_the_tilt_that_relaxation_measures(table):
 
 def test_a_wrong_bond_length_moves_the_shielding_and_hardly_the_shift_tensor():
     frames = mdtraj.load(UBIQUITIN)
-    before = nmr_predict.shielding(frames, atoms="N", residues="27").iloc[0]
-    carbon, oxygen = (frames.topology.select(f"resSeq 26 and name {name}")[0] for name in "CO")
-    frames.xyz[0, oxygen] += 0.04 * (frames.xyz[0, oxygen] - frames.xyz[0, carbon])
-    after = nmr_predict.shielding(frames, atoms="N", residues="27").iloc[0]
+    before = nmr_predict.shielding(frames, atoms="N").dropna(subset="beta")
+    carbon, oxygen = (frames.topology.select(f"protein and name {name}") for name in "CO")
+    frames.xyz[0, oxygen] += 0.03 * (frames.xyz[0, oxygen] - frames.xyz[0, carbon])
+    after = nmr_predict.shielding(frames, atoms="N").dropna(subset="beta")
     computed, calibrated = (
-        (after[first] - after[mean]) - (before[first] - before[mean])
+        (after[first] - after[mean]).mean() - (before[first] - before[mean]).mean()
         for first, mean in [("sigma11", "isotropic"), ("delta11", "delta_iso")]
     )
-    assert computed < -2.5 and abs(calibrated) < 0.8
+    assert computed < -2 and abs(calibrated) < 0.2 * abs(computed)
 
 
 def test_the_euler_angles_turn_the_files_axes_into_the_principal_ones(table):

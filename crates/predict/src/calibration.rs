@@ -11,7 +11,7 @@ pub const CALIBRATED_THEORY: &str = "GIAO PBE/pcSseg-1";
 const UNCALIBRATED_ERROR: f64 = 0.12;
 
 /// For an amide's bonds N–C, C=O and N–CA: the standard length in Å, and the slope of the computed δ11 in ppm/Å.
-const AMIDE_BONDS: [(f64, f64); 3] = [(1.331, 149.0), (1.232, 78.0), (1.459, 17.0)];
+const AMIDE_BONDS: [(f64, f64); 3] = [(1.331, 206.0), (1.232, 92.0), (1.459, 15.0)];
 
 /// In ppm: what the departures of an amide's bonds from their standard lengths add to its nitrogen's computed δ11. They
 /// are mostly errors of refinement or of a force field, and measured tensors do not show them.
@@ -66,11 +66,11 @@ impl Kind {
         let around = |middle: f64, span: f64| [(span - middle) / 2.0, middle, (-span - middle) / 2.0];
         match self {
             Self::Amide(added) => {
-                let (first, split) = (56.5 + 0.575 * (first - added), 0.27 * (middle - last));
-                [[first, (split - first) / 2.0, (-split - first) / 2.0], [4.5, 9.0, 9.0]]
+                let (first, split) = (62.73 + 0.507 * (first - added), 0.246 * (middle - last));
+                [[first, (split - first) / 2.0, (-split - first) / 2.0], [4.4, 5.6, 5.1]]
             }
-            Self::Alpha => [around(-0.4, 20.0 + 0.37 * (first - last)), [1.9, 0.8, 2.1]],
-            Self::Carbonyl => [around(5.8 + 0.39 * middle, 151.4), [4.3, 7.2, 7.2]],
+            Self::Alpha => [around(-0.36, 15.47 + 0.476 * (first - last)), [2.1, 0.8, 2.0]],
+            Self::Carbonyl => [around(5.9 + 0.383 * middle, 151.4), [4.3, 7.3, 7.0]],
             Self::Other => {
                 let size = computed.iter().map(|own| own * own).sum::<f64>().sqrt();
                 [computed, [UNCALIBRATED_ERROR * size; 3]]

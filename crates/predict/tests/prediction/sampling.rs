@@ -86,11 +86,13 @@ fn a_short_run_is_unconverged_and_a_long_one_is_worth_its_correlation_times() {
 
 #[test]
 fn a_rare_flag_has_only_its_share_and_a_residue_that_moves_for_good_is_named() {
-    let stem = ubiquitin(17).iter().find(|own| own.0.residue.number == 12 && own.0.name == "CB").unwrap().1;
-    let strained = edited(ubiquitin(17), |atom, at| {
-        if atom.residue.number == 12 && atom.name == "CG2" {
-            *at += 0.5 * (*at - stem).normalize();
-        }
+    let place = |name| ubiquitin(17).iter().find(|own| own.0.residue.number == 12 && own.0.name == name).unwrap().1;
+    let (stem, axis) = (place("CB"), (place("CB") - place("CA")).normalize());
+    // Thr 12 takes another rotamer, with a bond that is too long.
+    let strained = edited(ubiquitin(17), |atom, at| match (atom.residue.number, atom.name.as_str()) {
+        (12, "OG1") => *at = stem + (*at - stem).rotate_axis(axis, 2.1),
+        (12, "CG2") => *at = stem + 1.33 * (*at - stem).rotate_axis(axis, 2.1),
+        _ => {}
     });
     let run = |count| {
         predict_with(&[vec![ubiquitin(17); 20 - count], vec![strained.clone(); count]].concat(), &Options::default())
