@@ -7,12 +7,13 @@ use std::path::Path;
 use candle_core::{DType, Tensor};
 use candle_nn::VarBuilder;
 use nmr_checkpoint::{Array, Arrays, Checkpoint, Precision};
+use nmr_shift::ShiftModel;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
 use crate::run::run;
-use crate::{Device, Error, FrameValues, IntoStream, Model, Options, Prediction, migrate};
+use crate::{Device, Error, FrameValues, IntoStream, Options, Prediction, migrate};
 
 /// A network that gives shifts or tensors, with the types that its checkpoint holds.
 pub trait Head: Network + Clone + Debug {
@@ -71,7 +72,7 @@ pub struct Trained<H: Head> {
     /// Shared with the network, while that is on the CPU.
     weights: HashMap<String, Tensor>,
     /// A shift model that sees the same frames.
-    alongside: Option<Box<Model>>,
+    alongside: Option<Box<Trained<ShiftModel>>>,
 }
 
 impl<H: Head> Trained<H> {
@@ -98,7 +99,7 @@ impl<H: Head> Trained<H> {
         Ok(Self { network, manifest, weights, alongside: None })
     }
 
-    pub(crate) fn alongside(self, shifts: Model) -> Self {
+    pub(crate) fn alongside(self, shifts: Trained<ShiftModel>) -> Self {
         Self { alongside: Some(shifts.into()), ..self }
     }
 
@@ -148,7 +149,7 @@ impl<H: Head> Trained<H> {
         options: &Options,
         observe: impl FnMut(FrameValues) -> Result<(), Error>,
     ) -> Result<Prediction<H::Row>, Error> {
-        run(&self.network, self.alongside.as_deref().map(Model::network), input.into_stream()?, options, observe)
+        run(&self.network, self.alongside.as_deref().map(Trained::network), input.into_stream()?, options, observe)
     }
 }
 
