@@ -5,9 +5,8 @@ use candle_nn::VarBuilder;
 use nmr_encoder::{Device, Edges, Encoder, EncoderConfig, Features};
 use nmr_graph::Label;
 
-use crate::layers::table;
+use crate::layers::{picked, table};
 use crate::names::ENCODER;
-use crate::plan::picked;
 use crate::projection::ResidueProjection;
 use crate::{Encoders, Fitted, Labels, Nucleus, ShiftConfig};
 

@@ -48,6 +48,13 @@ pub(crate) fn table(shape: impl Into<candle_core::Shape>, name: &str, vb: &VarBu
     vb.get_with_hints(shape, name, Init::Const(0.0))
 }
 
+/// Copies some rows of a matrix.
+pub(crate) fn picked<T: Copy>(matrix: &[T], width: usize, rows: &[u32]) -> Vec<T> {
+    let mut picked = Vec::with_capacity(rows.len() * width);
+    rows.iter().for_each(|&row| picked.extend_from_slice(&matrix[row as usize * width..][..width]));
+    picked
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,9 +11,10 @@ use rayon::prelude::*;
 
 use crate::config::ROTAMERS;
 use crate::folded::{Folded, Matrix};
+use crate::layers::picked;
 use crate::member::{Member, readouts_of};
 use crate::names::member_name;
-use crate::plan::{Chunk, Group, picked};
+use crate::plan::{Chunk, Group};
 use crate::readout::{Input, Inputs};
 use crate::{Dropout, Fitted, Labels, Prepared, Role, ShiftConfig};
 

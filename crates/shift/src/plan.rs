@@ -4,6 +4,7 @@ use candle_core::Result;
 
 use crate::branch::Constants;
 use crate::folded::Partial;
+use crate::layers::picked;
 use crate::member::Member;
 use crate::readout::Input;
 use crate::{Labels, Role};
@@ -80,11 +81,4 @@ impl Prepared {
         }
         Ok(Self { roles, groups, places })
     }
-}
-
-/// Copies some rows of a matrix.
-pub(crate) fn picked<T: Copy>(matrix: &[T], width: usize, rows: &[u32]) -> Vec<T> {
-    let mut picked = Vec::with_capacity(rows.len() * width);
-    rows.iter().for_each(|&row| picked.extend_from_slice(&matrix[row as usize * width..][..width]));
-    picked
 }
