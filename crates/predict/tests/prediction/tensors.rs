@@ -132,6 +132,7 @@ fn a_methyl_protons_tensor_turns_with_its_group() {
 
 #[test]
 fn an_open_end_is_taken_as_a_chain_that_goes_on() {
-    let cut = predict(&[ubiquitin(72)]);
-    assert!(departure(row(&cut, 72, "C").tensor, row(&REFERENCE, 72, "C").tensor) < 0.25);
+    let at = |end| departure(row(&predict(&[ubiquitin(end)]), end, "C").tensor, row(&REFERENCE, end, "C").tensor);
+    let departures = [12, 20, 27, 33, 41, 50, 58, 64, 72].map(at);
+    assert!(departures.iter().sum::<f64>() < 0.2 * departures.len() as f64, "{departures:?}");
 }
