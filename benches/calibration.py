@@ -33,7 +33,7 @@ def fit(terms: Floats, measured: Floats) -> Floats:
     return np.linalg.lstsq(terms.reshape(-1, 3), measured.ravel())[0].astype(float)
 
 
-def from_bond_lengths(structure: Path, model: Path | None) -> dict[int, float]:
+def from_bond_lengths(structure: Path, model: str) -> dict[int, float]:
     """What its bonds' departures from their standard lengths add to each amide's δ11, by the model's own slopes."""
     frames = mdtraj.load(structure)[[0] * SHAKEN]
     frames.unitcell_vectors = None
@@ -53,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("structure", type=Path)
     parser.add_argument("measured", type=Path, help="tab-separated: residue_number, atom, d11, d22 and d33")
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", default="default")
     given = parser.parse_args()
     predicted = nmr_predict.shielding(given.structure, model=given.model)
     table = pd.read_csv(given.measured, sep="\t").merge(predicted, on=["residue_number", "atom"])
