@@ -40,7 +40,10 @@ def from_bond_lengths(structure: Path, model: str) -> dict[int, float]:
     frames.xyz[1:] += np.random.default_rng(0).normal(0, SHAKE, frames.xyz[1:].shape)
     table, _, tensors = nmr_predict.shielding(frames, atoms="N", model=model, per_frame=True)
     is_amide = table["beta"].notna().to_numpy()
-    numbers, first = table["residue_number"][is_amide], traceless(-np.linalg.eigvalsh(tensors))[:, is_amide, 0]
+    numbers, first = (
+        table["residue_number"][is_amide],
+        traceless(-np.linalg.eigvalsh(tensors).astype(float))[:, is_amide, 0],
+    )
     places = {(atom.residue.resSeq, atom.name): atom.index for atom in frames.topology.atoms}
     pairs = [[places[number + step, name] for step, name in bond[:2]] for number in numbers for bond in BONDS]
     stretches = 10 * mdtraj.compute_distances(frames, pairs).reshape(SHAKEN, -1, 3) - [bond[2] for bond in BONDS]

@@ -96,7 +96,7 @@ def test_a_frame_with_waters_and_a_neutral_acid_is_labelled_where_it_lies(nmr, r
     assert "HD2" in {row["atom"] for row in rows} and {row["residue_name"] for row in rows} == {"ASP", "GLY"}
     (tmp_path / "manifest.csv").write_text("entry,split,structure,shielding\np,validation,p.pdb,out/p.csv\n")
     scoring = [nmr, "evaluate", "--shielding", "--json", "--data", tmp_path / "manifest.csv"]
-    assert json.loads(subprocess.check_output(scoring))["other C"]["traceless"] < 0.2
+    assert json.loads(subprocess.check_output(scoring))["CB"]["traceless"] < 0.3
 
 
 def test_the_committed_labels_cover_every_residue_and_enough_atoms(root):

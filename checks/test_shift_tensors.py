@@ -151,3 +151,9 @@ def test_python_writes_what_the_command_does(run, table, tmp_path):
     run(tmp_path, "shielding", UBIQUITIN, "-o", "command.csv")
     nmr_predict.write(table.reset_index(drop=True), tmp_path / "python.csv")
     pd.testing.assert_frame_equal(*(pd.read_csv(tmp_path / f"{name}.csv") for name in ("command", "python")), atol=2e-3)
+
+
+def test_a_neutral_acid_is_flagged_and_its_beta_carbon_is_more_shielded():
+    neutral, charged = (nmr_predict.shielding(UBIQUITIN, ph=ph, residues="39", atoms="CB").iloc[0] for ph in (1, 7))
+    assert (neutral["flags"], charged["flags"]) == ("untrained_state", "")
+    assert 2 < neutral["isotropic"] - charged["isotropic"] < 9

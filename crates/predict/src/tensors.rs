@@ -6,7 +6,8 @@ use candle_nn::VarBuilder;
 use nmr_graph::{Featuriser, ModelBatch};
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_molecule::{
-    AsListed, Conformation, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, Sample, SmolStr, Topology,
+    AsListed, Conformation, DVec3, Flag, Flags, ListedConformation, Note, Placing, Protein, ResidueKind, Sample,
+    SmolStr, State, Topology,
 };
 use nmr_sample::Magnetism;
 use nmr_shielding::{Fitted, Labels, ShieldingModel};
@@ -234,7 +235,10 @@ fn superposed(
     for atom in atoms.iter().map(|&atom| namesakes[atom]) {
         let fit = fits.get(&topology.residue_of(atom).chain).copied().unwrap_or_default();
         let mut flags = conformation.flags[atom];
-        if plan.labels.rows.untrained[topology.atoms()[atom].residue] {
+        // The network does not see which oxygen of a neutral acid has the proton, and that turns the carboxyl's axes.
+        let own = topology.residue_of(atom);
+        let is_neutral_acid = matches!(own.kind, ResidueKind::Asp | ResidueKind::Glu) && own.state == State::Protonated;
+        if is_neutral_acid || plan.labels.rows.untrained[topology.atoms()[atom].residue] {
             flags |= Flag::UntrainedState;
         }
         let position = conformation.positions[atom];
