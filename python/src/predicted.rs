@@ -82,7 +82,7 @@ pub fn write(prediction: &Prediction, path: PathBuf, format: Option<&str>, secon
     let format: Format = format.map_or(Ok(Format::of_path(&path)), str::parse).map_err(PyValueError::new_err)?;
     let endings: Vec<_> = Format::endings().collect();
     nmr_cli::save(&path, &endings, |file| format.write(prediction, secondary, file)).map_err(exception)?;
-    Ok(Vec::from_iter(format.keeps().map(|atoms| format!("{} holds only {atoms}", format.name()))))
+    Ok(Vec::from_iter(format.omission()))
 }
 
 /// A row's tensor, its position, its name in the file, and the columns of its summary.

@@ -26,7 +26,7 @@ impl Layout {
         let name = format.name();
         let fits = !self.secondary || format.holds_secondary();
         ensure!(fits, "{name} has no column for --secondary: write csv, json or sparta");
-        format.keeps().inspect(|atoms| tell(format_args!("{name} holds only {atoms}")));
+        format.omission().inspect(|words| tell(format_args!("{words}")));
         Ok(format)
     }
 }

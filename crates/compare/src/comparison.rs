@@ -9,6 +9,7 @@ use nmr_shift::{Nucleus, Role};
 use crate::assignment::assign;
 use crate::diagnosis::Diagnosis;
 use crate::diagnosis::roles::misreferenced;
+use crate::finding::is_sound;
 use crate::statistics::counted;
 use crate::{Error, Finding, Matching, Offset, Residual, RoleSummary, StereoAssignment, stereo};
 
@@ -47,7 +48,7 @@ impl Comparison {
         let mut diagnosis = Diagnosis::of_list(prediction, &mut matching.observations);
         diagnosis.add_sample(&matching.observations, geometry);
         let (residuals, sound) =
-            (diagnosis.residuals(&matching.observations), Role::ALL.map(|own| diagnosis.is_sound(own)));
+            (diagnosis.residuals(&matching.observations), Role::ALL.map(|own| is_sound(&diagnosis.findings, own)));
         let of_nucleus = |nucleus: Nucleus| {
             let roles = Role::ALL.into_iter().filter(|&role| role.nucleus() == nucleus && sound[role as usize]);
             Vec::from_iter(roles.flat_map(|role| counted(&residuals, role)))
@@ -82,12 +83,8 @@ impl Comparison {
     pub fn corrected(&self, residual: &Residual) -> Option<f64> {
         self.roles
             .get(&residual.role)
-            .filter(|_| self.is_sound(residual.role))
+            .filter(|_| is_sound(&self.findings, residual.role))
             .map(|own| residual.unexplained() - own.correction)
-    }
-
-    fn is_sound(&self, role: Role) -> bool {
-        self.findings.iter().all(|finding| finding.spoils() != Some(role))
     }
 
     /// In ppm, for each role: the part of its offset that is clearly the list's referencing, and not the model's bias.
@@ -97,7 +94,10 @@ impl Comparison {
         let axis = |role: Role| (role.nucleus(), role == Role::Carbonyl);
         let offset = |roles: &[Role]| {
             let own = Vec::from_iter(
-                roles.iter().filter(|&&own| self.is_sound(own)).flat_map(|&own| counted(&self.residuals, own)),
+                roles
+                    .iter()
+                    .filter(|&&own| is_sound(&self.findings, own))
+                    .flat_map(|&own| counted(&self.residuals, own)),
             );
             (own.len() >= RoleSummary::FEWEST).then(|| Offset::of(&own))
         };

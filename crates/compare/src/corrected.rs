@@ -74,11 +74,10 @@ pub fn corrected_list(
     omitted.extend(list.unassigned.iter().map(unassigned));
     let sequence = Monomer::of_chains(sequences, prediction.sample.ph);
     let table = Prediction { is_measured: true, ..Prediction::of_rows(&list.name, rows, sequence, prediction.sample)? };
-    Ok((table, [changes(comparison, aliased.len()), left_out::summary(&omitted)].concat()))
+    Ok((table, [changes(comparison, &referencing, aliased.len()), left_out::summary(&omitted)].concat()))
 }
 
-fn changes(comparison: &Comparison, aliased: usize) -> Vec<String> {
-    let referencing = comparison.referencing();
+fn changes(comparison: &Comparison, referencing: &[f64], aliased: usize) -> Vec<String> {
     let moved = comparison.roles.keys().filter(|&&role| referencing[role as usize] != 0.0);
     let moved =
         Vec::from_iter(moved.map(|&role| format!("{:+.2} ppm to {}", -referencing[role as usize], role.name())));

@@ -95,6 +95,11 @@ impl Finding {
     }
 }
 
+/// Whether a role is neither mirrored nor out of register.
+pub(crate) fn is_sound(findings: &[Finding], role: Role) -> bool {
+    findings.iter().all(|finding| finding.spoils() != Some(role))
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.role().map_or("", Role::name);

@@ -109,6 +109,12 @@ impl Matching {
         Some(format!("the file has {count} lists: used {}{}", names(true), others.unwrap_or_default()))
     }
 
+    /// A line for the choice of lists, for each chain that matches, and for each reason that shifts were left out for.
+    pub fn remarks(&self) -> Vec<String> {
+        let chains = self.chains.iter().map(ToString::to_string);
+        self.choice_of_lists().into_iter().chain(chains).chain(self.omissions()).collect()
+    }
+
     /// A line for each reason that shifts were left out for.
     pub fn omissions(&self) -> Vec<String> {
         left_out::summary(&self.left_out)

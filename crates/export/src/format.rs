@@ -91,14 +91,15 @@ impl Format {
         matches!(self, Self::Csv | Self::Tsv | Self::Json | Self::Sparta)
     }
 
-    /// The atoms that it keeps, unless it keeps all.
-    pub fn keeps(self) -> Option<&'static str> {
-        match self {
-            Self::Sparta | Self::Talos => Some("H, HA, N, CA, CB and C"),
-            Self::SparkyN => Some("nitrogens with their protons"),
-            Self::SparkyC => Some("carbons with their protons"),
-            _ => None,
-        }
+    /// Says which atoms it keeps, unless it keeps all.
+    pub fn omission(self) -> Option<String> {
+        let atoms = match self {
+            Self::Sparta | Self::Talos => "H, HA, N, CA, CB and C",
+            Self::SparkyN => "nitrogens with their protons",
+            Self::SparkyC => "carbons with their protons",
+            _ => return None,
+        };
+        Some(format!("{} holds only {atoms}", self.name()))
     }
 
     /// Writes a prediction. `secondary` adds each shift less its random-coil value to CSV and JSON.

@@ -149,8 +149,7 @@ fn write(arguments: &Arguments, list: &ShiftList, winner: &Winner) -> Result<()>
         let (format, (table, lines)) =
             (arguments.format.unwrap_or(Format::of_path(path)), corrected_list(list, prediction, comparison)?);
         replace(path, |file| format.write(&table, false, file))?;
-        let kept = format.keeps().map(|atoms| format!("{} holds only {atoms}", format.name()));
-        lines.into_iter().chain(kept).for_each(|line| tell(format_args!("{}: {line}", path.display())));
+        lines.into_iter().chain(format.omission()).for_each(|line| tell(format_args!("{}: {line}", path.display())));
     }
     let text = match arguments.json {
         true => serde_json::to_string_pretty(&to_json(structure, prediction, comparison, ranking))?,

@@ -16,8 +16,7 @@ pub fn summary(
     ranking: &[Rank],
 ) -> String {
     let mut heading = vec![format!("{structure} against {list}")];
-    heading.extend(comparison.matching.choice_of_lists());
-    heading.extend(comparison.matching.chains.iter().map(ToString::to_string).chain(comparison.matching.omissions()));
+    heading.extend(comparison.matching.remarks());
     let findings = comparison.findings.iter().map(|finding| format!("! {finding}")).collect();
     let (outliers, stereo) = (outliers(prediction, comparison), stereo(prediction, comparison));
     let parts = [ranks(ranking), heading, roles(comparison), findings, outliers, stereo];

@@ -10,6 +10,7 @@ mod states;
 use nmr_predict::Prediction;
 use nmr_shift::{Nucleus, Role};
 
+use crate::finding::is_sound;
 use crate::observation::Explanation;
 use crate::statistics::counted;
 use crate::{Finding, Observation, Offset, Residual, RoleSummary};
@@ -54,11 +55,6 @@ impl<'a> Diagnosis<'a> {
         }
     }
 
-    /// Whether a role is neither mirrored nor out of register.
-    pub fn is_sound(&self, role: Role) -> bool {
-        self.findings.iter().all(|finding| finding.spoils() != Some(role))
-    }
-
     pub fn residuals(&self, observations: &[Observation]) -> Vec<Residual> {
         observations.iter().flat_map(|own| own.explained_residuals(&self.explanations)).collect()
     }
@@ -66,7 +62,7 @@ impl<'a> Diagnosis<'a> {
     /// The residuals of the sound roles, with each role's offset counted as explained.
     fn centred(&self, observations: &[Observation]) -> Vec<Residual> {
         let mut residuals = self.residuals(observations);
-        residuals.retain(|own| self.is_sound(own.role));
+        residuals.retain(|own| is_sound(&self.findings, own.role));
         let offsets = Role::ALL.map(|role| {
             let own = counted(&residuals, role);
             if own.len() >= RoleSummary::FEWEST { Offset::of(&own).offset } else { 0.0 }
@@ -109,8 +105,9 @@ impl<'a> Diagnosis<'a> {
         };
         let carbons = |role: Role| {
             let carbon = |own: &Residual| [own.unexplained(), own.sigma, step(own.residue, own.site)];
-            Some((role, Vec::from_iter(counted(residuals, role).into_iter().map(carbon))))
-                .filter(|own| role.nucleus() == Nucleus::C && own.1.len() >= RoleSummary::FEWEST && self.is_sound(role))
+            Some((role, Vec::from_iter(counted(residuals, role).into_iter().map(carbon)))).filter(|own| {
+                role.nucleus() == Nucleus::C && own.1.len() >= RoleSummary::FEWEST && is_sound(&self.findings, role)
+            })
         };
         let has_protons =
             4 * counted(residuals, Role::AlphaHydrogen).len() > counted(residuals, Role::AlphaCarbon).len();

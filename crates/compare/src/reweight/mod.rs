@@ -105,8 +105,7 @@ impl Reweighter {
         let targets =
             comparison.residuals.chunk_by(|a, b| pair(a).is_some() && pair(a) == pair(b)).filter_map(target).collect();
         let Comparison { matching, findings, .. } = &comparison;
-        let chains = matching.choice_of_lists().into_iter().chain(matching.chains.iter().map(ToString::to_string));
-        let remarks = chains.chain(matching.omissions()).chain(findings.iter().map(ToString::to_string)).collect();
+        let remarks = matching.remarks().into_iter().chain(findings.iter().map(ToString::to_string)).collect();
         Ok(Self { targets, frames: Vec::new(), missing: 0, remarks })
     }
 

@@ -130,3 +130,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
     let rows = text.lines().map(|text| text.split_whitespace().collect::<Vec<_>>());
     (1..).zip(rows).filter(|row| !row.1.is_empty())
 }
+
+/// The same without the lines that are comments.
+pub(super) fn rows(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
+    words(text).filter(|row| !row.1[0].starts_with('#'))
+}

@@ -28,7 +28,7 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
     let mut rows = (1..).zip(text.lines()).skip_while(|row| !is_header(row.1)).filter(|row| !row.1.trim().is_empty());
     let header = cells(rows.next().unwrap_or_default().1);
     // A row starts with its number, which has no header.
-    let labels: Vec<_> = (1..).zip(header).filter(|own| own.1.ends_with(".L")).map(|own| own.0).collect();
+    let labels: Vec<_> = (1..).zip(&header).filter(|own| own.1.ends_with(".L")).map(|own| own.0).collect();
     let peak = |(line, text)| {
         let cells = cells(text);
         let values = labels.iter().map(|&label: &usize| cells.get(label + 1).copied()).collect::<Option<_>>();
@@ -36,8 +36,7 @@ pub(super) fn read(text: &str, list: &mut ShiftList) -> Result<(), Fault> {
         Ok(Peak { line, atoms: labels.iter().map(|&label| dotted(line, cells[label])).collect(), values })
     };
     // NMRView keeps a deleted peak, with a status under 0.
-    let status =
-        text.lines().find(|line| is_header(line)).and_then(|line| cells(line).iter().position(|&own| own == "stat"));
+    let status = header.iter().position(|&own| own == "stat");
     let is_deleted =
         |text: &str| status.is_some_and(|k| cells(text).get(k + 1).is_some_and(|own| own.starts_with('-')));
     peaks::add(rows.filter(|row| !is_deleted(row.1)).map(peak), list)

@@ -1,13 +1,9 @@
 //! Lists with no header that know a residue by its number: CYANA's `.prot` and NMRView's `ppm.out`.
 
-use super::list::{Fault, words};
+use super::list::{Fault, rows};
 use super::peaks::dotted;
 use super::{ListedShift, ShiftList, label};
 use crate::{Cause, table};
-
-fn rows(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
-    words(text).filter(|row| !row.1[0].starts_with('#'))
-}
 
 /// A row's atom, and its value.
 fn shift<'a>(line: u64, words: &[&'a str]) -> Option<(ListedShift, &'a str)> {

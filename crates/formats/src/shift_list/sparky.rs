@@ -1,6 +1,6 @@
 //! The resonance lists, peak lists and saved spectra of Sparky and POKY.
 
-use super::list::{Fault, words};
+use super::list::{Fault, rows, words};
 use super::peaks::{self, Peak};
 use super::{ListedShift, ShiftList, label};
 use crate::{Cause, table};
@@ -30,10 +30,6 @@ fn layout(words: &[&str]) -> Option<Layout> {
 
 pub(super) fn is_header(line: &str) -> bool {
     layout(&line.split_whitespace().take(4).collect::<Vec<_>>()).is_some()
-}
-
-fn rows(text: &str) -> impl Iterator<Item = (u64, Vec<&str>)> {
-    words(text).filter(|row| !row.1[0].starts_with('#'))
 }
 
 /// What the first row shows, if it is no header. A peak has as many axes as its assignment has parts.
