@@ -20,6 +20,16 @@ def read(path: Path) -> list[Row]:
         return list(csv.DictReader(file))
 
 
+def mean_of(paths: list[Path]) -> None:
+    """The MAE of the mean of several models' predictions."""
+    tables, errors = [read(path) for path in paths], defaultdict(list)
+    for rows in zip(*tables, strict=True):
+        errors[rows[0]["role"]].append(abs(np.mean([float(row["measured"]) - float(row["predicted"]) for row in rows])))
+    means = [float(np.mean(errors[role])) for role in ROLES]
+    print(*(f"{role} {mean:.3f}," for role, mean in zip(ROLES, means, strict=True)), end=" ")
+    print(f"backbone {np.exp(np.log(means[:6]).mean()):.3f}")
+
+
 def error(row: Row) -> float:
     return abs(float(row["measured"]) - float(row["predicted"]))
 
@@ -86,10 +96,13 @@ def main() -> None:
     parser.add_argument("residuals", type=Path)
     parser.add_argument("other", type=Path, nargs="?", help="another model's residuals, to print the difference")
     parser.add_argument("--plot", type=Path, metavar="OUT.png")
+    parser.add_argument("--mean-with", type=Path, nargs="+", help="further models' residuals, to score the mean of all")
     given = parser.parse_args()
     rows = read(given.residuals)
     if given.other:
         difference(rows, read(given.other))
+    elif given.mean_with:
+        mean_of([given.residuals, *given.mean_with])
     else:
         side_chains(rows)
     if given.plot:

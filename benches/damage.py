@@ -24,7 +24,7 @@ SPACING = 25
 Damage = Callable[[gemmi.Chain, np.random.Generator], None]
 
 
-def disturb_torsions(chain: gemmi.Chain, random: np.random.Generator) -> None:
+def disturb_torsions(chain: gemmi.Chain, random: np.random.Generator, factor: float = 1.0) -> None:
     """Turns each ψ, and the next φ back by the same angle, which keeps the fold. Then turns each χ1."""
     atoms = [(index, atom) for index, residue in enumerate(chain) for atom in residue]
     residues, names = np.array([index for index, _ in atoms]), np.array([atom.name for _, atom in atoms])
@@ -39,10 +39,15 @@ def disturb_torsions(chain: gemmi.Chain, random: np.random.Generator) -> None:
 
     for index in range(1, len(chain)):
         if chain[index].name != "PRO":
-            angle = random.normal(0, CRANK)
+            angle = random.normal(0, factor * CRANK)
             turn(index - 1, ("CA", "C"), (residues >= index) | (residues == index - 1) & (names == "O"), angle)
             turn(index, ("N", "CA"), residues >= index, -angle)
-            turn(index, ("CA", "CB"), (residues == index) & ~np.isin(names, list(BACKBONE)), random.normal(0, CHI1))
+            turn(
+                index,
+                ("CA", "CB"),
+                (residues == index) & ~np.isin(names, list(BACKBONE)),
+                random.normal(0, factor * CHI1),
+            )
     for (_, atom), position in zip(atoms, positions, strict=True):
         atom.pos = gemmi.Position(*position)
 
@@ -102,7 +107,7 @@ def clash(chain: gemmi.Chain, random: np.random.Generator) -> None:
 class Bench:
     def __init__(self, given: argparse.Namespace, folder: Path) -> None:
         self.command = [given.nmr, "compare", "--json", "--threads", "1", "--frames", "0:1", "--model", given.model]
-        self.manifest, self.folder, self.random = given.manifest, folder, np.random.default_rng(0)
+        self.manifest, self.folder, self.random = given.manifest, folder, np.random.default_rng(given.seed)
 
     def entries(self) -> Iterator[tuple[Path, Path]]:
         with self.manifest.open(newline="") as file:
@@ -167,6 +172,7 @@ def main() -> None:
     parser.add_argument("what", choices=["ranking", "flags"])
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--nmr", default="nmr")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--model", default="default")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -5,15 +5,20 @@
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 from ._native import VERSION as __version__
+
+# Candle would otherwise start a spinning thread pool beside the one that `threads` sizes.
+os.environ.setdefault("CANDLE_NUM_THREADS", "1")
 
 if TYPE_CHECKING:
     from ._api import chemical_shifts_shiftx2, coil, shielding, shifts, tensors
     from ._measured import Comparison, Reweighting, compare, reweight
     from ._output import Report, report, write
     from ._request import Options
+    from ._restraint import Restraint
     from ._result import Frames, NmrWarning
 
 __all__ = [
@@ -22,6 +27,7 @@ __all__ = [
     "NmrWarning",
     "Options",
     "Report",
+    "Restraint",
     "Reweighting",
     "__version__",
     "chemical_shifts_shiftx2",
@@ -34,7 +40,7 @@ __all__ = [
     "tensors",
     "write",
 ]
-_MODULES = ["._request", "._result", "._output", "._api", "._measured"]
+_MODULES = ["._request", "._result", "._output", "._api", "._measured", "._restraint"]
 
 
 def __dir__() -> list[str]:

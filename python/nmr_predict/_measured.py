@@ -30,6 +30,7 @@ class Comparison:
         self._native, own = native, json.loads(native.json())
         self.json: dict[str, Any] = own
         self.structure: str = own["structure"]
+        self.energy: float = own["energy"]
         self.roles, self.nuclei = (pd.DataFrame.from_dict(own[key], orient="index") for key in ("roles", "nuclei"))
         self.roles = self.roles.sort_index(key=lambda names: names.map(ROLES.index))
         self.shifts, self.outliers = (_shifts(own[key]) for key in ("shifts", "outliers"))
@@ -58,7 +59,7 @@ def _shifts(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return table.astype({"random_coil": float, "z": float})
 
 
-def _request(options: Options, listed: _native.List, per_frame: bool) -> tuple[Request, list[str]]:
+def listed_request(options: Options, listed: _native.List, per_frame: bool) -> tuple[Request, list[str]]:
     """With the conditions that the list states and the options do not, and the lines that say so."""
     request = Request.new(options, False, per_frame)
     # Another program's inputs were computed without the list's pH.
@@ -74,10 +75,11 @@ def _entry(x: Any, options: Options, listed: _native.List) -> tuple[_native.Pred
         if options:
             raise TypeError("a table is predicted already, so it takes no options")
         return predicted(x), []
-    (request, lines), is_path = _request(options, listed, False), isinstance(x, str | os.PathLike)
+    (request, lines), is_path = listed_request(options, listed, False), isinstance(x, str | os.PathLike)
     request = dataclasses.replace(request, compared=True, ranks_models=is_path and "trajectory" not in options)
     is_coil = x is None or (is_path and os.fspath(x).lower().endswith(FASTA))
     table = run_coil(x, request, options, listed) if is_coil else run(x, request, options)
+    lines += [] if is_coil else _native.training_warning(request, listed)
     return cast(_native.Predicted, table["predicted"]), [*lines, *Result.new(table).remarks()]
 
 
@@ -139,7 +141,7 @@ def reweight(
     """
     listed = read_list(shifts, list_number)
     if not isinstance(x, Frames):
-        request, lines = _request(options, listed, True)
+        request, lines = listed_request(options, listed, True)
         result = Result.new(run(x, request, options))
         warn([*lines, *result.remarks()], stacklevel=2)
         x = result.by_frame(request, False)

@@ -67,7 +67,7 @@ class Memory:
     isolated: bool = False
 
 
-def _coordinates(number: int, positions: Any, box: Any, scale: float = 1.0) -> Coordinates:
+def coordinates(number: int, positions: Any, box: Any, scale: float = 1.0) -> Coordinates:
     own, vectors = (None if x is None else (scale * np.asarray(x, np.float64)).tobytes() for x in (positions, box))
     return number, own or b"", vectors
 
@@ -81,7 +81,7 @@ def of_mdtraj(trajectory: Any, frames: slice) -> Memory:
         atoms.append(Atom(atom.name, residue.name, chain, residue.segment_id, residue.resSeq, starts_chain=first))
 
     def read(number: int) -> Coordinates:
-        return _coordinates(number, trajectory.xyz[number], None if boxes is None else boxes[number], ANGSTROMS_PER_NM)
+        return coordinates(number, trajectory.xyz[number], None if boxes is None else boxes[number], ANGSTROMS_PER_NM)
 
     return Memory("the trajectory", atoms, read(0), map(read, range(len(trajectory))[frames]))
 
@@ -109,7 +109,7 @@ def of_mdanalysis(selection: Any, frames: slice, isolate: bool, header: "_native
     def read(number: int) -> Coordinates:
         # Reading a lone frame again would undo what the user has done to it.
         box = (reader[number] if len(reader) > 1 else reader.ts).triclinic_dimensions
-        return _coordinates(number, group.positions, box if periodic else None)
+        return coordinates(number, group.positions, box if periodic else None)
 
     chosen = np.isin(group.ix, residues.ix).tolist()
     return Memory("the universe", atoms, read(0), map(read, range(len(reader))[frames]), header, chosen, isolate)

@@ -6,6 +6,7 @@ mod measured;
 mod memory;
 mod predicted;
 mod request;
+mod restraint;
 mod sampler;
 mod table;
 mod worker;
@@ -36,6 +37,8 @@ mod _native {
     #[pymodule_export]
     use crate::predicted::{Predicted, Tensors};
     use crate::request::{Files, Request, Slice, Start};
+    #[pymodule_export]
+    use crate::restraint::Restraint;
     #[pymodule_export]
     use crate::sampler::Sampler;
     use crate::table::Table;
@@ -131,6 +134,12 @@ mod _native {
             next = py.detach(|| stream.next_frame()).map_err(exception)?.map(|own| own.1);
         }
         Ok(())
+    }
+
+    /// A line, if the request's model was trained on the list.
+    #[pyfunction]
+    fn training_warning(request: Request, list: &List) -> PyResult<Vec<String>> {
+        Ok(nmr_compare::training_warning(&list.0, &request.model().map_err(exception)?).into_iter().collect())
     }
 
     #[pyfunction]

@@ -28,7 +28,7 @@ struct Atom {
 
 /// Its number, and in Å its positions and any box vectors.
 #[derive(FromPyObject)]
-struct Coordinates(usize, PyBackedBytes, Option<PyBackedBytes>);
+pub struct Coordinates(usize, PyBackedBytes, Option<PyBackedBytes>);
 
 #[derive(FromPyObject)]
 pub struct Memory<'py> {
@@ -69,18 +69,31 @@ impl Memory<'_> {
     pub fn split(
         self,
     ) -> (impl FnOnce(Feed) -> Result<Stream, Error> + Send + 'static, impl FnMut() -> PyResult<Option<Numbered>>) {
-        let Self { name, atoms, reference, mut frames, header, isolated } = self;
+        let mut frames = self.frames.clone();
+        let next = move || frames.next().map(|own| Ok(own?.extract::<Coordinates>()?.numbered())).transpose();
+        let (name, listing, reference) = self.structure();
+        (move |feed| Ok(Stream::new(&name, listing, reference, feed)), next)
+    }
+
+    /// Its first selected frame alone.
+    pub fn first_frame(mut self) -> PyResult<Stream> {
+        let first =
+            self.frames.next().map(|own| PyResult::Ok(own?.extract::<Coordinates>()?.numbered())).transpose()?;
+        let (name, listing, reference) = self.structure();
+        Ok(Stream::new(&name, listing, reference, first.into_iter()))
+    }
+
+    fn structure(self) -> (String, Listing, Frame) {
+        let Self { name, atoms, reference, header, isolated, .. } = self;
         let mut stated = header.map(|header| header.get().listing.clone()).unwrap_or_default();
         stated.sequences.retain(|_, _| !isolated);
         let listing = Listing { atoms: atoms.into_iter().map(Into::into).collect(), ..stated };
-        let reference = reference.numbered().1;
-        let next = move || frames.next().map(|own| Ok(own?.extract::<Coordinates>()?.numbered())).transpose();
-        (move |feed| Ok(Stream::new(&name, listing, reference, feed)), next)
+        (name, listing, reference.numbered().1)
     }
 }
 
 impl Coordinates {
-    fn numbered(self) -> Numbered {
+    pub fn numbered(self) -> Numbered {
         let points =
             |bytes: &[u8]| Vec::from_iter(from_bytes(bytes).as_chunks().0.iter().copied().map(DVec3::from_array));
         let cell = self.2.and_then(|vectors| Cell::from_vectors(points(&vectors).try_into().ok()?));

@@ -133,7 +133,7 @@ impl Request {
         Table { predicted: self.compared.then_some(Predicted { prediction, models, order: Vec::new() }), ..table }
     }
 
-    fn model<H: Head>(&self) -> Result<Trained<H>, Error> {
+    pub fn model<H: Head>(&self) -> Result<Trained<H>, Error> {
         let name = self.model.to_str().filter(|_| self.shipped);
         name.and_then(Trained::shipped_as).unwrap_or_else(|| Trained::open(&self.model))
     }

@@ -3,6 +3,7 @@
 mod bench;
 mod commands;
 mod cuda;
+mod devices;
 mod imports;
 mod layers;
 mod presets;
@@ -21,10 +22,16 @@ fn main() -> Result<()> {
         ["layers"] => layers::check(),
         ["verify-params"] => verify_params::check(),
         ["check-cuda"] => cuda::check(),
+        ["gpu-check"] => cuda::archive(),
+        ["compare-devices", structure] => devices::compare(structure, None),
+        // The archive of `gpu-check` calls this.
+        ["compare-devices", structure, frames] => devices::compare(structure, Some(frames.parse()?)),
         ["bench", ..] => bench::run_all(&arguments[1..]),
         // The benchmark calls these two.
         ["time-encoder", structure] => timings::encoder(structure),
         ["time-stages", structure, model] => timings::stages(structure, model),
-        _ => bail!("usage: cargo xtask layers | verify-params | check-cuda | bench [--all]"),
+        _ => bail!(
+            "usage: cargo xtask layers | verify-params | check-cuda | gpu-check | compare-devices PDB | bench [--all]"
+        ),
     }
 }

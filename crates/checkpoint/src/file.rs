@@ -43,7 +43,7 @@ impl Array {
 pub enum Precision {
     /// Exactly.
     Single,
-    /// Matrices in 16 bits, and without their rows of zeros. Vectors stay exact, since biases need the digits.
+    /// Matrices and stacks of them in 16 bits, the former without their rows of zeros. Vectors stay exact, since biases need the digits.
     Half,
 }
 
@@ -72,7 +72,10 @@ impl<M: Serialize + DeserializeOwned> Checkpoint<M> {
         let mut file = Container::default();
         for (name, array) in &self.tensors {
             let (&[count, width], Precision::Half) = (&array.shape[..], precision) else {
-                file.add_floats(name, &array.shape, array.values.iter().copied());
+                match precision == Precision::Half && array.shape.len() > 2 {
+                    true => file.add_halves(name, &array.shape, array.values.clone()),
+                    false => file.add_floats(name, &array.shape, array.values.iter().copied()),
+                }
                 continue;
             };
             let (numbers, rows): (Vec<_>, Vec<_>) = array.stored_rows().unzip();

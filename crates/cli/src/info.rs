@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use nmr_inputs::{EncoderSettings, FittedInputs};
 use nmr_predict::{Head, Manifest, Model, Provenance, TensorModel, TensorProvenance, Trained};
-use nmr_shift::Encoders;
+use nmr_shift::{Encoders, FrameSettings};
 use nmr_train::Parent;
 
 use crate::models::any_model;
@@ -49,6 +49,13 @@ fn encoder(EncoderSettings { channels, radial_width, graph, .. }: &EncoderSettin
     format!("{channels} channels of each rank, radial width {radial_width}, {count} neighbours within {cutoff} Å")
 }
 
+fn frame_network(settings: &FrameSettings, readout_width: usize) -> String {
+    let FrameSettings { atom_width, residue_width, layers, contact_width, .. } = settings;
+    let widths =
+        format!("atoms {atom_width}, residues {residue_width}, contacts {contact_width}, readouts {readout_width}");
+    format!("{layers} layers; widths of {widths}")
+}
+
 fn reads(inputs: &FittedInputs) -> String {
     inputs.producers.iter().fold("the structure".into(), |text, producer| format!("{text}; {producer}"))
 }
@@ -88,7 +95,10 @@ fn shift(name: String, model: &Model) -> Result<Description> {
         ),
         ("members", config.members.to_string()),
         ("encoders", encoders),
-        ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
+        config.frames.as_ref().map_or_else(
+            || ("readouts", format!("width {}, bypass width {}", config.readout_width, config.bypass_width)),
+            |frames| ("frame network", frame_network(frames, config.readout_width)),
+        ),
         ("atom types", fitted.measured_pairs.len().to_string()),
         ("trained on", format!("{} shifts of {} entries, for {steps} steps", trained.shifts, entries.len())),
         ("validation MAE", by_role(trained.validation_mae.iter().map(|(role, &mae)| (role.name(), mae)), " ppm")),

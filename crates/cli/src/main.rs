@@ -8,14 +8,16 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // Candle would start a spinning thread pool beside the program's own, and only the environment can tell it not to.
-    // A running process cannot change that safely, so the program starts again in its place. If that fails, it is slower.
+    // Candle would start a spinning thread pool beside the program's own, and the allocator would round small needs up to
+    // huge pages. Only the environment can tell them not to. A running process cannot change that safely, so the program
+    // starts again in its place. If that fails, it is slower.
     #[cfg(unix)]
-    if let (variables, Ok(program)) = (["RAYON_NUM_THREADS", "CANDLE_NUM_THREADS"], env::current_exe())
-        && variables.iter().any(|name| env::var_os(name).is_none_or(|value| value != "1"))
+    if let Ok(program) = env::current_exe()
+        && let variables = [("RAYON_NUM_THREADS", "1"), ("CANDLE_NUM_THREADS", "1"), ("MIMALLOC_ALLOW_THP", "0")]
+        && variables.iter().any(|(name, wanted)| env::var_os(name).is_none_or(|value| value != *wanted))
     {
         let mut again = std::process::Command::new(program);
-        again.args(env::args_os().skip(1)).envs(variables.map(|name| (name, "1")));
+        again.args(env::args_os().skip(1)).envs(variables);
         drop(std::os::unix::process::CommandExt::exec(&mut again));
     }
     nmr_cli::main(env::args_os()).into()

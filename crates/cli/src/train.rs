@@ -74,9 +74,11 @@ pub fn run(command: &Command, device: &Device) -> Result<()> {
                 (None, path) => path.map(TrainingConfig::read).transpose()?.unwrap_or_default(),
             };
             let load = |name: &str| Model::shipped_as(name).unwrap_or_else(|| Model::open(name.as_ref()));
-            let teacher = (parent.is_none() && config.taught_epochs > 0).then(|| load(&config.teacher)).transpose()?;
+            let teacher = config.is_taught(parent.as_ref()).then(|| load(&config.teacher)).transpose()?;
             let screen = config.screen_lists.then(|| load(&config.screen)).transpose()?;
-            let guides = Guides { parent: parent.as_ref(), teacher: teacher.as_ref(), screen: screen.as_ref() };
+            let distilled_from = &config.distilled_from.iter().map(|name| load(name)).collect::<Result<Vec<_>, _>>()?;
+            let guides =
+                Guides { distilled_from, parent: parent.as_ref(), teacher: teacher.as_ref(), screen: screen.as_ref() };
             supervise(arguments, &arguments.data.shifts()?, |corpus, folder, observe| {
                 let outcome = nmr_train::train(guides, device, corpus, &config, folder, observe);
                 outcome.map_err(|error| arguments.data.advised(error, None))

@@ -28,6 +28,8 @@ pub enum Error {
     Unrelated(String),
     #[error("{0}")]
     Reweighting(String),
+    #[error("{0}")]
+    Restraint(String),
     #[error("a PDB file cannot hold {0}")]
     NotForPdb(String),
 }

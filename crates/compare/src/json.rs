@@ -37,7 +37,7 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
         });
         in_residue(prediction, residue, values)
     };
-    rounded(json!({
+    let mut object = rounded(json!({
         "structure": structure,
         "frames": prediction.frames,
         "effective_frames": prediction.effective_frames(),
@@ -51,7 +51,10 @@ pub fn to_json(structure: &str, prediction: &Prediction, comparison: &Comparison
         "stereo": stereo.iter().map(assignment).collect::<Vec<_>>(),
         "ranking": ranking,
         "shifts": residuals.iter().map(shift).collect::<Vec<_>>(),
-    }))
+    }));
+    // It keeps all its digits, since users take differences of it.
+    object["energy"] = json!(comparison.energy(prediction));
+    object
 }
 
 fn finding(own: &Finding) -> Value {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use candle_core::{Result, Tensor, bail};
 use candle_nn::VarBuilder;
-use nmr_kernels::{Edges, Form};
+use nmr_kernels::{Edges, Form, select_rows};
 
 use crate::layer::{MessageLayer, STANDARD_NORMAL};
 use crate::{EncoderConfig, Features};
@@ -68,10 +68,7 @@ impl Encoder {
         if labels.len() != self.embeddings.len() {
             bail!("the encoder reads {} labels, not {}", self.embeddings.len(), labels.len());
         }
-        let rows = |(table, labels): (&Tensor, &Tensor)| {
-            table.index_select(&labels.contiguous()?.to_device(table.device())?, 0)
-        };
-        self.embeddings.iter().zip(labels).map(rows).collect()
+        self.embeddings.iter().zip(labels).map(|(table, labels)| select_rows(table, labels)).collect()
     }
 
     /// A copy for atoms that always have these labels, on the CPU and with weights that no longer change. It has done

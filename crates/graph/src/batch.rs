@@ -1,6 +1,6 @@
 //! The inputs of a network for one conformation.
 
-use crate::{Block, ElectronicPair, Extras, NeighbourGraph, Values};
+use crate::{Block, Contacts, ElectronicPair, Extras, NeighbourGraph, Values};
 
 /// The values of some blocks in one conformation.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,8 @@ pub struct ModelBatch {
     pub measurements: Measurements,
     /// The graph, for a model with an encoder.
     pub graph: Option<NeighbourGraph>,
+    /// The contacts between residues. There are none unless the block `residue_contacts` is read.
+    pub contacts: Contacts,
     /// What other programs computed. It is empty for a model that reads the structure alone.
     pub extras: Extras,
 }
@@ -50,7 +52,8 @@ impl ModelBatch {
     }
 
     /// Puts the atoms and residues of `other` after its own, with no edges between them. A GPU needs that much work at once.
-    pub fn append(&mut self, Self { measurements, graph, extras }: Self) {
+    pub fn append(&mut self, Self { measurements, graph, contacts, extras }: Self) {
+        self.contacts.append(contacts, self.measurements.residues);
         let atoms = self.measurements.atoms;
         self.measurements.atoms += measurements.atoms;
         self.measurements.residues += measurements.residues;

@@ -4,13 +4,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::shared::FrameMeasurements;
 pub(crate) use crate::shared::SharedPreparation;
+use crate::shared::{FrameMeasurements, Slopes};
 
 /// A block's values in one frame. For ranks 0, 1 and 2, they are laid out as `[rows, components, columns]`.
 pub type Values = [Vec<f32>; 3];
 /// Fills a block's columns for one frame.
 pub(crate) type Measure = Box<dyn Fn(&FrameMeasurements) -> Values + Send + Sync>;
+/// Adds to a frame's slopes those that follow from the slopes by a block's scalars.
+pub(crate) type PullBack = Box<dyn Fn(&FrameMeasurements, &[f32], &mut Slopes) + Send + Sync>;
 type Prepare = fn(&SharedPreparation) -> Measure;
 
 /// What a block has a row for.
@@ -21,7 +23,9 @@ pub enum Rows {
     Atoms,
     /// Each residue. The shift readouts alone read these, and only their scalars.
     Residues,
-    /// Each edge of the neighbour graph.
+    /// Each atom, for the first layer of a frame network alone. These are many, and are read as they are.
+    Sites,
+    /// Each edge of the neighbour graph, or each contact between residues.
     Edges,
 }
 
@@ -72,14 +76,30 @@ pub struct Block {
     pub rows: Rows,
     /// Lists its columns, by ascending rank.
     pub columns: fn() -> Vec<Column>,
-    /// Does the work that depends on the topology alone. The labels and the graph, which have types of their own, have none.
+    /// Does the work that depends on the topology alone. The labels and the graphs, which have types of their own, have none.
     pub(crate) prepare: Option<Prepare>,
+    /// Prepares its backward pass, if it has one.
+    pub(crate) differentiate: Option<fn(&SharedPreparation) -> PullBack>,
 }
 
 impl Block {
     /// Version 1 of a block that is measured in each frame.
     pub(crate) const fn new(name: &'static str, rows: Rows, columns: fn() -> Vec<Column>, prepare: Prepare) -> Self {
-        Self { name, version: 1, rows, columns, prepare: Some(prepare) }
+        Self { name, version: 1, rows, columns, prepare: Some(prepare), differentiate: None }
+    }
+
+    /// Version 1 of a block that has a type of its own.
+    pub(crate) const fn typed(name: &'static str, rows: Rows, columns: fn() -> Vec<Column>) -> Self {
+        Self { name, version: 1, rows, columns, prepare: None, differentiate: None }
+    }
+
+    pub(crate) const fn with_backward(self, differentiate: fn(&SharedPreparation) -> PullBack) -> Self {
+        Self { differentiate: Some(differentiate), ..self }
+    }
+
+    /// Whether forces can be taken through it: it has a backward pass, or does not depend on the positions.
+    pub fn is_differentiable(&self) -> bool {
+        self.differentiate.is_some() || (self.prepare.is_none() && self.rows != Rows::Edges)
     }
 
     /// Lists its numeric columns of one rank.

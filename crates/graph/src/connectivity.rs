@@ -104,6 +104,11 @@ impl Connectivity {
         self.sequence.iter().map(|(_, window)| [3, 5].map(|place| window[place].map(|index| index as usize)))
     }
 
+    /// The four residues before one and the four after it, in order.
+    pub(crate) fn window(&self, residue: usize) -> impl Iterator<Item = Option<usize>> {
+        [0, 1, 2, 3, 5, 6, 7, 8].into_iter().map(move |place| self.sequence[residue].1[place].map(|own| own as usize))
+    }
+
     /// An atom's residue and those that are bonded to it. Its own stands in for a missing one.
     pub(crate) fn adjacent_residues(&self, atom: usize) -> [usize; 3] {
         [3, 4, 5].map(|place| self.sequence[self.residue(atom)].1[place].map_or(self.residue(atom), |k| k as usize))

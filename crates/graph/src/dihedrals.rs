@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use nmr_molecule::geometry::{torsion, torsion_between};
-use nmr_molecule::{DVec3, Topology};
+use nmr_molecule::{DVec3, Topology, add_slopes};
 
 /// For each of five χ: the cosine and sine of three harmonics, and a support flag.
 pub const SINGLE_DESCRIPTORS: usize = 35;
@@ -33,6 +33,20 @@ impl Torsions {
 
     pub(crate) fn measure(&self, positions: &[DVec3]) -> Vec<Angles> {
         self.0.iter().map(|own| own.map(|torsion| torsion.map(|atoms| atoms.measure(positions)))).collect()
+    }
+
+    /// Adds to `gradient` what follows from the slopes by each residue's angles.
+    pub(crate) fn add_slopes(&self, positions: &mut [DVec3], slopes: &[[f64; 8]], gradient: &mut [DVec3]) {
+        for (torsion, &slope) in self.0.as_flattened().iter().zip(slopes.as_flattened()) {
+            let Some(torsion @ Torsion { path: [a, b, c, d], twin }) = torsion.filter(|_| slope != 0.0) else {
+                continue;
+            };
+            let [cos, sin] = torsion.measure(positions);
+            add_slopes(positions, &[a, b, c, d, twin.unwrap_or(d)], gradient, |positions| {
+                let [new_cos, new_sin] = torsion.measure(positions);
+                slope * (cos * new_sin - sin * new_cos)
+            });
+        }
     }
 }
 
@@ -78,4 +92,9 @@ impl Torsion {
 pub(crate) fn harmonics([cos, sin]: [f64; 2]) -> [[f64; 2]; 3] {
     let turn = |[c, s]: [f64; 2]| [c * cos - s * sin, s * cos + c * sin];
     [[cos, sin], turn([cos, sin]), turn(turn([cos, sin]))]
+}
+
+/// The slope by an angle of a function of its cosine and sine.
+pub(crate) fn slope_by_angle([cos, sin]: [f64; 2], value: impl Fn([f64; 2]) -> f64) -> f64 {
+    nmr_molecule::slope(0.0, |turn| value([cos - turn * sin, sin + turn * cos]))
 }

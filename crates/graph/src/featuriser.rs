@@ -7,6 +7,7 @@ use nmr_molecule::{Conformation, DVec3, Topology};
 
 use crate::block::Measure;
 use crate::connectivity::Connectivity;
+use crate::contacts::Backbones;
 use crate::shared::{FrameMeasurements, SharedPreparation};
 use crate::{
     Block, ElectronicPair, Extras, GraphConfig, Measurements, ModelBatch, NeighbourGraph, PUBLISHED_BLOCKS, block,
@@ -15,9 +16,11 @@ use crate::{
 /// Measures the conformations of one topology. Its hetero groups follow the protein's atoms and residues.
 pub struct Featuriser {
     /// The topology with its hetero groups, if it has any.
-    complex: Option<Arc<Topology>>,
-    connectivity: Connectivity,
-    blocks: Vec<(&'static Block, Option<Measure>)>,
+    pub(crate) complex: Option<Arc<Topology>>,
+    pub(crate) connectivity: Connectivity,
+    pub(crate) blocks: Vec<(&'static Block, Option<Measure>)>,
+    /// Present if contacts are wanted.
+    backbones: Option<Backbones>,
 }
 
 impl Featuriser {
@@ -31,8 +34,10 @@ impl Featuriser {
         let (complex, topology) = (topology.complex().cloned(), topology.with_hetero());
         let connectivity = Connectivity::new(topology);
         let shared = SharedPreparation::new(topology, &connectivity);
-        let blocks = blocks.into_iter().map(|block| (block, block.prepare.map(|prepare| prepare(&shared)))).collect();
-        Self { complex, connectivity, blocks }
+        let blocks =
+            Vec::from_iter(blocks.into_iter().map(|block| (block, block.prepare.map(|prepare| prepare(&shared)))));
+        let backbones = blocks.iter().any(|own| own.0.name == "residue_contacts").then(|| Backbones::new(topology));
+        Self { complex, connectivity, blocks, backbones }
     }
 
     /// Measures one conformation of the topology, and finds its graph if there are settings for one.
@@ -48,7 +53,13 @@ impl Featuriser {
         let values = |measure: &Option<Measure>| measure.as_ref().map(|measure| measure(&frame)).unwrap_or_default();
         let blocks = self.blocks.iter().map(|(block, measure)| (*block, values(measure))).collect();
         let measurements = Measurements { atoms: positions.len(), residues: connectivity.neighbours().len(), blocks };
-        ModelBatch { measurements, graph: graph.map(|config| self.graph(positions, config, &extras.pairs)), extras }
+        let contacts = self.backbones.as_ref().map(|own| own.contacts(connectivity, positions)).unwrap_or_default();
+        ModelBatch {
+            measurements,
+            graph: graph.map(|config| self.graph(positions, config, &extras.pairs)),
+            contacts,
+            extras,
+        }
     }
 
     /// The positions of the graph's atoms: the protein's, and then those of the hetero groups.

@@ -75,12 +75,28 @@ pub struct Chemistry {
     in_ring: bool,
 }
 
+/// The kinds of heavy atom that moments tell apart.
+pub(crate) const NEIGHBOUR_KINDS: [&str; 8] =
+    ["carbonyl O", "anionic O", "other O or S", "neutral N", "cationic N", "flat C", "aliphatic C", "aromatic C"];
+
 /// A cap is labelled as the part of a glycine that it mimics.
 fn uncapped(kind: ResidueKind) -> ResidueKind {
     if kind.is_cap() { Gly } else { kind }
 }
 
 impl Chemistry {
+    /// A heavy atom's place among the [`NEIGHBOUR_KINDS`].
+    pub(crate) fn neighbour_kind(&self) -> u8 {
+        match self.element {
+            Element::C if self.planar => 5 + 2 * u8::from(self.in_ring),
+            Element::C => 6,
+            Element::N => 3 + u8::from(self.share_of_charge() > 0.0),
+            Element::O if self.share_of_charge() < 0.0 => 1,
+            Element::O if self.planar => 0,
+            _ => 2,
+        }
+    }
+
     /// Describes one atom of a topology. A hetero atom is described as its likeness, between two alanines.
     pub fn new(topology: &Topology, index: usize) -> Self {
         let (atom, residue) = (&topology.atoms()[index], topology.residue_of(index));
@@ -128,6 +144,12 @@ impl Chemistry {
             |side| if side == (Side::Terminus { charged: false }) { Side::Terminus { charged: true } } else { side };
         let (site, heavy_site) = (mirrored(&self.site), mirrored(&self.heavy_site));
         Self { state: State::Standard, sides: self.sides.map(charged), site, heavy_site, ..self.clone() }
+    }
+
+    /// The same atom, with glycine for each residue that is bonded to its own.
+    pub fn between_glycines(&self) -> Self {
+        let sides = self.sides.map(|side| if matches!(side, Side::Residue(_)) { Side::Residue(Gly) } else { side });
+        Self { sides, ..self.clone() }
     }
 
     /// The atom's category under a label.

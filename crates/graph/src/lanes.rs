@@ -5,7 +5,7 @@
 
 use nmr_molecule::DVec3;
 
-const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 /// In Å: where the sources that fill the last lanes are, out of every range.
 const FAR: f32 = 1e3;
 
@@ -76,6 +76,12 @@ impl<const N: usize> Sources<N> {
 #[inline(always)]
 pub(crate) fn single(offset: DVec3) -> [f32; 3] {
     offset.as_vec3().to_array()
+}
+
+/// The middle of some points, and the distance to the farthest.
+pub(crate) fn bounding_sphere(points: &[DVec3]) -> (DVec3, f64) {
+    let centre = points.iter().sum::<DVec3>() / points.len() as f64;
+    (centre, points.iter().map(|point| point.distance_squared(centre)).fold(0.0, f64::max).sqrt())
 }
 
 /// As [`nmr_molecule::geometry::fade`].

@@ -90,3 +90,12 @@ impl FrameMeasurements<'_> {
 pub(crate) fn scalars<const N: usize>(rows: Vec<[f32; N]>) -> [Vec<f32>; 3] {
     [rows.into_flattened(), Vec::new(), Vec::new()]
 }
+
+/// The slopes of some quantity by what blocks read of a frame.
+pub(crate) struct Slopes {
+    /// A copy of the frame's positions, for differences to be taken in.
+    pub scratch: Vec<DVec3>,
+    pub positions: Vec<DVec3>,
+    /// Per radian, for each residue's torsion angles.
+    pub angles: Vec<[f64; 8]>,
+}

@@ -2,7 +2,7 @@
 
 use nmr_formats::{Source, read_structure};
 use nmr_graph::*;
-use nmr_molecule::{Conformation, DVec3, Preparation, Protein, Topology};
+use nmr_molecule::{Conformation, DAffine3, DVec3, Gradient, Preparation, Protein, Topology};
 
 fn ubiquitin() -> (Topology, Vec<DVec3>) {
     let structure = read_structure(&Source::Path("../../testdata/1ubi.pdb".into())).unwrap();
@@ -90,7 +90,7 @@ fn exchanging_symmetric_atoms_exchanges_their_measurements() {
     let [before, after] = [&positions, &exchanged].map(|positions| measure(&topology, positions));
     // A count of 150 has no fifth decimal in single precision.
     let close = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-5 * a.abs().max(1.0));
-    for block in PUBLISHED_BLOCKS {
+    for block in PUBLISHED_BLOCKS.into_iter().chain(["near_moments", "wide_moments"]) {
         let [[before, ..], [after, ..]] = [&before, &after].map(|own| values(own, block));
         let [before, after] = [&before, &after].map(|own| Vec::from_iter(own.chunks(own.len() / partner.len())));
         assert!(partner.iter().enumerate().all(|(atom, &other)| close(before[atom], after[other])), "{block}");
@@ -249,4 +249,92 @@ fn hetero_groups_reach_the_blocks() {
         let expected = nmr_molecule::geometry::fade(position.distance(frame.positions[682]), 3.0, 7.0);
         assert!((f64::from(count) - expected).abs() < 1e-6);
     }
+}
+
+#[test]
+fn moments_match_a_sum_over_all_atoms_and_no_rotation_changes_them() {
+    let (topology, positions) = ubiquitin();
+    let (measurements, [h, n, ca]) =
+        (measure(&topology, &positions), ["H", "N", "CA"].map(|name| atom(&topology, 30, name)));
+    let x = (positions[n] - positions[h]).normalize();
+    let z = x.cross(positions[ca] - positions[h]).normalize();
+    let term = |other: usize| {
+        let offset = positions[other] - positions[h];
+        let shell = 0.7 * (1.0 - ((offset.length() - 3.1) / 1.5).powi(2)).max(0.0).powi(3);
+        shell * 3.9 * offset.dot(x) * offset.dot(z) / offset.length_squared()
+    };
+    let aliphatic =
+        topology.heavy_atoms().filter(|&k| topology.atoms()[k].name.starts_with('C') && !topology.atoms()[k].planar);
+    let found = measurements.column("near_moments", "aliphatic C, 3.1 Å, xz").unwrap().nth(h).unwrap();
+    assert!(found.abs() > 0.05 && (f64::from(found) - aliphatic.map(term).sum::<f64>()).abs() < 1e-5);
+
+    let motion =
+        DAffine3::from_translation(DVec3::splat(900.0)) * DAffine3::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 2.0);
+    let moved = measure(&topology, &Vec::from_iter(positions.iter().map(|&own| motion.transform_point3(own))));
+    for block in ["near_moments", "wide_moments", "backbone_angles"] {
+        let [[before, ..], [after, ..]] = [&measurements, &moved].map(|own| values(own, block));
+        assert!(before.iter().zip(after).all(|(a, b)| (a - b).abs() < 1e-4), "{block}");
+    }
+}
+
+#[test]
+fn each_residue_has_its_nearest_as_contacts() {
+    let (topology, positions) = ubiquitin();
+    let conformation = Conformation { positions, ..Conformation::default() };
+    let Contacts { residues, weights, descriptors } =
+        Featuriser::with_blocks(&topology, BLOCKS).batch(&conformation, None).contacts;
+    assert_eq!(descriptors.len(), residues.len() * (block("residue_contacts").unwrap().columns)().len());
+    let senders = |receiver| {
+        Vec::from_iter(residues.iter().zip(&weights).filter(|own| own.0[0] == receiver).map(|own| (own.0[1], *own.1)))
+    };
+    // Ile 3 is in the core, opposite Leu 15. Gly 76 ends the tail.
+    assert!(senders(2).len() == 16 && senders(2).iter().any(|&(sender, weight)| sender == 14 && weight > 0.7));
+    assert!(senders(2).is_sorted_by(|a, b| a.1 >= b.1) && senders(2)[15].1 < 0.2 && senders(75).len() < 6);
+}
+
+#[test]
+fn with_heavy_senders_no_hydrogen_sends() {
+    let (topology, positions) = ubiquitin();
+    let config = GraphConfig { neighbours: 24, heavy_senders: true, ..GraphConfig::default() };
+    let graph = Featuriser::new(&topology).graph(&positions, &config, &[]);
+    assert!(graph.senders.iter().all(|&sender| !topology.atoms()[sender as usize].name.starts_with('H')));
+    assert_eq!(edges(&graph, atom(&topology, 30, "H")).len(), 24);
+}
+
+#[test]
+fn the_backward_pass_of_every_block_matches_central_differences() {
+    let (topology, positions) = ubiquitin();
+    let differentiable =
+        Vec::from_iter(BLOCKS.iter().filter(|block| block.is_differentiable() && block.name != "labels"));
+    assert_eq!(differentiable.len(), 6);
+    for block in differentiable {
+        let featuriser = Featuriser::with_blocks(&topology, [block]);
+        let conformation = |positions| Conformation { positions, ..Conformation::default() };
+        let scalars = |positions| featuriser.batch(&conformation(positions), None).measurements.blocks[0].1[0].clone();
+        let upstream = Vec::from_iter((0..scalars(positions.clone()).len()).map(|k| (1.7 * k as f64).sin() as f32));
+        let (start, differentiator) =
+            (conformation(positions.clone()), Differentiator::new(&featuriser, &topology).unwrap());
+        let mut gradient = Gradient::zeros(&start);
+        differentiator.add_slopes(&featuriser, &start, std::slice::from_ref(&upstream), &mut gradient);
+        for (number, name) in
+            [(4, "CG"), (4, "CD2"), (4, "HZ"), (19, "N"), (21, "OD2"), (30, "H"), (30, "C"), (57, "CB"), (76, "CA")]
+        {
+            let (moved, step) = (atom(&topology, number, name), 2e-3);
+            let slope = DVec3::AXES.map(|axis| {
+                let [ahead, behind] = [step, -step].map(|step| {
+                    let mut positions = positions.clone();
+                    positions[moved] += step * axis;
+                    scalars(positions)
+                });
+                ahead.iter().zip(behind).zip(&upstream).map(|((a, b), weight)| f64::from((a - b) * weight)).sum::<f64>()
+                    / (2.0 * step)
+            });
+            let (expected, found) = (DVec3::from(slope), gradient.positions[moved]);
+            assert!(
+                found.distance(expected) <= 0.01 * expected.length() + 1e-5,
+                "{block:?}, {number} {name}: {found}, not {expected}"
+            );
+        }
+    }
+    assert_eq!(Differentiator::new(&Featuriser::new(&topology), &topology).err().unwrap().name, "torsions");
 }

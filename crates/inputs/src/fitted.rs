@@ -150,6 +150,26 @@ impl FittedInputs {
         Ok(Features { scalars, vectors: of_rank(1)?, rank2: of_rank(2)? })
     }
 
+    /// Takes slopes by the network's inputs back to each block's scalars. `by_rows` has those by the joined and
+    /// normalised scalars of atoms, of residues, and of sites. No block may have vectors or tensors.
+    pub fn block_slopes(&self, [atoms, residues, mut sites]: [Vec<f32>; 3]) -> Vec<Vec<f32>> {
+        let of_block = |(index, block): (usize, &FittedBlock)| {
+            let all = match block.rows {
+                Rows::Sites => return std::mem::take(&mut sites),
+                Rows::Atoms => &atoms,
+                Rows::Residues | Rows::Edges => &residues,
+            };
+            let earlier = self.blocks[..index].iter().filter(|own| own.rows == block.rows);
+            let (first, width) =
+                (earlier.map(|own| own.normalisers[0].len()).sum(), self.normalisers(block.rows, 0).count());
+            let rows = all
+                .chunks(width.max(1))
+                .map(|row: &[f32]| row.get(first..).unwrap_or_default().iter().zip(&block.normalisers[0]));
+            rows.flatten().map(|(slope, own)| slope / own.scale).collect()
+        };
+        self.blocks.iter().enumerate().map(of_block).collect()
+    }
+
     /// Normalises the blocks of residues whose names `wanted` accepts, as `[residues, columns]`.
     /// # Errors
     /// Fails if they are not those that were fitted.

@@ -23,6 +23,9 @@ pub struct LabelRows {
     pub untrained: Vec<bool>,
 }
 
+/// The labels that name the neighbouring residues.
+const BESIDE: [Label; 2] = [Label::PreviousResidue, Label::NextResidue];
+
 impl LabelRows {
     /// Gives the rows of this many copies of the topology, one after another.
     /// # Errors
@@ -37,11 +40,13 @@ impl LabelRows {
 }
 
 impl FittedInputs {
+    fn row_of(&self, label: Label, chemistry: &Chemistry) -> Option<u32> {
+        let key = (label, chemistry.category(label));
+        self.vocabularies.get(&label)?.row(&key.1).filter(|_| !self.inherited.contains(&key))
+    }
+
     fn look_up(&self, chemistry: &Chemistry) -> [Option<u32>; Label::TABLES.len()] {
-        Label::TABLES.map(|(label, ..)| {
-            let key = (label, chemistry.category(label));
-            self.vocabularies.get(&label)?.row(&key.1).filter(|_| !self.inherited.contains(&key))
-        })
+        Label::TABLES.map(|table| self.row_of(table.0, chemistry))
     }
 
     /// The nearest standard atom, for one with a category that training never saw.
@@ -56,12 +61,20 @@ impl FittedInputs {
     pub fn label_rows(&self, topology: &Topology) -> Result<LabelRows> {
         let (topology, mut seen) = (topology.with_hetero(), HashMap::new());
         let (mut tables, mut known) = (vec![Vec::new(); Label::TABLES.len()], Vec::new());
+        let mut beside = [None; 2];
         let mut untrained = vec![false; topology.residues().len()];
         for (index, atom) in topology.atoms().iter().enumerate() {
-            let &mut (rows, substituted) = seen.entry(Chemistry::new(topology, index)).or_insert_with_key(|own| {
-                let substitute = self.substitute(own);
-                (self.look_up(substitute.as_ref().unwrap_or(own)), substitute.is_some())
+            let chemistry = Chemistry::new(topology, index);
+            if index == topology.residues()[atom.residue].atoms.start || atom.likeness.is_some() {
+                beside = BESIDE.map(|label| self.row_of(label, &chemistry));
+            }
+            // Few atoms are alike with their neighbouring residues, and most are without them.
+            let key = (chemistry.between_glycines(), beside.map(|row| row.is_some()));
+            let &mut (mut rows, substituted) = seen.entry(key).or_insert_with(|| {
+                let (rows, standard) = (self.look_up(&chemistry), || self.look_up(&chemistry.nearest_standard()));
+                if rows.contains(&None) { (standard(), true) } else { (rows, false) }
             });
+            BESIDE.into_iter().zip(beside).for_each(|(label, row)| rows[label as usize] = row);
             tables.iter_mut().zip(rows).for_each(|(table, row)| table.push(row.unwrap_or(0)));
             untrained[atom.residue] |= substituted;
             known.push(rows[Label::Pair as usize].is_some());

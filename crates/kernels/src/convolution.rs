@@ -5,15 +5,12 @@ use candle_core::{DType, Result, Tensor, bail};
 use crate::fused::{FixedShare, Fused};
 use crate::{ConvolutionShape, ConvolutionWeights, Edges, Simd, plain};
 
-/// The receivers whose edges the factorised form holds at once. At the published widths they take about 3 GB.
-const PLAIN_RECEIVERS: usize = 4096;
-
 /// A way to compute a layer. All three give the same function, up to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
     /// Makes every mixing weight of every edge. Slow and large: the oracle of the tests.
     Literal,
-    /// Applies the radial network's last layer once for each atom, in plain Candle operations. A GPU runs this.
+    /// Applies the radial network's last layer once for each atom, in two large products. A GPU runs this.
     Factorised,
     /// The factorised sums in one CPU operation with its own backward pass.
     #[default]
@@ -83,10 +80,7 @@ impl Convolution {
         }
         match form {
             Form::Literal => plain::literal(&self.shape, weights, input, edges, &receivers),
-            Form::Factorised => {
-                let part = |receivers| plain::factorised(&self.shape, weights, input, edges, receivers);
-                Tensor::cat(&receivers.chunks(PLAIN_RECEIVERS).map(part).collect::<Result<Vec<_>>>()?, 0)
-            }
+            Form::Factorised => plain::factorised(&self.shape, weights, input, edges, &receivers),
             Form::Fused => self.fused.apply(weights, input, edges, receivers, self.fixed.as_ref()),
         }
     }

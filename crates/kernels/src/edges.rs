@@ -3,6 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use candle_core::Device;
+
+use crate::ConvolutionShape;
+use crate::padded::PaddedGraph;
+
 /// Directed edges, grouped by receiver. An atom may have none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EdgeList {
@@ -72,6 +77,8 @@ struct Graph {
     list: EdgeList,
     pairs: Vec<Pair>,
     by_sender: OnceLock<BySender>,
+    /// With the number of radial functions and the cutoff that it was laid out for.
+    padded: OnceLock<((usize, f32), PaddedGraph)>,
 }
 
 /// An edge with a smaller share than this changes no `f32` sum, but could breed slow subnormal numbers.
@@ -95,7 +102,7 @@ impl Edges {
         }
         let pairs = blocks.into_iter().map(|block| list.pair(block, least_weight)).collect::<Result<_, _>>()?;
         list.normalise(least_weight);
-        Ok(Self(Arc::new(Graph { list, pairs, by_sender: OnceLock::new() })))
+        Ok(Self(Arc::new(Graph { list, pairs, by_sender: OnceLock::new(), padded: OnceLock::new() })))
     }
 
     /// The number of atoms.
@@ -113,6 +120,21 @@ impl Edges {
 
     pub(crate) fn incoming(&self, atom: usize) -> Range<usize> {
         span(&self.0.list.offsets, atom)
+    }
+
+    /// The edges as tensors. Those for the first layer that asks stay on its device, for the others.
+    pub(crate) fn padded(&self, shape: &ConvolutionShape, device: &Device) -> candle_core::Result<PaddedGraph> {
+        let (key, EdgeList { senders, vectors, weights, kinds, kind_descriptors, .. }) =
+            ((shape.radial_functions, shape.cutoff), self.list());
+        if let Some((_, known)) =
+            self.0.padded.get().filter(|own| own.0 == key && own.1.senders.device().same_device(device))
+        {
+            return Ok(known.clone());
+        }
+        let edge = |k: usize| (senders[k], vectors[k], weights[k], &kind_descriptors[usize::from(kinds[k])][..]);
+        let padded = PaddedGraph::new(shape, self.atoms(), |atom| self.incoming(atom).map(edge), device)?;
+        self.0.padded.get_or_init(|| (key, padded.clone()));
+        Ok(padded)
     }
 
     /// The edges that an atom sends.

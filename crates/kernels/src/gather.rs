@@ -10,6 +10,14 @@ pub(crate) fn gather(values: &Tensor, rows: &Tensor) -> Result<Tensor> {
     values.contiguous()?.apply_op2(rows, Gather)
 }
 
+/// The same, with whichever backward pass is faster on the values' device.
+/// # Errors
+/// Fails if a row is not there.
+pub fn select_rows(values: &Tensor, rows: &Tensor) -> Result<Tensor> {
+    let rows = rows.contiguous()?.to_device(values.device())?;
+    if values.device().is_cpu() { values.index_select(&rows, 0) } else { gather(values, &rows) }
+}
+
 struct Gather;
 
 fn select<S: BackendStorage>(values: &S, layout: &Layout, rows: &S, rows_layout: &Layout) -> Result<(S, Shape)> {

@@ -6,7 +6,7 @@ use nmr_irreps::{Irreps, Path, TensorProduct};
 use crate::edges::Pair;
 use crate::plain::{hidden_values, rank_features};
 use crate::radial::radial_functions;
-use crate::{ConvolutionShape, ConvolutionWeights, Edges, Form};
+use crate::{ConvolutionShape, ConvolutionWeights, Edges, Form, Picks, select_rows};
 
 /// The learned tensors of a [`PairProduct`], all `f32`.
 #[derive(Clone, Debug)]
@@ -76,14 +76,16 @@ impl PairProduct {
         }
         let gates = self.gates(weights, radial, edges, &pairs)?;
         let senders = Tensor::from_iter(pairs.iter().map(|pair| pair.sender), device)?;
-        let destinations = Tensor::new(destinations, device)?;
+        let mut received = vec![Vec::new(); rows];
+        (0..).zip(destinations).for_each(|(pair, row)| received[row as usize].push(pair));
+        let received = Picks::new(received);
         for path in self.product.paths() {
             let mixing = weights.mixing.narrow(0, path.weight_offset, path.weight_count())?;
             let features = rank_features(&self.shape, input, path.left.rank)?;
             let route = if form == Form::Literal { on_edges } else { on_senders };
             let messages = route(path, &self.couplers(path, &pairs, input)?, &features, &senders, &mixing)?;
             let gated = messages.reshape((pairs.len(), ()))?.broadcast_mul(&gates)?;
-            sums[path.output.rank] = sums[path.output.rank].index_add(&destinations, &gated, 0)?;
+            sums[path.output.rank] = sums[path.output.rank].add(&received.sum(&gated, form)?)?;
         }
         Tensor::cat(&sums, 1)
     }
@@ -140,5 +142,5 @@ fn on_edges(path: &Path, couplers: &Tensor, features: &Tensor, senders: &Tensor,
 fn on_senders(path: &Path, couplers: &Tensor, features: &Tensor, senders: &Tensor, mixing: &Tensor) -> Result<Tensor> {
     let mixed = features.flatten_to(1)?.matmul(&mixing.reshape((path.left.channels, ()))?)?;
     let mixed = mixed.reshape((features.dim(0)?, (), path.output.channels))?;
-    couplers.flatten_from(2)?.matmul(&mixed.index_select(senders, 0)?)
+    couplers.flatten_from(2)?.matmul(&select_rows(&mixed, senders)?)
 }

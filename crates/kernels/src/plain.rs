@@ -1,11 +1,14 @@
 //! The literal and factorised forms of the convolution, in plain Candle operations.
 
 use candle_core::{DType, Device, Result, Tensor};
-use nmr_irreps::{HARMONICS, Path, harmonics};
+use nmr_irreps::{HARMONICS, Path};
 
 use crate::gather::gather;
-use crate::radial::radial_functions;
+use crate::padded::PaddedGraph;
 use crate::{ConvolutionShape, ConvolutionWeights, Edges};
+
+/// The receivers whose edges the factorised form holds at once. At the published widths they take about 2 GB.
+const AT_ONCE: usize = 4096;
 
 /// The radial network makes every mixing weight of every edge, and each path applies its own.
 pub(crate) fn literal(
@@ -15,17 +18,27 @@ pub(crate) fn literal(
     edges: &Edges,
     receivers: &[u32],
 ) -> Result<Tensor> {
-    let graph = DenseGraph::new(shape, edges, receivers, input.device())?;
-    let hidden = hidden_values(weights, &graph.descriptors)?;
-    sum_paths(shape, weights, input, &graph, |path, features| {
+    let receivers = Tensor::new(receivers, input.device())?;
+    let graph = edges.padded(shape, input.device())?.select(&receivers)?;
+    let (hidden, (rows, degree)) = (hidden_values(weights, &graph.descriptors.flatten_to(1)?)?, graph.senders.dims2()?);
+    let mut sums = self_interactions(shape, weights, &gather(input, &receivers)?)?;
+    for path in shape.product().paths() {
         let (weight, bias) = last_layer(path, weights)?;
         let mixing = hidden.matmul(&weight.t()?)?.broadcast_add(&bias)?;
         let mixing = mixing.reshape(((), path.left.channels, path.output.channels))?;
-        graph.sum_edges(&graph.couple(path, features)?.matmul(&mixing)?)
-    })
+        let harmonics = graph.harmonics.flatten_to(1)?.narrow(1, path.right.rank.pow(2), path.right.components())?;
+        let couplers = harmonics.contiguous()?.matmul(&coupling(path, input.device())?.flatten_from(1)?)?;
+        let couplers = couplers.reshape(((), path.left.components(), path.output.components()))?.t()?;
+        let features = gather(&rank_features(shape, input, path.left.rank)?, &graph.senders.flatten_all()?)?;
+        let messages = couplers.matmul(&features)?.matmul(&mixing)?.reshape((rows, degree, ()))?;
+        sums[path.output.rank] = sums[path.output.rank].add(&messages.sum(1)?)?;
+    }
+    Tensor::cat(&sums, 1)
 }
 
-/// The radial network's last layer is linear, so it can act once on each atom and the mixing weights never exist.
+/// Two large products make the layer. The first sums hidden values ⊗ harmonics ⊗ the sender's features over each
+/// receiver's edges. The second applies one matrix, which holds the radial network's last layer and every coupling. Most
+/// of it is zeros, which cost a GPU less than many small products would.
 pub(crate) fn factorised(
     shape: &ConvolutionShape,
     weights: &ConvolutionWeights,
@@ -33,33 +46,56 @@ pub(crate) fn factorised(
     edges: &Edges,
     receivers: &[u32],
 ) -> Result<Tensor> {
-    let graph = DenseGraph::new(shape, edges, receivers, input.device())?;
-    // A constant 1 after the hidden values carries the bias.
-    let ones = Tensor::ones((graph.rows * graph.degree, 1), DType::F32, input.device())?;
-    let hidden = Tensor::cat(&[hidden_values(weights, &graph.descriptors)?, ones], 1)?;
-    sum_paths(shape, weights, input, &graph, |path, features| {
+    let (all, matrix) = (edges.padded(shape, input.device())?, joint_matrix(shape, weights)?);
+    let of_chunk = |receivers: &[u32]| {
+        let receivers = Tensor::new(receivers, input.device())?;
+        let PaddedGraph { senders, harmonics, descriptors } = all.select(&receivers)?;
+        let (rows, degree) = senders.dims2()?;
+        // A constant 1 after the hidden values carries the bias.
+        let ones = Tensor::ones((rows * degree, 1), DType::F32, input.device())?;
+        let hidden = Tensor::cat(&[hidden_values(weights, &descriptors.flatten_to(1)?)?, ones], 1)?;
+        let filters = hidden.unsqueeze(2)?.broadcast_mul(&harmonics.reshape(((), 1, HARMONICS))?)?;
+        let features = gather(input, &senders.flatten_all()?)?.reshape((rows, degree, ()))?;
+        let moments = filters.reshape((rows, degree, ()))?.t()?.matmul(&features)?;
+        moments.flatten_from(1)?.matmul(&matrix)?
+            + Tensor::cat(&self_interactions(shape, weights, &gather(input, &receivers)?)?, 1)?
+    };
+    Tensor::cat(&receivers.chunks(AT_ONCE).map(of_chunk).collect::<Result<Vec<_>>>()?, 0)
+}
+
+/// `[hidden values and 1 × harmonics × input row, output row]`
+fn joint_matrix(shape: &ConvolutionShape, weights: &ConvolutionWeights) -> Result<Tensor> {
+    let (product, device) = (shape.product(), weights.output_bias.device());
+    let block = |harmonic: usize, input: usize, output: usize| {
+        let [inputs, outputs] =
+            [(input, shape.inputs), (output, shape.outputs())].map(|(rank, own)| (2 * rank + 1) * own[rank]);
+        let size = (shape.radial_width + 1, 2 * harmonic + 1, inputs, outputs);
+        let ranks = |path: &&Path| [path.right.rank, path.left.rank, path.output.rank] == [harmonic, input, output];
+        let Some(path) = product.paths().iter().find(ranks) else { return Tensor::zeros(size, DType::F32, device) };
         let (weight, bias) = last_layer(path, weights)?;
-        let layer = Tensor::cat(&[weight, bias.unsqueeze(1)?], 1)?;
-        let layer = layer.reshape((path.left.channels, path.output.channels, ()))?.transpose(1, 2)?.contiguous()?;
-        let route = if shape.on_sender(path) { on_sender } else { on_receiver };
-        route(path, &graph, &hidden, &layer, features)
-    })
+        let layer = Tensor::cat(&[weight.t()?, bias.unsqueeze(0)?], 0)?;
+        let layer = layer.reshape(&[size.0, 1, 1, path.left.channels, 1, path.output.channels][..])?;
+        layer
+            .broadcast_mul(&coupling(path, device)?.reshape(&[1, size.1, 2 * input + 1, 1, 2 * output + 1, 1][..])?)?
+            .reshape(size)
+    };
+    let joined = |parts: &mut dyn Iterator<Item = Result<Tensor>>, along| {
+        Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, along)
+    };
+    let of_input = |harmonic, input| joined(&mut (0..3).map(|output| block(harmonic, input, output)), 3);
+    let of_harmonic =
+        |harmonic| joined(&mut (0..3).filter(|&rank| shape.inputs[rank] > 0).map(|input| of_input(harmonic, input)), 2);
+    joined(&mut (0..3).map(of_harmonic), 1)?.flatten_to(2)
 }
 
-/// Multiplies each atom's scalars into the layer `[inputs, hidden, outputs]`, then contracts on each edge.
-fn on_sender(path: &Path, graph: &DenseGraph, hidden: &Tensor, layer: &Tensor, scalars: &Tensor) -> Result<Tensor> {
-    let table = scalars.squeeze(1)?.matmul(&layer.flatten_from(1)?)?;
-    let table = gather(&table, &graph.senders)?.reshape(((), hidden.dim(1)?, path.output.channels))?;
-    let amplitudes = hidden.unsqueeze(1)?.matmul(&table)?;
-    graph.sum_edges(&graph.couplers(path)?.broadcast_mul(&amplitudes)?)
-}
-
-/// Sums hidden ⊗ coupled values over each receiver's edges, then applies the layer `[inputs, hidden, outputs]`.
-fn on_receiver(path: &Path, graph: &DenseGraph, hidden: &Tensor, layer: &Tensor, features: &Tensor) -> Result<Tensor> {
-    let coupled = graph.couple(path, features)?.reshape((graph.rows, graph.degree, ()))?;
-    let moments = coupled.t()?.matmul(&hidden.reshape((graph.rows, graph.degree, ()))?)?;
-    let moments = moments.reshape((graph.rows * path.output.components(), ()))?;
-    moments.matmul(&layer.flatten_to(1)?)?.reshape((graph.rows, ()))
+/// A path's scaled coupling coefficients, `[harmonics, input components, output components]`.
+fn coupling(path: &Path, device: &Device) -> Result<Tensor> {
+    let (harmonics, inputs, outputs) = (path.right.components(), path.left.components(), path.output.components());
+    let mut dense = vec![0f32; harmonics * inputs * outputs];
+    for &([input, harmonic, output], value) in path.coupling().entries() {
+        dense[(harmonic * inputs + input) * outputs + output] = (path.scale * value) as f32;
+    }
+    Tensor::from_vec(dense, (harmonics, inputs, outputs), device)
 }
 
 /// The rows of the radial network's last layer that make one path's mixing weights.
@@ -68,21 +104,9 @@ fn last_layer(path: &Path, weights: &ConvolutionWeights) -> Result<(Tensor, Tens
     Ok((rows(&weights.output_weight)?, rows(&weights.output_bias)?))
 }
 
-/// Adds to the self-interaction each path's mean message, `[rows, components × channels]`.
-fn sum_paths(
-    shape: &ConvolutionShape,
-    weights: &ConvolutionWeights,
-    input: &Tensor,
-    graph: &DenseGraph,
-    mean_message: impl Fn(&Path, &Tensor) -> Result<Tensor>,
-) -> Result<Tensor> {
-    let own = gather(input, &graph.receivers)?;
-    let mut sums = (0..3).map(|rank| self_interaction(shape, weights, &own, rank)).collect::<Result<Vec<_>>>()?;
-    for path in shape.product().paths() {
-        let message = mean_message(path, &rank_features(shape, input, path.left.rank)?)?;
-        sums[path.output.rank] = sums[path.output.rank].add(&message)?;
-    }
-    Tensor::cat(&sums, 1)
+/// One for each rank, `[rows, components × channels]`.
+fn self_interactions(shape: &ConvolutionShape, weights: &ConvolutionWeights, own: &Tensor) -> Result<Vec<Tensor>> {
+    (0..3).map(|rank| self_interaction(shape, weights, own, rank)).collect()
 }
 
 fn self_interaction(
@@ -110,67 +134,4 @@ pub(crate) fn rank_features(shape: &ConvolutionShape, input: &Tensor, rank: usiz
 pub(crate) fn hidden_values(weights: &ConvolutionWeights, descriptors: &Tensor) -> Result<Tensor> {
     let weight = Tensor::cat(&[&weights.hidden_weight, &weights.connectivity_weight], 1)?;
     descriptors.matmul(&weight.t()?)?.broadcast_add(&weights.hidden_bias)?.silu()
-}
-
-/// The receivers' edges as tensors. Edges with no share bring every receiver up to the same number, `degree`.
-struct DenseGraph {
-    rows: usize,
-    degree: usize,
-    receivers: Tensor,
-    senders: Tensor,
-    /// `[edges, 9]`, times each edge's share.
-    harmonics: Tensor,
-    /// `[edges, radial_functions + connectivity]`
-    descriptors: Tensor,
-}
-
-impl DenseGraph {
-    fn new(shape: &ConvolutionShape, edges: &Edges, receivers: &[u32], device: &Device) -> Result<Self> {
-        let list = edges.list();
-        let degree = receivers.iter().map(|&atom| edges.incoming(atom as usize).len()).fold(1, usize::max);
-        let width = shape.radial_functions + shape.connectivity;
-        let (mut senders, mut angular, mut descriptors) = (Vec::new(), Vec::new(), Vec::new());
-        for (row, &atom) in receivers.iter().enumerate() {
-            for edge in edges.incoming(atom as usize) {
-                let vector = list.vectors[edge].map(f64::from);
-                let radial = radial_functions(vector, shape.cutoff.into()).take(shape.radial_functions);
-                senders.push(list.senders[edge]);
-                angular.extend(harmonics(vector).map(|value| value as f32 * list.weights[edge]));
-                descriptors.extend(radial.map(|value| value as f32));
-                descriptors.extend(&list.kind_descriptors[usize::from(list.kinds[edge])]);
-            }
-            senders.resize((row + 1) * degree, atom);
-            angular.resize(senders.len() * HARMONICS, 0.0);
-            descriptors.resize(senders.len() * width, 0.0);
-        }
-        Ok(Self {
-            rows: receivers.len(),
-            degree,
-            receivers: Tensor::new(receivers, device)?,
-            harmonics: Tensor::from_vec(angular, (senders.len(), HARMONICS), device)?,
-            descriptors: Tensor::from_vec(descriptors, (senders.len(), width), device)?,
-            senders: Tensor::new(senders, device)?,
-        })
-    }
-
-    /// Each edge's map from a path's input components to its output components, `[edges, outputs, inputs]`.
-    fn couplers(&self, path: &Path) -> Result<Tensor> {
-        let (inputs, outputs) = (path.left.components(), path.output.components());
-        let mut dense = vec![0f32; HARMONICS * outputs * inputs];
-        for &([input, harmonic, output], value) in path.coupling().entries() {
-            dense[((path.right.rank.pow(2) + harmonic) * outputs + output) * inputs + input] =
-                (path.scale * value) as f32;
-        }
-        let dense = Tensor::from_vec(dense, (HARMONICS, outputs * inputs), self.harmonics.device())?;
-        self.harmonics.matmul(&dense)?.reshape(((), outputs, inputs))
-    }
-
-    /// The senders' features coupled with the harmonics, `[edges, output components, input channels]`.
-    fn couple(&self, path: &Path, features: &Tensor) -> Result<Tensor> {
-        self.couplers(path)?.matmul(&gather(features, &self.senders)?)
-    }
-
-    fn sum_edges(&self, messages: &Tensor) -> Result<Tensor> {
-        messages.reshape((self.rows, self.degree, ()))?.sum(1)
-    }
 }

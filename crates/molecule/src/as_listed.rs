@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 
 use crate::hydrogens::Hydroxyls;
 use crate::protonation::STRETCHED_BOND;
-use crate::{Conformation, Error, Frame, ListedAtom, Note, Protein, Topology};
+use crate::{Completion, Conformation, Error, Frame, ListedAtom, Note, Protein, Topology};
 
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 
@@ -42,7 +42,7 @@ impl AsListed {
     /// Fails as [`Protein::conformation`] does.
     pub fn new(protein: &Protein, frame: &Frame) -> Result<Self, Error> {
         let (topology, listed) = (protein.topology(), &protein.listing.atoms);
-        let (built, traded) = protein.complete(frame, Hydroxyls::Likeliest)?;
+        let (built, Completion { traded, .. }) = protein.complete(frame, Hydroxyls::Likeliest)?;
         let namesakes = namesakes(topology, &traded);
         let (mut records, mut unmatched) = (protein.sources.clone(), Vec::new());
         for (residue, hydrogens) in topology.residues().iter().zip(&protein.hydrogen_records) {
@@ -101,7 +101,7 @@ impl AsListed {
         placing: Placing,
     ) -> Result<ListedConformation, Error> {
         let topology = protein.topology();
-        let (mut conformation, traded) = protein.complete(frame, Hydroxyls::Likeliest)?;
+        let (mut conformation, Completion { traded, .. }) = protein.complete(frame, Hydroxyls::Likeliest)?;
         let (mut namesakes, at) = (namesakes(topology, &traded), &mut conformation.positions);
         for carrier in topology.heavy_atoms() {
             let names: Vec<_> = topology.hydrogens(carrier).collect();

@@ -17,11 +17,16 @@ pub fn torsion([a, b, c, d]: [DVec3; 4]) -> [f64; 2] {
 }
 
 /// The point d at `length` from c, with `angle` b–c–d and `torsion` a–b–c–d.
-pub fn place([a, b, c]: [DVec3; 3], length: f64, angle: f64, torsion: f64) -> DVec3 {
+pub fn place(path: [DVec3; 3], length: f64, angle: f64, torsion: f64) -> DVec3 {
+    placer(path, length, angle)(torsion)
+}
+
+/// As [`place`], for any torsion.
+#[inline]
+pub(crate) fn placer([a, b, c]: [DVec3; 3], length: f64, angle: f64) -> impl Fn(f64) -> DVec3 {
     let axis = (c - b).normalize_or_zero();
-    let zero = (a - b).reject_from_normalized(axis).normalize_or_zero();
-    let across = zero * torsion.cos() + axis.cross(zero) * torsion.sin();
-    c + length * (across * angle.sin() - axis * angle.cos())
+    let (zero, (sin, cos)) = ((a - b).reject_from_normalized(axis).normalize_or_zero(), angle.sin_cos());
+    move |torsion| c + length * ((zero * torsion.cos() + axis.cross(zero) * torsion.sin()) * sin - axis * cos)
 }
 
 /// One up to `start`, zero from `end`, and a smooth step between them.

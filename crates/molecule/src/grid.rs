@@ -83,8 +83,21 @@ impl Grid {
         });
     }
 
+    /// Visits those same points with their numbers, a stretch at a time.
+    pub fn for_each_stretch(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(&[(DVec3, usize)])) {
+        self.any_stretch(centre, radius, |points| {
+            visit(points);
+            false
+        });
+    }
+
     #[inline]
     fn any_candidate(&self, centre: DVec3, radius: f64, mut test: impl FnMut(usize, DVec3) -> bool) -> bool {
+        self.any_stretch(centre, radius, |points| points.iter().any(|&(point, index)| test(index, point - centre)))
+    }
+
+    #[inline]
+    fn any_stretch(&self, centre: DVec3, radius: f64, mut test: impl FnMut(&[(DVec3, usize)]) -> bool) -> bool {
         let (low, high) = (self.coordinates(centre - radius), self.coordinates(centre + radius));
         let [across, along, depth] = [0, 1, 2].map(|axis| (high[axis] - low[axis] + 1).clamp(0, self.shape[axis]));
         let first = self.wrap(2, low[2]) as usize;
@@ -95,10 +108,8 @@ impl Grid {
             for y in low[1]..low[1] + along {
                 let starts = &self.starts[((plane + self.wrap(1, y)) * self.shape[2]) as usize..];
                 for &[from, to] in &stretches[..1 + usize::from(wrapped > 0)] {
-                    for &(point, index) in &self.points[starts[from] as usize..starts[to] as usize] {
-                        if test(index, point - centre) {
-                            return true;
-                        }
+                    if test(&self.points[starts[from] as usize..starts[to] as usize]) {
+                        return true;
                     }
                 }
             }

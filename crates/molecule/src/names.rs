@@ -116,6 +116,16 @@ pub(crate) enum Particle {
     Virtual,
 }
 
+impl ListedAtom {
+    /// Whether it is an atom other than hydrogen. With no element, its name tells, and an ion has its residue's name.
+    pub fn is_heavy(&self) -> bool {
+        match self.element.as_str() {
+            "" => self.name == self.residue_name || particle(self) == Particle::Heavy,
+            element => !matches!(element, "H" | "D" | "EP" | "LP"),
+        }
+    }
+}
+
 /// Right for the atoms of amino acids, whose names start with their element.
 pub(crate) fn particle(atom: &ListedAtom) -> Particle {
     let name = atom.name.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -11,14 +11,14 @@ use crate::found::Found;
 use crate::geometry::handedness;
 use crate::grid::PeriodicGrid;
 use crate::hetero::{Perceived, Placement, Selection, add_complex, mark_paramagnetic, perceive};
-use crate::hydrogens::{Hydroxyls, place_hydrogens};
+use crate::hydrogens::{Hydroxyls, place_hydrogens, through_hydrogens};
 use crate::inspect::{self, Inspection};
 use crate::protonation::{in_sample, standardise};
 use crate::survey::{Surroundings, Survey};
 use crate::whole::Molecules;
 use crate::{
-    Conformation, End, Error, Flag, Flags, Frame, Listing, Monomer, Note, Preparation, State, Topology, View, assembly,
-    modifications, rebuild, solvent,
+    Conformation, End, Error, Flag, Flags, Frame, Gradient, Listing, Monomer, Note, Preparation, State, Topology, View,
+    assembly, modifications, rebuild, solvent,
 };
 
 /// A topology, and the way from a frame of its file to a conformation of it.
@@ -45,6 +45,14 @@ pub struct Protein {
     /// For each residue, the flags that hold in every frame.
     residue_flags: Vec<Flags>,
     notes: Vec<Note>,
+}
+
+/// How a conformation was made of its frame.
+#[derive(Clone, Debug)]
+pub struct Completion {
+    rebuilt: Vec<rebuild::Placement>,
+    /// The pairs of methyl carbons that traded places to be named by handedness.
+    pub(crate) traded: Vec<[usize; 2]>,
 }
 
 impl Protein {
@@ -182,17 +190,41 @@ impl Protein {
         Ok(self.complete(frame, Hydroxyls::Mean)?.0)
     }
 
-    /// A conformation, and the pairs of methyl carbons that traded places in it to be named by handedness.
-    pub(crate) fn complete(
+    /// Gives the same conformation, and how it was made.
+    /// # Errors
+    /// Fails as [`Self::conformation`] does.
+    pub fn completion(&self, frame: &Frame) -> Result<(Conformation, Completion), Error> {
+        self.complete(frame, Hydroxyls::Mean)
+    }
+
+    /// Takes a `gradient` by a conformation back through its hydrogens and rebuilt atoms, and adds it to `slopes`, which
+    /// has one for each record of the file.
+    pub fn add_listed_slopes(
         &self,
-        frame: &Frame,
-        hydroxyls: Hydroxyls,
-    ) -> Result<(Conformation, Vec<[usize; 2]>), Error> {
+        (conformation, completion): &(Conformation, Completion),
+        gradient: Gradient,
+        slopes: &mut [DVec3],
+    ) {
+        let (mut positions, Gradient { positions: mut own, hetero_positions }) =
+            (conformation.positions.clone(), gradient);
+        through_hydrogens(&self.topology, self.topology.heavy_atoms(), &mut positions, &mut own);
+        for &[one, other] in &completion.traded {
+            positions.swap(one, other);
+            own.swap(one, other);
+        }
+        completion.rebuilt.iter().rev().for_each(|placement| placement.pull_back(&mut positions, &mut own));
+        let of_protein = self.sources.iter().zip(own).filter_map(|(source, slope)| Some((source.as_ref()?, slope)));
+        of_protein
+            .chain(self.hetero.records.iter().zip(hetero_positions))
+            .for_each(|(&record, slope)| slopes[record] += slope);
+    }
+
+    pub(crate) fn complete(&self, frame: &Frame, hydroxyls: Hydroxyls) -> Result<(Conformation, Completion), Error> {
         inspect::check_frame(&self.listing, frame)?;
         let mut conformation = self.listed_atoms(frame)?;
         let positions = &mut conformation.positions;
         conformation.hetero_positions = self.hetero.positions(&self.topology, positions, frame);
-        rebuild::pack(&self.topology, &self.sources, &conformation.hetero_positions, positions);
+        let rebuilt = rebuild::pack(&self.topology, &self.sources, &conformation.hetero_positions, positions);
         let mut traded = Vec::new();
         for (index, residue) in self.topology.residues.iter().enumerate() {
             if let Some(atoms) = residue.kind.prochiral_methyls().and_then(|names| self.topology.find_all(index, names))
@@ -209,7 +241,7 @@ impl Protein {
         }
         place_hydrogens(&self.topology, self.topology.heavy_atoms(), positions, hydroxyls);
         self.spread_flags(frame, &mut conformation);
-        Ok((conformation, traded))
+        Ok((conformation, Completion { rebuilt, traded }))
     }
 
     fn inspection<'a>(&'a self, positions: &'a [DVec3]) -> Inspection<'a> {

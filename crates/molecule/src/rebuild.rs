@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::geometry::place;
 use crate::template::{HeavyAtom, TERMINAL_OXYGEN, Torsion};
-use crate::{Grid, Topology};
+use crate::{Grid, Topology, add_slopes};
 
 /// In Å: heavy atoms of different residues that are closer than this push each other away.
 const CONTACT: f64 = 3.2;
@@ -16,7 +16,8 @@ const REACH: f64 = 18.0;
 const NUDGES: [f64; 3] = [0.0, -15.0, 15.0];
 
 /// One missing atom in internal coordinates.
-struct Placement {
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
     atom: usize,
     path: [usize; 3],
     template: &'static HeavyAtom,
@@ -25,17 +26,34 @@ struct Placement {
 }
 
 impl Placement {
-    fn apply(&self, positions: &mut [DVec3]) {
+    fn position(&self, positions: &[DVec3]) -> DVec3 {
         let (path, template) = (self.path.map(|atom| positions[atom]), self.template);
-        positions[self.atom] = place(path, template.length, template.angle.to_radians(), self.torsion.to_radians());
+        place(path, template.length, template.angle.to_radians(), self.torsion.to_radians())
+    }
+
+    fn apply(&self, positions: &mut [DVec3]) {
+        positions[self.atom] = self.position(positions);
+    }
+
+    /// Moves the slope by its atom to those that it is built on.
+    pub(crate) fn pull_back(&self, positions: &mut [DVec3], gradient: &mut [DVec3]) {
+        let (slope, anchor) = (std::mem::take(&mut gradient[self.atom]), self.path[2]);
+        gradient[anchor] += slope;
+        add_slopes(positions, &self.path, gradient, |own| slope.dot(self.position(own) - own[anchor]));
     }
 }
 
 /// Chooses a place for each heavy atom that has no source, and writes it to `positions`. It avoids the `hetero` atoms too.
-pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], hetero: &[DVec3], positions: &mut [DVec3]) {
+/// Gives each atom after those that it is built on.
+pub(crate) fn pack(
+    topology: &Topology,
+    sources: &[Option<usize>],
+    hetero: &[DVec3],
+    positions: &mut [DVec3],
+) -> Vec<Placement> {
     let (present, missing): (Vec<_>, Vec<_>) = topology.heavy_atoms().partition(|&atom| sources[atom].is_some());
     if missing.is_empty() {
-        return;
+        return Vec::new();
     }
     let groups: Vec<_> = missing.chunk_by(|&a, &b| topology.atoms[a].residue == topology.atoms[b].residue).collect();
     let residue = |group: usize| topology.atoms[groups[group][0]].residue;
@@ -45,19 +63,20 @@ pub(crate) fn pack(topology: &Topology, sources: &[Option<usize>], hetero: &[DVe
     let fixed =
         present.iter().map(|&atom| (atom, positions[atom])).chain((positions.len()..).zip(hetero.iter().copied()));
     let fixed = Grid::new(fixed, CONTACT);
-    let mut is_placed = vec![false; groups.len()];
+    let mut chosen = vec![Vec::new(); groups.len()];
     // Each residue in turn avoids the file's atoms and the others' latest places. Later rounds undo early mistakes.
     for group in (0..3).flat_map(|_| 0..groups.len()) {
         let mut placed = Vec::new();
         nearby.for_each_near(anchors[group], REACH, |other, _| {
-            if other != group && is_placed[other] {
+            if other != group && !chosen[other].is_empty() {
                 placed.extend(groups[other].iter().map(|&atom| (atom, positions[atom])));
             }
         });
         let best = best_rotamer(topology, sources, residue(group), positions, [&fixed, &Grid::new(placed, CONTACT)]);
         best.iter().for_each(|placement| placement.apply(positions));
-        is_placed[group] = true;
+        chosen[group] = best;
     }
+    chosen.concat()
 }
 
 fn best_rotamer(

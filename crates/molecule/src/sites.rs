@@ -1,5 +1,7 @@
 //! The sites of each amino acid that give a peak of their own, and the many names that shift lists have for them.
 
+use std::sync::LazyLock;
+
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::ResidueKind::{self, *};
@@ -31,7 +33,17 @@ impl ResidueKind {
 
     /// Its H, C and N in any state, by PDB v3 name. Those that share a peak are one, with `%` for their last digit.
     pub fn sites(self) -> impl Iterator<Item = &'static str> + Clone {
-        let own = match self {
+        static SITES: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+            let of_kind = |kind: ResidueKind| {
+                ["N", "H", "CA", "C"].into_iter().chain(kind.further_sites().split_whitespace()).collect()
+            };
+            ResidueKind::amino_acids().chain([Ace]).map(of_kind).collect()
+        });
+        SITES[(self as usize).min(SITES.len() - 1)].iter().copied()
+    }
+
+    fn further_sites(self) -> &'static str {
+        match self {
             Ala => "HA CB HB%",
             Arg => "HA CB HB2 HB3 CG HG2 HG3 CD HD2 HD3 NE HE CZ NH% HH%",
             Asn => "HA CB HB2 HB3 CG ND2 HD21 HD22",
@@ -52,8 +64,7 @@ impl ResidueKind {
             Tyr => "HA CB HB2 HB3 CG CD% HD% CE% HE% CZ HH",
             Val => "HA CB HB CG1 HG1% CG2 HG2%",
             Ace | Nme | Nh2 => "",
-        };
-        ["N", "H", "CA", "C"].into_iter().chain(own.split_whitespace())
+        }
     }
 
     /// The pairs of sites that only their handedness, or their side of an amide, tells apart.

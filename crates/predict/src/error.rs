@@ -50,6 +50,8 @@ pub enum Error {
     ReplicasOfStructure,
     #[error("{table}: {cause}")]
     NotATable { table: String, cause: String },
+    #[error("this model reads the input block {0}, which has no derivative: forces need the model fast")]
+    NoDerivative(&'static str),
     #[error("stopped before the last frame")]
     Interrupted,
 }

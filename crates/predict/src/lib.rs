@@ -3,6 +3,7 @@
 mod average;
 mod calibration;
 mod coil;
+mod differentiable;
 mod error;
 mod frames;
 mod input;
@@ -28,6 +29,7 @@ mod tensors;
 mod widening;
 
 pub use calibration::CALIBRATED_THEORY;
+pub use differentiable::{Differentiable, Evaluated};
 pub use error::Error;
 pub use frames::Position;
 pub use input::{Input, Stretch};

@@ -22,11 +22,11 @@ pub trait Head: Network + Clone + Debug {
     /// The names of the numbers that [`FrameValues`] has for each atom.
     const FRAME_COLUMNS: &[&str];
     /// Its widths and input blocks.
-    type Config: Clone + Debug + Serialize + DeserializeOwned;
+    type Config: Clone + Debug + Send + Sync + Serialize + DeserializeOwned;
     /// Its vocabularies and normalisers.
-    type Fitted: Clone + Debug + Serialize + DeserializeOwned;
+    type Fitted: Clone + Debug + Send + Sync + Serialize + DeserializeOwned;
     /// How it was trained.
-    type Provenance: Clone + Debug + Serialize + DeserializeOwned;
+    type Provenance: Clone + Debug + Send + Sync + Serialize + DeserializeOwned;
 
     /// Builds the network from the tensors that `weights` holds or makes.
     const BUILD: fn(&Device, Self::Config, Self::Fitted, VarBuilder) -> candle_core::Result<Self>;

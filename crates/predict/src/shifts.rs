@@ -26,14 +26,20 @@ impl Head for ShiftModel {
 }
 
 pub struct Plan {
-    labels: Labels,
+    pub(crate) labels: Labels,
     /// The atoms that the network computes, in ascending order: those with rows, and all that share their peaks.
     computed: Vec<usize>,
     /// For each row, the places among those of the atoms that exchange faster than a spectrometer can tell.
-    peaks: Vec<Box<[u32]>>,
+    pub(crate) peaks: Vec<Box<[u32]>>,
     /// Present on the CPU.
     prepared: Option<Prepared>,
-    corrector: Corrector,
+    pub(crate) corrector: Corrector,
+}
+
+impl Plan {
+    pub(crate) fn on_cpu(&self) -> candle_core::Result<&Prepared> {
+        self.prepared.as_ref().ok_or_else(|| candle_core::Error::msg("the model is not on the CPU"))
+    }
 }
 
 impl Network for ShiftModel {

@@ -31,7 +31,7 @@ impl<H: Head> Trained<H> {
 }
 
 impl Model {
-    /// Loads the model for long trajectories, which has no encoder.
+    /// Loads the model for long trajectories and for forces.
     /// # Errors
     /// Fails as [`Self::shipped`] does.
     pub fn fast() -> Result<Self, Error> {

@@ -21,7 +21,7 @@ pub(crate) struct Setup<'a, N> {
 pub(crate) type Rank = (bool, usize);
 
 pub(crate) struct System<N: Network> {
-    parts: Vec<Part<N::Plan>>,
+    pub parts: Vec<Part<N::Plan>>,
     pub sites: Vec<Site>,
     pub sequence: Vec<Monomer>,
     /// For each site, the index of its residue in the sequence, and its rank there.

@@ -1,15 +1,16 @@
 //! Corrects a network's values for the sample, frame by frame.
 
 use nmr_molecule::geometry::fade;
-use nmr_molecule::{Conformation, Element, Protein, ResidueKind, Sample, Topology};
+use nmr_molecule::{Conformation, DVec3, Element, Gradient, Protein, ResidueKind, Sample, Topology, slope};
 use nmr_units::{Estimate, Shift};
 
 use crate::Magnetism;
 use crate::charges::Charges;
 use crate::coil::reference;
-use crate::effects::{Change, Effects, add_step};
-use crate::environment::Environment;
+use crate::effects::{Change, Effects, Setting, add_step};
+use crate::environment::{Environment, SettingSlopes};
 use crate::isotopes::of_deuteration;
+use crate::titration::Group;
 
 /// The pLDDT up to which a loose residue is wholly coil, and from which it is not at all.
 const DOUBTFUL: [f64; 2] = [50.0, 80.0];
@@ -83,6 +84,11 @@ fn site(topology: &Topology, atom: usize) -> &'static str {
     topology.residue_of(atom).kind.site_of(&topology.atoms()[atom].name).unwrap_or_default()
 }
 
+/// The atom that carries a hydrogen.
+fn carrier(topology: &Topology, atom: usize) -> Option<usize> {
+    topology.atoms()[atom].parent.filter(|_| topology.atoms()[atom].element == Element::H)
+}
+
 impl Corrector {
     /// Prepares for `atoms`. With no sample, only hetero groups have effects.
     pub fn new(protein: &Protein, sample: Option<Sample>, atoms: &[usize]) -> Self {
@@ -146,10 +152,7 @@ impl Corrector {
             let [offset, variance] = own.iter().fold(constant, |sums, &(k, step)| add_step(sums, step, shares[k]));
             let (shielding, of_currents) = magnetism.shielding(positions[atom]);
             let (of_electrons, is_paramagnetic) = magnetism.paramagnetic(positions[atom]);
-            let carrier = atoms[atom]
-                .parent
-                .filter(|_| atoms[atom].element == Element::H)
-                .map(|k| (atoms[k].element, positions[k]));
+            let carrier = carrier(protein.topology(), atom).map(|k| (atoms[k].element, positions[k]));
             let of_charges =
                 charges.as_ref().zip(carrier).map_or(0.0, |(charges, carrier)| charges.shift(positions[atom], carrier));
             let loose = looseness.get(residue).copied().unwrap_or_default();
@@ -163,5 +166,78 @@ impl Corrector {
             }
         };
         self.targets.iter().map(correction).collect()
+    }
+
+    /// Adds to `gradient` the slopes of a weighted sum of corrected shifts, as far as they come from the corrections. Each
+    /// atom has its weight and the network's shift.
+    pub fn add_slopes(
+        &self,
+        protein: &Protein,
+        conformation: &Conformation,
+        atoms: &[(f64, Shift)],
+        gradient: &mut Gradient,
+    ) {
+        let (Conformation { positions, hetero_positions, .. }, topology) = (conformation, protein.topology());
+        if let Some((sample, environment)) = &self.sample {
+            let slopes = self.setting_slopes(protein, sample, &environment.measure(positions).0, atoms);
+            environment.add_slopes(positions, &slopes, &mut gradient.positions);
+        }
+        let Some(charges) = Charges::new(topology.hetero(), hetero_positions) else { return };
+        let weighted =
+            self.targets.iter().zip(atoms).map(|(target, own)| (target.atom, own.0)).filter(|own| own.1 != 0.0);
+        let (weighted, Gradient { positions: slopes, hetero_positions: hetero }): (Vec<_>, _) =
+            (weighted.collect(), gradient);
+        let points: Vec<(DVec3, _)> = weighted.iter().map(|&(atom, weight)| (positions[atom], -weight)).collect();
+        Magnetism::add_slopes(topology.hetero(), hetero_positions, &points, hetero, |place, slope| {
+            slopes[weighted[place].0] += slope
+        });
+        for (atom, carrier, weight) in weighted.iter().filter_map(|own| Some((own.0, carrier(topology, own.0)?, own.1)))
+        {
+            let [own, other] = charges.add_slopes(
+                positions[atom],
+                (topology.atoms()[carrier].element, positions[carrier]),
+                weight,
+                hetero,
+            );
+            slopes[atom] += own;
+            slopes[carrier] += other;
+        }
+    }
+
+    /// The slopes of that sum by what the environment gives for each residue.
+    fn setting_slopes(
+        &self,
+        protein: &Protein,
+        sample: &Sample,
+        settings: &[Setting],
+        atoms: &[(f64, Shift)],
+    ) -> Vec<SettingSlopes> {
+        let (mut slopes, mut by_share, mut first) =
+            (vec![SettingSlopes::default(); settings.len()], vec![0.0; self.changes.len()], 0);
+        for (&Target { residue, steps, coil: (fades, coil), .. }, &(weight, shift)) in self.targets.iter().zip(atoms) {
+            self.steps[std::mem::replace(&mut first, steps)..steps]
+                .iter()
+                .for_each(|&(k, step)| by_share[k] += weight * step);
+            slopes[residue].looseness += weight * (fades[0] - fades[1]) * (coil[0] - shift.0);
+        }
+        for (&(residue, change), weight) in self.changes.iter().zip(by_share).filter(|own| own.1 != 0.0) {
+            let by = |moved: &dyn Fn(&mut Setting, f64)| {
+                weight
+                    * slope(0.0, |step| {
+                        let mut setting = settings[residue];
+                        moved(&mut setting, step);
+                        change.share(&protein.sequence()[residue], sample, &setting).mean
+                    })
+            };
+            let (slopes, group) = (
+                &mut slopes[residue],
+                if let Change::Titrated(group) = change { group } else { Group::SideChain } as usize,
+            );
+            slopes.perturbations[group][0] += by(&|own, step| own.perturbations[group].shift += step);
+            slopes.perturbations[group][1] += by(&|own, step| own.perturbations[group].sigma += step);
+            slopes.tautomer += by(&|own, step| own.tautomer = own.tautomer.map(|own| own + step));
+            slopes.bonded += by(&|own, step| own.bonded += step);
+        }
+        slopes
     }
 }

@@ -2,7 +2,7 @@
 
 use candle_core::{Result, Tensor, bail};
 use candle_nn::{Init, VarBuilder};
-use nmr_encoder::{Device, Dropout, Encoder, Features};
+use nmr_encoder::{Device, Dropout, Encoder, Features, select_rows};
 use nmr_graph::{Label, ModelBatch};
 use nmr_inputs::EncoderSettings;
 use nmr_units::Shielding;
@@ -112,7 +112,7 @@ impl ShieldingModel {
 
         let receivers = Tensor::new(receivers, device)?;
         let rows = |table: &Tensor, label: Label| {
-            table.index_select(&labels.rows.tables[label as usize].to_device(device)?.index_select(&receivers, 0)?, 0)
+            select_rows(table, &labels.rows.tables[label as usize].to_device(device)?.index_select(&receivers, 0)?)
         };
         // Both readouts are linear, so their weights can be summed first. The scale is that of e3nn's `Linear`.
         let channels = self.settings.channels;

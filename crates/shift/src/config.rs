@@ -1,10 +1,12 @@
 //! The widths of a shift model.
 
-use candle_core::Result;
+use candle_core::{Result, bail};
 use nmr_graph::{Block, Condition, Featuriser, GraphConfig, Rows, Slot};
 use nmr_inputs::{EncoderSettings, check_width, find_block};
 use nmr_molecule::Topology;
 use serde::{Deserialize, Serialize};
+
+use crate::frames::FrameSettings;
 
 /// The block that the rotamer corrections read. The bypass reads every other block of residues.
 pub(crate) const ROTAMERS: &str = "rotamers";
@@ -78,6 +80,9 @@ pub struct ShiftConfig {
     /// What the readouts get from another program for each residue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub residue_embedding: Option<ResidueEmbedding>,
+    /// If there are any, each member is a frame network. It has no encoder, bypass or rotamer correction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames: Option<FrameSettings>,
 }
 
 impl Default for ShiftConfig {
@@ -100,6 +105,7 @@ impl Default for ShiftConfig {
             bond_frames: false,
             condition: Condition::Structure,
             residue_embedding: None,
+            frames: None,
         }
     }
 }
@@ -132,7 +138,12 @@ impl ShiftConfig {
     pub fn all_blocks(&self) -> Vec<&'static Block> {
         let usual = [ROTAMERS].into_iter().chain(self.residue_context.then_some("residue_context"));
         let of_residues = usual.chain(self.residue_blocks.iter().map(String::as_str)).filter_map(nmr_graph::block);
-        self.encoder().all_blocks().into_iter().chain(of_residues).collect()
+        let mut of_atoms = self.encoder().all_blocks();
+        if let Some(frames) = &self.frames {
+            of_atoms.retain(|block| block.rows != Rows::Edges);
+            of_atoms.extend(frames.blocks().filter_map(nmr_graph::block));
+        }
+        of_atoms.into_iter().chain(of_residues).collect()
     }
 
     /// Prepares the model's blocks for a topology.
@@ -160,6 +171,12 @@ impl ShiftConfig {
         check_width("bypass_width", self.bypass_width, 1024)?;
         check_width("readout_width", self.readout_width, 1024)?;
         check_width("context_width", self.context_width, 1024)?;
+        if let Some(frames) = &self.frames {
+            frames.validate(self.readout_width)?;
+            if self.encoders != Encoders::Off || self.slots().next().is_some() || !self.error_bars {
+                bail!("a frame network needs encoders = \"off\", has error bars, and reads no other program's inputs");
+            }
+        }
         if let Some(ResidueEmbedding { width, projected }) = self.residue_embedding {
             check_width("residue_embedding.width", width, 8192)?;
             check_width("residue_embedding.projected", projected, 1024)?;

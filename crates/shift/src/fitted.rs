@@ -10,6 +10,7 @@ use nmr_units::Normaliser;
 use serde::{Deserialize, Serialize};
 
 use crate::Role;
+use crate::groups::Group;
 
 /// The vocabularies and normalisers that are fitted to the training data before any weight is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,9 @@ pub struct Labels {
     pub(crate) heavy: Vec<u32>,
     /// For each atom, the place in `heavy` of itself or of the atom that carries it.
     pub(crate) carriers: Vec<u32>,
+    pub(crate) groups: Vec<Option<Group>>,
+    /// For each residue, those that are bonded before it and after it.
+    pub(crate) neighbours: Vec<[Option<u32>; 2]>,
 }
 
 impl Labels {
@@ -53,7 +57,10 @@ impl Labels {
             (0..copies).flat_map(|copy| own.iter().map(move |index| index + (copy * step) as u32)).collect()
         };
         let (heavy, carriers) = (moved(&self.heavy, self.roles.len()), moved(&self.carriers, self.heavy.len()));
-        Ok(Self { rows: self.rows.repeated(copies)?, roles, observable, heavy, carriers })
+        let firsts = (0..copies).map(|copy| (copy * self.neighbours.len()) as u32);
+        let neighbours = firsts.flat_map(|first| self.neighbours.iter().map(move |own| own.map(|k| Some(first + k?))));
+        let (groups, neighbours) = (self.groups.repeat(copies), neighbours.collect());
+        Ok(Self { rows: self.rows.repeated(copies)?, roles, observable, heavy, carriers, groups, neighbours })
     }
 
     pub(crate) fn roles_of(&self, atoms: &[usize]) -> Result<Vec<Role>> {
@@ -105,7 +112,18 @@ impl Fitted {
             let carrier = atom.parent.filter(|_| atom.element == Element::H).unwrap_or(index);
             heavy.partition_point(|&own| (own as usize) < carrier) as u32
         });
-        Ok(Labels { observable: observable.collect(), carriers: carriers.collect(), heavy, rows, roles })
+        let groups = (0..roles.len()).map(|atom| Group::of(topology, atom)).collect();
+        let ends = topology.residues().iter().map(|own| [own.before, own.after]);
+        let neighbours = ends.map(|ends| ends.map(|end| end.residue().map(|own| own as u32))).collect();
+        Ok(Labels {
+            observable: observable.collect(),
+            carriers: carriers.collect(),
+            heavy,
+            rows,
+            roles,
+            groups,
+            neighbours,
+        })
     }
 
     /// Lists the atoms whose shifts the model was trained to predict, in ascending order.

@@ -2,8 +2,11 @@
 
 mod branch;
 mod config;
+mod encoded;
 mod fitted;
 mod folded;
+mod frames;
+mod groups;
 mod layers;
 mod member;
 mod model;
@@ -15,8 +18,8 @@ mod roles;
 
 pub use config::{Encoders, ResidueEmbedding, ShiftConfig};
 pub use fitted::{Fitted, Labels};
-pub use model::ShiftModel;
+pub use frames::FrameSettings;
+pub use model::{Linearised, Prepared, ShiftModel};
 pub use nmr_encoder::Dropout;
 pub use nmr_units::Estimate;
-pub use plan::Prepared;
 pub use roles::{Nucleus, Role};

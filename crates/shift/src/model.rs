@@ -2,39 +2,53 @@
 
 use std::sync::{Arc, OnceLock};
 
-use candle_core::{Result, Tensor, bail};
+use candle_core::{Result, Tensor, Var, bail};
 use candle_nn::VarBuilder;
 use nmr_encoder::Device;
 use nmr_graph::ModelBatch;
 use nmr_units::{Estimate, Shift};
-use rayon::prelude::*;
 
-use crate::config::ROTAMERS;
-use crate::folded::{Folded, Matrix};
-use crate::layers::picked;
-use crate::member::{Member, readouts_of};
-use crate::names::member_name;
-use crate::plan::{Chunk, Group};
-use crate::readout::{Input, Inputs};
-use crate::{Dropout, Fitted, Labels, Prepared, Role, ShiftConfig};
+use crate::encoded::Encoded;
+use crate::folded::Folded;
+use crate::frames::{FrameInputs, FrameNetwork, Layout};
+use crate::member::Member;
+use crate::names::{FRAMES, member_name};
+use crate::plan::Plan;
+use crate::{Dropout, Fitted, Labels, Role, ShiftConfig};
 
 /// The standard deviation of a normal error, over its mean size.
 const NORMAL_RATIO: f64 = 1.2533;
 /// The logarithm of an error's size stays within this of zero, in units of its role's spread.
-const MOST_LOGARITHM: f32 = 4.0;
-/// The atoms that are read out at once as tensors, which bounds the memory for a large protein.
-const TENSOR_CHUNK: usize = 1024;
-/// The same for the folded readouts: few enough for their hidden values to stay in cache.
-const CACHED_CHUNK: usize = 256;
-/// Up to this many atoms, the branches run side by side, so that one's serial steps overlap another's parallel ones.
-const SIDE_BY_SIDE: usize = 100_000;
+const MOST_LOGARITHM: f64 = 4.0;
+
+/// What a model has worked out for some atoms of one topology.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    roles: Vec<Role>,
+    wiring: Wiring,
+}
+
+#[derive(Clone, Debug)]
+enum Wiring {
+    Encoded(Plan),
+    Frames { layout: Box<Layout>, biases: Vec<f64> },
+}
+
+/// A forward pass that can be followed back to its inputs.
+#[derive(Debug)]
+pub struct Linearised {
+    inputs: [Tensor; 3],
+    outputs: Tensor,
+}
 
 /// A shift model with its weights.
 #[derive(Clone, Debug)]
 pub struct ShiftModel {
     config: ShiftConfig,
     fitted: Fitted,
+    /// All members are of one of these two kinds.
     members: Vec<Member>,
+    frames: Vec<FrameNetwork>,
     device: Device,
     folded: OnceLock<Arc<[Vec<Folded>]>>,
 }
@@ -56,9 +70,20 @@ impl ShiftModel {
         if let Some(version) = fitted.corrections.filter(|&version| version != nmr_sample::VERSION) {
             bail!("it needs version {version} of the corrections, but this nmr has version {}", nmr_sample::VERSION);
         }
-        let member = |k| Member::new(device, &config, &fitted, member_name(k).map_or(vb.clone(), |name| vb.pp(name)));
-        let members = (0..config.members).map(member).collect::<Result<_>>()?;
-        Ok(Self { members, device: device.clone(), folded: OnceLock::new(), config, fitted })
+        let (mut members, mut frames) = (Vec::new(), Vec::new());
+        for vb in (0..config.members).map(|k| member_name(k).map_or(vb.clone(), |name| vb.pp(name))) {
+            match &config.frames {
+                Some(own) => frames.push(FrameNetwork::new(
+                    own,
+                    config.readout_width,
+                    &fitted.inputs,
+                    device.form(),
+                    vb.pp(FRAMES),
+                )?),
+                None => members.push(Member::new(device, &config, &fitted, vb)?),
+            }
+        }
+        Ok(Self { members, frames, device: device.clone(), folded: OnceLock::new(), config, fitted })
     }
 
     /// Where it runs.
@@ -80,8 +105,8 @@ impl ShiftModel {
     /// # Errors
     /// Fails if there are no such atoms, or the batch does not fit the labels and the model.
     pub fn predict(&self, labels: &Labels, batch: ModelBatch, atoms: &[usize]) -> Result<Vec<Estimate>> {
-        let outputs = self.forward(labels, batch, atoms, &mut Dropout::default())?.flatten_all()?.to_vec1()?;
-        Ok(self.estimates(&labels.roles_of(atoms)?, outputs.as_chunks().0))
+        let outputs = self.forward(labels, batch, atoms, &mut Dropout::default())?;
+        Ok(self.estimates(&labels.roles_of(atoms)?, &doubles(&outputs)?))
     }
 
     /// Does the same as [`Self::predict`], but differentiably. It gives `[members, atoms, 2]`: each member's normalised
@@ -95,27 +120,13 @@ impl ShiftModel {
         atoms: &[usize],
         dropout: &mut Dropout,
     ) -> Result<Tensor> {
-        let (plan, device) = (Prepared::new(&self.members, labels, atoms, TENSOR_CHUNK)?, self.device.candle());
-        let dropouts: Vec<_> =
-            plan.groups.iter().map(|group| Vec::from_iter(group.chunks.iter().map(|_| dropout.fork()))).collect();
-        let outputs = self.for_each_group(labels, &plan, batch, |index, inputs| {
-            let (group, mut dropouts) = (&plan.groups[index], dropouts[index].clone());
-            let member = &self.members[group.member];
-            let of_chunk = |(chunk, dropout): (&Chunk, &mut Dropout)| {
-                let mut rows = Inputs::default();
-                for (input, all) in inputs {
-                    rows[*input as usize] = Some(all.index_select(&Tensor::new(chunk.rows_of(*input), device)?, 0)?);
-                }
-                rows[Input::Embedded as usize] = Some(member.branches[group.branch].embeddings(labels, &chunk.atoms)?);
-                let pairs = Tensor::new(&chunk.pairs[..], device)?;
-                let [own, rotamers] =
-                    readouts_of(chunk.role).map(|k| member.readouts[k].forward(&rows, &pairs, dropout));
-                own? + rotamers?
-            };
-            group.chunks.par_iter().zip(&mut dropouts).map(of_chunk).collect()
-        })?;
-        let outputs = Tensor::cat(&outputs, 0)?.index_select(&Tensor::new(plan.places, device)?, 0)?;
-        outputs.reshape((self.members.len(), (), 2))
+        check(labels, &batch)?;
+        if self.frames.is_empty() {
+            return self.encoded().forward(labels, batch, atoms, dropout);
+        }
+        labels.roles_of(atoms)?;
+        let layout = Layout::new(&self.fitted.inputs, labels, atoms)?;
+        self.framed(&layout, &self.frame_inputs(batch)?, dropout)? + self.biases(&layout)?
     }
 
     /// Does once, for `atoms` of one topology, all that depends on the labels. The model must be on the CPU, and its
@@ -123,130 +134,123 @@ impl ShiftModel {
     /// # Errors
     /// Fails if there are no atoms, or one is not H, C or N.
     pub fn prepare(&self, labels: &Labels, atoms: &[usize]) -> Result<Prepared> {
-        let (mut plan, folded) = (Prepared::new(&self.members, labels, atoms, CACHED_CHUNK)?, self.folded()?);
-        plan.groups.par_iter_mut().try_for_each(|Group { member, branch, constants, chunks, .. }| {
-            let branch = &self.members[*member].branches[*branch];
-            *constants = branch.constants(labels)?;
-            chunks.par_iter_mut().try_for_each(|chunk| -> Result<()> {
-                let (values, width) = flat(&branch.embeddings(labels, &chunk.atoms)?)?;
-                chunk.of_labels = folded[*member][chunk.role as usize].of_labels(Matrix { values: &values, width });
-                Ok(())
-            })
-        })?;
-        Ok(plan)
+        let roles = labels.roles_of(atoms)?;
+        let wiring = match self.frames.is_empty() {
+            true => Wiring::Encoded(self.encoded().prepare(labels, atoms)?),
+            false => {
+                let layout = Layout::new(&self.fitted.inputs, labels, atoms)?;
+                Wiring::Frames { biases: doubles(&self.biases(&layout)?)?, layout: layout.into() }
+            }
+        };
+        Ok(Prepared { roles, wiring })
     }
 
     /// Gives the values of [`Self::predict`], up to rounding, for the labels and atoms that were prepared.
     /// # Errors
     /// Fails if the batch does not fit the labels and the model.
     pub fn predict_prepared(&self, labels: &Labels, plan: &Prepared, batch: ModelBatch) -> Result<Vec<Estimate>> {
-        let folded = self.folded()?;
-        let outputs = self.for_each_group(labels, plan, batch, |index, inputs| {
-            let group = &plan.groups[index];
-            let inputs = inputs.iter().map(|(input, all)| Ok((*input, flat(all)?))).collect::<Result<Vec<_>>>()?;
-            let of_chunk = |chunk: &Chunk| {
-                // Residues ascend with their atoms, so those of a chunk are one stretch of rows.
-                let [first, last] = [0, chunk.residues.len() - 1].map(|place| chunk.residues[place] as usize);
-                let of_input = |(input, (all, width)): &(Input, (Vec<f32>, usize))| {
-                    (!input.is_of_residues()).then(|| picked(all, *width, chunk.rows_of(*input)))
-                };
-                let (copies, mut rows): (Vec<_>, _) = (inputs.iter().map(of_input).collect(), Inputs::default());
-                for ((input, (all, width)), copy) in inputs.iter().zip(&copies) {
-                    let values = copy.as_deref().unwrap_or_else(|| &all[first * width..(last + 1) * width]);
-                    rows[*input as usize] = Some(Matrix { values, width: *width });
-                }
-                let residues: Vec<_> = chunk.residues.iter().map(|&residue| residue as usize - first).collect();
-                let mut outputs = vec![[0.0; 2]; residues.len()];
-                for (readout, of_labels) in readouts_of(chunk.role).into_iter().zip([chunk.of_labels.as_ref(), None]) {
-                    folded[group.member][readout].add_to(&mut outputs, (of_labels, &rows), &chunk.pairs, &residues);
-                }
-                outputs
-            };
-            Ok(group.chunks.par_iter().map(of_chunk).collect())
-        })?;
-        Ok(self.estimates(&plan.roles, &picked(&outputs.concat(), 1, &plan.places)))
+        check(labels, &batch)?;
+        let outputs = match &plan.wiring {
+            Wiring::Encoded(plan) => {
+                self.encoded().folded_outputs(labels, plan, batch)?.into_iter().flatten().map(f64::from).collect()
+            }
+            Wiring::Frames { layout, biases } => {
+                with_biases(&self.framed(layout, &self.frame_inputs(batch)?, &mut Dropout::default())?, biases)?
+            }
+        };
+        Ok(self.estimates(&plan.roles, &outputs))
     }
 
-    /// Runs each group's encoder, and gives `read_out` the group's index and every row of the readouts' inputs.
-    fn for_each_group<T: Send>(
+    /// Does the same as [`Self::predict_prepared`] for a frame network, and keeps what [`Self::slopes`] needs.
+    /// # Errors
+    /// Fails as [`Self::predict_prepared`] does, and for any other network.
+    pub fn linearise(
         &self,
         labels: &Labels,
         plan: &Prepared,
-        ModelBatch { measurements, graph, extras }: ModelBatch,
-        read_out: impl Fn(usize, &[(Input, Tensor)]) -> Result<Vec<T>> + Sync,
-    ) -> Result<Vec<T>> {
-        if [measurements.atoms, measurements.residues] != [labels.roles.len(), labels.rows.untrained.len()] {
-            bail!("the batch is of another protein than the labels");
-        }
-        let edges_of = |graph| nmr_inputs::edges(&self.config.encoder(), graph, &extras.pairs);
-        let edges = match (self.config.graph(), graph) {
-            (None, _) => None,
-            (Some(config), Some(graph)) => {
-                let of_senders = config.heavy_senders.then(|| graph.among(&labels.heavy, &labels.carriers));
-                Some((of_senders.map(edges_of).transpose()?, edges_of(graph)?))
-            }
-            (Some(_), None) => bail!("a model with an encoder needs a batch with a graph"),
+        batch: ModelBatch,
+    ) -> Result<(Vec<Estimate>, Linearised)> {
+        check(labels, &batch)?;
+        let Wiring::Frames { layout, biases } = &plan.wiring else {
+            bail!("only a frame network has slopes by its inputs")
         };
-        let (fitted, device) = (&self.fitted.inputs, self.device.candle());
-        let (measured, of_residues) = (fitted.features(&measurements, &extras)?.to_device(device)?, |wanted| {
-            fitted.residue_features(&measurements, wanted)?.to_device(device)
-        });
-        let mut shared = vec![
-            (Input::Measured, measured.scalars.clone()),
-            (Input::Rotamers, of_residues(|name| name == ROTAMERS)?),
-            (Input::Context, of_residues(|name| name != ROTAMERS)?),
-        ];
-        shared.retain(|input| input.1.elem_count() > 0);
-        if let norms @ [_, ..] = &measured.norms()?[..] {
-            shared.push((Input::Norms, Tensor::cat(norms, 1)?));
+        let mut inputs = self.frame_inputs(batch)?;
+        for input in [&mut inputs.measured, &mut inputs.residues, &mut inputs.moments] {
+            *input = Var::from_tensor(input)?.into_inner();
         }
-        let of_group = |(index, group): (usize, &Group)| {
-            let (branch, mut inputs) = (&self.members[group.member].branches[group.branch], shared.clone());
-            if let Some((of_senders, edges)) = &edges {
-                let edges = [of_senders.as_ref().unwrap_or(edges), edges];
-                let invariants = branch.invariants(labels, &measured, edges, &group.atoms, &group.constants)?;
-                inputs.push((Input::Invariants, invariants));
-            }
-            if let Some(projection) = &branch.projection {
-                inputs.push((Input::Projection, projection.forward(&extras.residues, measurements.residues)?));
-            }
-            read_out(index, &inputs)
-        };
-        let together = if measurements.atoms <= SIDE_BY_SIDE { 1 } else { plan.groups.len() };
-        let outputs = plan.groups.par_iter().enumerate().with_min_len(together).map(of_group);
-        Ok(outputs.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let outputs = self.framed(layout, &inputs, &mut Dropout::default())?;
+        let estimates = self.estimates(&plan.roles, &with_biases(&outputs, biases)?);
+        Ok((estimates, Linearised { inputs: [inputs.measured, inputs.residues, inputs.moments], outputs }))
+    }
+
+    /// Takes the slopes of some quantity by each shift, per ppm, back to each block's scalars.
+    /// # Errors
+    /// Fails if there is not one for each atom.
+    pub fn slopes(
+        &self,
+        plan: &Prepared,
+        Linearised { inputs, outputs }: &Linearised,
+        upstream: &[f64],
+    ) -> Result<Vec<Vec<f32>>> {
+        let scale = |role: Role| self.fitted.targets[role as usize].scale / self.config.members as f32;
+        let slopes = upstream.iter().zip(&plan.roles).flat_map(|(&slope, &role)| [slope as f32 * scale(role), 0.0]);
+        let slopes =
+            Tensor::from_vec(Vec::from_iter(slopes).repeat(self.config.members), outputs.shape(), outputs.device())?;
+        let gradients = (outputs * slopes)?.sum_all()?.backward()?;
+        let [atoms, residues, sites] =
+            inputs.each_ref().map(|own| gradients.get(own).map_or(Ok(Vec::new()), |own| own.flatten_all()?.to_vec1()));
+        Ok(self.fitted.inputs.block_slopes([atoms?, residues?, sites?]))
+    }
+
+    fn encoded(&self) -> Encoded<'_> {
+        let Self { config, fitted, members, device, folded, .. } = self;
+        Encoded { config, fitted, members, device, folded }
+    }
+
+    fn frame_inputs(&self, batch: ModelBatch) -> Result<FrameInputs> {
+        FrameInputs::new(&self.fitted.inputs, batch, self.device.candle())
+    }
+
+    fn biases(&self, layout: &Layout) -> Result<Tensor> {
+        Tensor::stack(&self.frames.iter().map(|member| member.biases(layout)).collect::<Result<Vec<_>>>()?, 0)
+    }
+
+    fn framed(&self, layout: &Layout, inputs: &FrameInputs, dropout: &mut Dropout) -> Result<Tensor> {
+        let outputs = self.frames.iter().map(|member| member.forward(inputs, layout, dropout));
+        Tensor::stack(&outputs.collect::<Result<Vec<_>>>()?, 0)
     }
 
     /// From the outputs of one member after another. Members disagree where the geometry is unlike any that they were
     /// trained on, so their variance adds to that which they expect.
-    fn estimates(&self, roles: &[Role], outputs: &[[f32; 2]]) -> Vec<Estimate> {
+    fn estimates(&self, roles: &[Role], outputs: &[f64]) -> Vec<Estimate> {
+        let outputs = outputs.as_chunks::<2>().0;
         let calibration = Role::ALL.map(|role| self.fitted.calibration.get(&role).copied().unwrap_or(1.0));
-        let count = self.members.len() as f64;
+        let count = self.config.members as f64;
         let estimate = |(place, &role): (usize, &Role)| {
             let (target, own) = (self.fitted.targets[role as usize], || outputs[place..].iter().step_by(roles.len()));
-            let mean = own().map(|output| f64::from(output[0])).sum::<f64>() / count;
-            let variance = |&[shift, error]: &[f32; 2]| {
-                let expected = NORMAL_RATIO * f64::from(error.clamp(-MOST_LOGARITHM, MOST_LOGARITHM).exp());
-                expected.powi(2) / count + (f64::from(shift) - mean).powi(2) / (count - 1.0).max(1.0)
+            let mean = own().map(|output| output[0]).sum::<f64>() / count;
+            let variance = |&[shift, error]: &[f64; 2]| {
+                let expected = NORMAL_RATIO * error.clamp(-MOST_LOGARITHM, MOST_LOGARITHM).exp();
+                expected.powi(2) / count + (shift - mean).powi(2) / (count - 1.0).max(1.0)
             };
             let sigma = own().map(variance).sum::<f64>().sqrt() * f64::from(target.scale) * calibration[role as usize];
-            Estimate { shift: Shift(target.restore(mean as f32).into()), sigma }
+            Estimate { shift: Shift(f64::from(target.centre) + mean * f64::from(target.scale)), sigma }
         };
         roles.iter().enumerate().map(estimate).collect()
     }
-
-    /// Each member's readouts, folded as they were when this was first called.
-    fn folded(&self) -> Result<&[Vec<Folded>]> {
-        if let Some(folded) = self.folded.get() {
-            return Ok(folded);
-        }
-        let folded =
-            self.members.iter().map(|own| own.readouts.iter().map(Folded::new).collect()).collect::<Result<_>>()?;
-        Ok(self.folded.get_or_init(|| folded))
-    }
 }
 
-/// A matrix's values, and its width.
-fn flat(matrix: &Tensor) -> Result<(Vec<f32>, usize)> {
-    Ok((matrix.flatten_all()?.to_vec1()?, matrix.dim(1)?))
+fn doubles(tensor: &Tensor) -> Result<Vec<f64>> {
+    Ok(tensor.flatten_all()?.to_vec1::<f32>()?.into_iter().map(f64::from).collect())
+}
+
+fn with_biases(departures: &Tensor, biases: &[f64]) -> Result<Vec<f64>> {
+    Ok(doubles(departures)?.iter().zip(biases).map(|(departure, bias)| departure + bias).collect())
+}
+
+fn check(labels: &Labels, ModelBatch { measurements, .. }: &ModelBatch) -> Result<()> {
+    if [measurements.atoms, measurements.residues] != [labels.roles.len(), labels.rows.untrained.len()] {
+        bail!("the batch is of another protein than the labels");
+    }
+    Ok(())
 }

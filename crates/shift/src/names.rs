@@ -4,6 +4,7 @@ use crate::{Nucleus, Role};
 
 pub(crate) const SHARED: &str = "shared";
 pub(crate) const ENCODER: &str = "encoder";
+pub(crate) const FRAMES: &str = "frames";
 const MEMBER: &str = "member";
 
 pub(crate) fn readout_name(role: Role) -> String {
@@ -29,6 +30,11 @@ pub fn in_members(name: &str, members: usize) -> impl Iterator<Item = String> {
 /// A role's biases for each residue:atom pair: of the normalised shift, and of the logarithm of its error.
 pub fn biases(role: Role) -> [String; 2] {
     ["by_pair", "error"].map(|table| format!("{}.{table}.bias", readout_name(role)))
+}
+
+/// The same two tables of a frame network, which all roles share.
+pub fn frame_biases() -> [String; 2] {
+    ["shift", "error"].map(|table| format!("{FRAMES}.{table}.bias"))
 }
 
 /// The name that the shared encoder has for the tensor that any [`nmr_encoder::Encoder`] calls `name`.

@@ -11,8 +11,7 @@ use crate::{Labels, Role};
 
 /// What a model has worked out for some atoms of one topology.
 #[derive(Clone, Debug)]
-pub struct Prepared {
-    pub(crate) roles: Vec<Role>,
+pub(crate) struct Plan {
     pub(crate) groups: Vec<Group>,
     /// For one member after another, each atom's place among the outputs of all the chunks.
     pub(crate) places: Vec<u32>,
@@ -52,7 +51,7 @@ impl Chunk {
     }
 }
 
-impl Prepared {
+impl Plan {
     /// Makes chunks of at most `size` atoms, with no constants yet.
     pub(crate) fn new(members: &[Member], labels: &Labels, atoms: &[usize], size: usize) -> Result<Self> {
         let (roles, mut groups) = (labels.roles_of(atoms)?, Vec::new());
@@ -79,6 +78,6 @@ impl Prepared {
             let constants = Constants::default();
             groups.extend((!atoms.is_empty()).then_some(Group { member, branch, atoms, constants, chunks }));
         }
-        Ok(Self { roles, groups, places })
+        Ok(Self { groups, places })
     }
 }

@@ -53,7 +53,8 @@ pub(crate) fn run<T: Task>(
         state.progress.seconds += started.elapsed().as_secs_f64();
         let ends_epoch = state.progress.step % per_epoch == 0;
         if ends_epoch {
-            let metrics = end_epoch(&mut state, &task, folder, done + 1)?;
+            let done = steps(state.progress.stage) + state.progress.step;
+            let metrics = end_epoch(&mut state, &task, folder, done)?;
             stop |= observe(Event::Epoch(&metrics)).is_break();
         }
         if ends_epoch || saved.elapsed() > SAVE_EVERY {

@@ -25,6 +25,14 @@ pub(crate) trait Recipe: Clone + Sync + Serialize + DeserializeOwned {
     fn seed(&self) -> u64;
     fn schedules(&self) -> Vec<Schedule>;
     fn averaging_epochs(&self) -> f32;
+    /// The examples that one step fits.
+    fn batch(&self) -> usize {
+        1
+    }
+    /// Whether a tensor, which is then a stack of matrices, takes Muon's steps and not Adam's.
+    fn is_orthogonalised(&self, _name: &str) -> bool {
+        false
+    }
     /// A tensor's learning rate relative to the stage's, and its weight decay.
     fn rate_and_decay(&self, name: &str) -> (f32, f32);
     /// Whether a run with this recipe would have reached the end of `stage` just as one with `other`.
@@ -32,7 +40,7 @@ pub(crate) trait Recipe: Clone + Sync + Serialize + DeserializeOwned {
 }
 
 /// A recipe with its prepared data.
-pub(crate) trait Task {
+pub(crate) trait Task: Sync {
     /// What a saved state says that it holds.
     const KIND: &str;
     type Config: Recipe;

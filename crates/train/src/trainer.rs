@@ -53,7 +53,7 @@ impl<T: Task> Trainer<T> {
         Ok(Self { model, variables })
     }
 
-    /// Fits one protein.
+    /// Fits the next proteins: a batch, or what is left of the epoch.
     pub(crate) fn step(&self, state: &mut State<T>, task: &T) -> Result<(), Error> {
         let State { progress, slots } = state;
         let (config, per_epoch) = (&progress.config, task.families().len());
@@ -64,24 +64,36 @@ impl<T: Task> Trainer<T> {
         };
         let mut order: Vec<_> = task.families().iter().collect();
         order.shuffle(&mut generator(1, progress.step / per_epoch));
-        let (family, mut random) = (order[progress.step % per_epoch], generator(2, progress.step));
-        let example = family[random.random_range(0..family.len())];
-        let (outputs, loss, slopes) = task.loss(&self.model, example, progress.history.len(), random)?;
-        if !loss.is_finite() {
-            return Err(Error::Diverged(progress.step));
-        }
-        let gradients =
-            (&outputs * Tensor::from_vec(slopes, outputs.shape(), outputs.device())?)?.sum_all()?.backward()?;
+        let steps = progress.step..progress.step + config.batch().min(per_epoch - progress.step % per_epoch);
+        let of_example = |step: usize| {
+            let (family, mut random) = (order[step % per_epoch], generator(2, step));
+            let example = family[random.random_range(0..family.len())];
+            let (outputs, loss, slopes) = task.loss(&self.model, example, progress.history.len(), random)?;
+            if !loss.is_finite() {
+                return Err(Error::Diverged(step));
+            }
+            Ok((
+                loss,
+                (&outputs * Tensor::from_vec(slopes, outputs.shape(), outputs.device())?)?.sum_all()?.backward()?,
+            ))
+        };
+        let (losses, gradients): (Vec<_>, Vec<_>) =
+            steps.clone().into_par_iter().map(of_example).collect::<Result<_, _>>()?;
 
-        let step = Step::new(config, progress.stage, progress.step, per_epoch);
+        let step = Step::new(config, progress.stage, steps.end - 1, per_epoch);
         let updates: Vec<_> = self.variables.iter().zip(slots.values_mut()).collect();
         updates.into_par_iter().try_for_each(|((name, variable), slot)| {
-            let Some(gradient) = gradients.get(variable) else { return Ok(()) };
-            slot.update(config.rate_and_decay(name), &gradient.flatten_all()?.to_vec1()?, step);
+            let mut parts = gradients.iter().filter_map(|own| own.get(variable));
+            let Some(first) = parts.next() else { return Ok(()) };
+            let gradient = parts.try_fold(first.clone(), |sum, part| sum + part)?.flatten_all()?.to_vec1()?;
+            match config.is_orthogonalised(name) {
+                true => slot.update_matrices(config.rate_and_decay(name), &gradient, step)?,
+                false => slot.update(config.rate_and_decay(name), &gradient, step),
+            }
             variable.set(&tensor(&slot.weights, variable.device())?)
         })?;
-        progress.loss += loss;
-        progress.step += 1;
+        progress.loss += losses.iter().sum::<f64>();
+        progress.step = steps.end;
         Ok(())
     }
 }

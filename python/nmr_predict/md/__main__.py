@@ -62,7 +62,8 @@ def simulated(entries: list[Entry], count: int, protocol: Protocol, data: Path, 
             print(f"{name} is left out: {reason}", file=sys.stderr)
             continue
         count -= 1
-        yield entry | {"structure": destination.name, "shifts": os.path.relpath(data / entry["shifts"], out)}
+        paths = {"structure": destination.name, "shifts": os.path.relpath(data / entry["shifts"], out)}
+        yield entry | paths | {"ensemble": "1"}
     if count:
         print(f"a split has {count} fewer usable entries than were asked for", file=sys.stderr)
 
@@ -73,15 +74,16 @@ def arguments() -> argparse.Namespace:
     )
     parser.add_argument("manifest", type=Path, help="as for `nmr train shift`")
     parser.add_argument("out", type=Path, help="the folder for the frames and their manifest.csv")
-    parser.add_argument("--train", type=int, default=200, help="training proteins, which get one frame each")
+    parser.add_argument("--train", type=int, default=200, help="training proteins")
+    parser.add_argument("--train-frames", type=int, default=1, help="the frames of each, whose mean training fits")
     parser.add_argument("--validation", type=int, default=15, help="validation proteins")
     parser.add_argument("--frames", type=int, default=100, help="the frames of each validation protein")
     parser.add_argument("--settling", type=float, default=2.0, help="picoseconds before the first frame")
     parser.add_argument("--spacing", type=float, default=0.08, help="picoseconds between frames")
     parser.add_argument("--water", action="store_true", help="simulate in explicit water, which is slower")
     given = parser.parse_args()
-    if min(given.train, given.validation) < 0 or given.frames < 1:
-        parser.error("the numbers of proteins cannot be negative, and --frames must be 1 or more")
+    if min(given.train, given.validation) < 0 or min(given.frames, given.train_frames) < 1:
+        parser.error("the numbers of proteins cannot be negative, and those of frames must be 1 or more")
     if not (given.settling >= simulation.STEP and given.spacing >= simulation.STEP):
         parser.error(f"--settling and --spacing must be at least one step, {simulation.STEP} ps")
     if (given.out / "manifest.csv").resolve() == given.manifest.resolve():
@@ -94,14 +96,17 @@ def main() -> None:
     try:
         entries = read_manifest(given.manifest)
         given.out.mkdir(parents=True, exist_ok=True)
-        for split, count, frames in [("train", given.train, 1), ("validation", given.validation, given.frames)]:
+        for split, count, frames in [
+            ("train", given.train, given.train_frames),
+            ("validation", given.validation, given.frames),
+        ]:
             of_split = [entry for entry in entries if entry["split"].lower() == split]
             protocol = Protocol(given.settling, given.spacing, frames, given.water)
             done += simulated(of_split, count, protocol, given.manifest.parent.resolve(), given.out.resolve())
     except (OSError, ValueError) as error:
         sys.exit(f"{given.manifest}: {error}")
     text = io.StringIO()
-    writer = csv.DictWriter(text, entries[0].keys())
+    writer = csv.DictWriter(text, entries[0] | {"ensemble": ""})
     writer.writeheader()
     writer.writerows(done)
     replace(given.out / "manifest.csv", text.getvalue().encode())

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use nmr_compare::{
-    Comparison, Contest, Models, References, Report, ShiftList, Winner, annotated_pdb, coil_of_list, corrected_list,
-    to_json,
+    Comparison, Contest, Models, References, Report, Restraint, ShiftList, Winner, annotated_pdb, coil_of_list,
+    corrected_list, to_json, training_warning,
 };
 use nmr_export::Format;
 use nmr_predict::{Device, Input, Model, Options, Prediction, Source};
@@ -29,6 +29,7 @@ pub const EXAMPLES: &str = "Examples:
   nmr compare 1ubi.pdb --shifts bmr6457.str --report ubiquitin.html --corrected referenced.nef
   nmr compare models/*.cif --shifts assigned.nef --annotate best.pdb
   nmr compare --ensemble amber=a.gro,a.xtc --ensemble charmm=c.psf,c.dcd --shifts shifts.csv --json
+  nmr compare model.pdb --shifts assigned.nef --model fast --json --forces forces.csv
   nmr compare --shifts disordered.str";
 const FILES_HELP: &str =
     "Structures, as for `nmr shift`; with none, or a FASTA file, the list is held against a disordered chain";
@@ -57,6 +58,9 @@ pub struct Arguments {
     /// Also write the structure, with each residue's error in σ as its B-factor
     #[arg(long, value_name = "OUT.pdb")]
     annotate: Option<PathBuf>,
+    /// Also write the force that the shifts put on each heavy atom of one structure; the default model is then fast
+    #[arg(long, value_name = "OUT.csv", conflicts_with_all = ["ensemble", "reference", "sequence"])]
+    forces: Option<PathBuf>,
     /// Also write the list re-referenced, in the format that the name's ending asks for
     #[arg(long, value_name = "OUT")]
     corrected: Option<PathBuf>,
@@ -81,6 +85,11 @@ impl Arguments {
         }
         let can_annotate = self.annotate.is_none() || inputs.iter().all(|own| is_rereadable(&own.1));
         ensure!(can_annotate, "--annotate needs the structure as a file, not on standard input or a pipe");
+        let is_one = matches!(&inputs[..], [(_, own)] if is_rereadable(own));
+        ensure!(
+            self.forces.is_none() || is_one,
+            "--forces needs one structure, as a file and not on standard input or a pipe"
+        );
         Ok(inputs)
     }
 
@@ -89,7 +98,12 @@ impl Arguments {
         let others =
             self.ensemble.iter().flat_map(Ensemble::paths).chain(self.lenders.paths()).chain([&self.measured.shifts]);
         let mut destinations = Destinations::new(paths.iter().chain(others));
-        let outputs = [(&self.report, REPORT_ENDINGS), (&self.annotate, &[".pdb", ".ent"]), (&self.corrected, &tables)];
+        let outputs = [
+            (&self.report, REPORT_ENDINGS),
+            (&self.annotate, &[".pdb", ".ent"]),
+            (&self.corrected, &tables),
+            (&self.forces, &[".csv"]),
+        ];
         outputs
             .iter()
             .try_for_each(|(path, endings)| path.iter().try_for_each(|path| destinations.claim(path, endings, first)))
@@ -104,7 +118,10 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     let mut contest = Contest::new(&list);
     let sequences = if inputs.len() > 1 { None } else { sequences(arguments.sequence.as_deref(), &first)? };
     if inputs.is_empty() || sequences.is_some() {
-        let needs_structure = annotate.is_some() || sources.needs_structure() || !lenders.reference.is_empty();
+        let needs_structure = annotate.is_some()
+            || arguments.forces.is_some()
+            || sources.needs_structure()
+            || !lenders.reference.is_empty();
         ensure!(!needs_structure, "an option that was given needs a structure");
         let prediction = match sequences {
             Some(sequences) => Prediction::coil(&first.to_string(), &sequences, &options)?,
@@ -114,7 +131,13 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
         contest.enter("a disordered chain", prediction, &Models::default())?;
         return contest.finish()?.iter().try_for_each(|winner| write(arguments, &list, winner));
     }
-    let model = chosen_model(sources.model.as_deref(), device)?;
+    let model = match (&arguments.forces, &sources.model) {
+        (Some(_), None) => Model::fast()?.on(device)?,
+        (_, name) => chosen_model(name.as_deref(), device)?,
+    };
+    training_warning(&list, &model).into_iter().for_each(tell);
+    let restraint =
+        arguments.forces.as_ref().map(|_| Restraint::new(&model, &inputs[0].1, &list, &options)).transpose()?;
     let references = lenders.read(&model, &options)?;
     let mut judge = Judge { sources, options, model, references, list: &list, progress: Progress::new("frames") };
     let mut entered = Vec::new();
@@ -128,6 +151,15 @@ pub fn run(arguments: &Arguments, device: &Device) -> Result<()> {
     judge.progress.clear();
     let failures = format!("{} of {} files could not be compared", inputs.len() - entered.len(), inputs.len());
     let winner = contest.finish()?.context(failures.clone())?;
+    if let Some((path, restraint)) = arguments.forces.as_ref().zip(restraint) {
+        let frames = winner.prediction.frames;
+        ensure!(
+            frames == 1,
+            "{first}: --forces needs one frame, but {frames} are used; choose one, as with --frames 0:1"
+        );
+        let (_, forces) = restraint.evaluate(std::slice::from_ref(restraint.structure().1))?;
+        replace(path, |file| restraint.write_forces(&forces[0], file))?;
+    }
     if let Some(path) = annotate {
         let proteins = entered[winner.entry].open()?.prepared(&judge.options)?;
         let text = annotated_pdb(&proteins, &winner.prediction, &winner.comparison)?;

@@ -64,7 +64,7 @@ fn a_teacher_and_a_screen_are_checkpoints_that_the_settings_name() {
 
 #[test]
 fn the_shipped_checkpoints_hold_no_dead_weight() {
-    assert!(Model::fast().unwrap().weights().unwrap().keys().all(|name| !name.contains(".layers.")));
+    assert!(Model::fast().unwrap().weights().unwrap().keys().all(|name| name.starts_with("frames.")));
     let weights = Model::shipped().unwrap().weights().unwrap();
     let stored: Vec<_> = weights.values().flat_map(|array| array.stored_rows()).flat_map(|row| row.1).collect();
     assert!(stored.iter().filter(|&&&value| value == 0.0).count() * 20 < stored.len());

@@ -12,13 +12,13 @@ fn json(desk: &Desk, arguments: &str) -> Value {
     serde_json::from_str(&desk.run(&format!("compare {arguments} --shifts list.csv --json --model fast"))).unwrap()
 }
 
-/// The hairpin, with every atom moved by up to 0.25 Å along x.
+/// The protein, with every atom moved by up to 0.25 Å along x.
 fn shaken() -> String {
     let moved = |(k, line): (usize, &str)| {
         let x = line[30..38].trim().parse::<f64>().unwrap() + 0.25 * (k as f64 * 2.4).sin();
         format!("{}{x:8.3}{}\n", &line[..30], &line[38..])
     };
-    residues(1..=17).lines().enumerate().map(moved).collect()
+    residues(1..=76).lines().enumerate().map(moved).collect()
 }
 
 #[test]
@@ -44,8 +44,9 @@ fn the_json_has_the_errors_of_the_table() {
 #[test]
 fn files_and_models_are_ranked_and_the_best_file_is_described() {
     let desk = desk();
+    desk.write("a.pdb", residues(1..=76));
     desk.write("shaken.pdb", shaken());
-    desk.write("both.pdb", format!("MODEL        1\n{}ENDMDL\nMODEL        2\n{}ENDMDL\n", shaken(), residues(1..=17)));
+    desk.write("both.pdb", format!("MODEL        1\n{}ENDMDL\nMODEL        2\n{}ENDMDL\n", shaken(), residues(1..=76)));
     let names = |result: &Value| {
         result["ranking"].as_array().unwrap().iter().map(|rank| rank["name"].to_string()).collect::<Vec<_>>().join(" ")
     };

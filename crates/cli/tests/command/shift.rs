@@ -67,7 +67,7 @@ fn a_checkpoint_that_is_not_one_is_refused_by_name() {
     desk.write("whole", &bytes);
     desk.write("half", &bytes[..bytes.len() / 2]);
     assert_eq!(desk.run("shift a.pdb --model whole"), desk.run("shift a.pdb"));
-    assert!(desk.run("info").contains("one shared"));
+    assert!(desk.run("info").contains("frame network"));
     assert!(desk.refusal("shift a.pdb --model half").contains("half: damaged"));
     assert!(desk.refusal("info a.pdb").contains("a.pdb: damaged, or not a safetensors file"));
 }

@@ -28,6 +28,8 @@ pub struct ListedShift {
 pub struct ShiftList {
     /// The file's name, as it was given.
     pub name: String,
+    /// The name of a STAR file's data block, which for a BMRB entry is its id. It is empty for other formats.
+    pub block: String,
     /// In the file's order. There is at least one.
     pub shifts: Vec<ListedShift>,
     /// The lines of shifts that are assigned to no residue.

@@ -53,6 +53,7 @@ const NEF_LIST: &str = "nef_chemical_shift_list_";
 type Row<const N: usize = 8> = (u64, [String; N]);
 
 pub(super) fn read(text: String, list: &mut ShiftList) -> Result<(), Fault> {
+    list.block = text.lines().find_map(|line| line.trim().strip_prefix("data_")).unwrap_or_default().into();
     let (mut lines, mut tokens) = (Lines::new(BufReader::new(Box::new(Cursor::new(text)))), Tokenizer::default());
     let entry = Entry::read(&mut tokens, &mut lines).map_err(|cause| (lines.number().map(u64::from), cause))?;
     list.conditions = entry.lists.iter().map(|(_, name, _)| entry.conditions_of(name)).collect();

@@ -8,6 +8,7 @@ use std::f64::consts::SQRT_2;
 use nmr_molecule::{DVec3, Element, Topology};
 use nmr_units::Shielding;
 
+use crate::axes::{axes, orders, stem};
 use crate::block::{Block, Column, Measure, Rows, Scaling, SharedPreparation, Values};
 use crate::connectivity::ideal_length;
 
@@ -44,27 +45,6 @@ struct FrameProbe {
     arms: Box<[Vec<(usize, f64)>]>,
 }
 
-fn stem(topology: &Topology, index: usize) -> usize {
-    let atom = &topology.atoms()[index];
-    atom.parent.or(atom.bonded.first().copied()).unwrap_or(index)
-}
-
-/// A heavy atom's heavy neighbours: its stem, then a peptide's C before the ring of a proline, and otherwise in
-/// order. If two are equivalent, the same follows with those two traded.
-fn orders(topology: &Topology, index: usize) -> Vec<Vec<usize>> {
-    let atoms = topology.atoms();
-    let mut order: Vec<_> = topology.heavy_neighbours(index).collect();
-    order.sort_by_key(|&other| (other != stem(topology, index), atoms[other].name != "C"));
-    let mut pairs = [(0, 1), (0, 2), (1, 2)].into_iter().filter(|&(_, second)| second < order.len());
-    let twins = pairs.find(|&(a, b)| topology.equivalents(order[a]).any(|twin| twin == order[b]));
-    let traded = twins.map(|(a, b)| {
-        let mut traded = order.clone();
-        traded.swap(a, b);
-        traded
-    });
-    [order].into_iter().chain(traded).collect()
-}
-
 impl FrameProbe {
     fn new(topology: &Topology, index: usize) -> Self {
         let (atoms, stem) = (topology.atoms(), stem(topology, index));
@@ -96,12 +76,6 @@ impl FrameProbe {
         // Levels off, so that a strained model cannot drive the network far outside its training.
         scalars.map(|value| 6.0 * (value / 6.0).tanh())
     }
-}
-
-fn axes(origin: DVec3, [stem, flank]: [DVec3; 2]) -> [DVec3; 3] {
-    let along = (stem - origin).normalize_or_zero();
-    let normal = along.cross(flank - origin).normalize_or_zero();
-    [along, normal.cross(along), normal]
 }
 
 fn measure(probes: &[FrameProbe], positions: &[DVec3]) -> Values {

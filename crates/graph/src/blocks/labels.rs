@@ -3,7 +3,7 @@
 use crate::Label;
 use crate::block::{Block, Column, Rows, Scaling};
 
-pub const BLOCK: Block = Block { name: "labels", version: 1, rows: Rows::Atoms, columns, prepare: None };
+pub const BLOCK: Block = Block::typed("labels", Rows::Atoms, columns);
 
 fn columns() -> Vec<Column> {
     Column::list(0, Scaling::Categorical, &Label::TABLES.map(|table| table.1).join(", "))

@@ -12,6 +12,7 @@ macro_rules! blocks {
 
 blocks! {
     applicability,
+    backbone_angles,
     backbone_geometry,
     backbone_hydrogen_bonds,
     bond_frames,
@@ -21,12 +22,15 @@ blocks! {
     hetero_contacts,
     hydrogen_bonds,
     labels,
+    near_moments,
     neighbour_graph,
     peptide_anisotropy,
+    residue_contacts,
     residue_context,
     ring_currents,
     rotamers,
     torsions,
+    wide_moments,
 }
 
 /// The blocks of the published models: 35 scalars, 8 values that say which apply, and one vector.

@@ -2,7 +2,7 @@
 
 use crate::block::{Block, Column, Rows, Scaling};
 
-pub const BLOCK: Block = Block { name: "neighbour_graph", version: 1, rows: Rows::Edges, columns, prepare: None };
+pub const BLOCK: Block = Block::typed("neighbour_graph", Rows::Edges, columns);
 
 fn columns() -> Vec<Column> {
     let names = "single bond, bond to hydrogen, conjugated bond, peptide bond, disulfide, one bond apart, two bonds apart, \

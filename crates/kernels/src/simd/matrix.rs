@@ -2,7 +2,7 @@
 //!
 //! A tile holds at most 12 accumulators, which leaves 4 of AVX2's 16 registers for operands.
 
-use super::isa::Isa;
+use super::isa::{Isa, Vector};
 
 /// A row-major matrix inside a slice: its values, and the distance between rows.
 #[derive(Clone, Copy)]
@@ -135,23 +135,48 @@ unsafe fn tile<I: Isa, const HEIGHT: usize, const WIDTH: usize>(isa: I, operands
                 }
             }
         }
-        for _ in 0..operands.depth {
-            let mut vectors = [isa.splat(0.0); WIDTH];
-            for j in 0..WIDTH {
-                vectors[j] = isa.read(right.add(j * I::LANES));
+        // Along a row, four steps share their pointers, which would otherwise cost nearly as much as the products.
+        let fours = if column_stride == 1 { operands.depth / 4 } else { 0 };
+        for _ in 0..fours {
+            for k in 0..4 {
+                step(isa, &mut sums, left.add(k), row_stride, right.add(k * right_stride));
             }
-            for i in 0..HEIGHT {
-                let factor = isa.splat(*left.add(i * row_stride));
-                for j in 0..WIDTH {
-                    sums[i][j] = factor.mul_add(vectors[j], sums[i][j]);
-                }
-            }
+            left = left.wrapping_add(4);
+            right = right.wrapping_add(4 * right_stride);
+        }
+        for _ in 4 * fours..operands.depth {
+            step(isa, &mut sums, left, row_stride, right);
             left = left.wrapping_add(column_stride);
             right = right.wrapping_add(right_stride);
         }
         for i in 0..HEIGHT {
             for j in 0..WIDTH {
                 isa.write(target.add(i * target_stride + j * I::LANES), sums[i][j]);
+            }
+        }
+    }
+}
+
+/// Adds the product of one column of a tile's left operand with one row of its right.
+#[inline(always)]
+#[allow(clippy::needless_range_loop)]
+unsafe fn step<I: Isa, const HEIGHT: usize, const WIDTH: usize>(
+    isa: I,
+    sums: &mut [[Vector<I>; WIDTH]; HEIGHT],
+    left: *const f32,
+    row_stride: usize,
+    right: *const f32,
+) {
+    let mut vectors = [isa.splat(0.0); WIDTH];
+    // SAFETY: the caller keeps both inside the operands.
+    unsafe {
+        for j in 0..WIDTH {
+            vectors[j] = isa.read(right.add(j * I::LANES));
+        }
+        for i in 0..HEIGHT {
+            let factor = isa.splat(*left.add(i * row_stride));
+            for j in 0..WIDTH {
+                sums[i][j] = factor.mul_add(vectors[j], sums[i][j]);
             }
         }
     }

@@ -17,3 +17,5 @@ pub(crate) mod transpose;
 
 pub(crate) use buffer::Buffer;
 pub use level::Simd;
+pub(crate) mod activation;
+pub(crate) mod picked;

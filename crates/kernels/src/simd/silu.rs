@@ -108,7 +108,7 @@ fn activate_backward_with<I: Isa>(
 }
 
 #[inline(always)]
-fn sigmoid<I: Isa>(isa: I, x: Vector<I>) -> Vector<I> {
+pub(super) fn sigmoid<I: Isa>(isa: I, x: Vector<I>) -> Vector<I> {
     // The sigmoid is within 1e-13 of its limit here. Stopping keeps later products clear of slow subnormal numbers.
     const SATURATION: f32 = 30.0;
     const EXP: [f32; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];

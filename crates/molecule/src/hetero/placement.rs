@@ -9,7 +9,7 @@ use crate::{Cell, Frame, Topology};
 /// Where the hetero atoms are in a file, and the order in which to follow their bonds.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Placement {
-    records: Vec<usize>,
+    pub records: Vec<usize>,
     /// For each molecule, each atom with the one that it is reached from.
     walks: Vec<Vec<[usize; 2]>>,
 }

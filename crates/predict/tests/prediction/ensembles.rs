@@ -6,7 +6,7 @@ use crate::sample::{Atoms, MODEL, difference, edited, file, input, predict, pred
 /// A hairpin that is bent, turned and moved differently in each model.
 fn model(number: i32) -> Atoms {
     let k = f64::from(number);
-    let bend = |p: DVec3| p + 0.2 * k * DVec3::new((p.y / 3.0).sin(), (p.z / 3.0).sin(), 0.0);
+    let bend = |p: DVec3| p + 0.3 * k * DVec3::new((p.y / 3.0).sin(), (p.z / 3.0).sin(), 0.0);
     edited(ubiquitin(17), |_, position| *position = glam::DQuat::from_rotation_x(k) * bend(*position) + 40.0 * k)
 }
 

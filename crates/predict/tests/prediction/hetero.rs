@@ -16,7 +16,7 @@ fn position(atoms: &Atoms, number: i32, name: &str) -> DVec3 {
 }
 
 /// Ubiquitin with one more group, whose atoms each have an element and a position.
-fn with_group(name: &str, group: impl IntoIterator<Item = (&'static str, DVec3)>) -> Atoms {
+pub fn with_group(name: &str, group: impl IntoIterator<Item = (&'static str, DVec3)>) -> Atoms {
     let (mut atoms, residue) = (ubiquitin(76), ResidueId { chain: "L".into(), number: 1, ..ResidueId::default() });
     let like = ListedAtom { residue, residue_name: name.into(), ..atoms[0].0.clone() };
     let atom = |(k, (element, at)): (usize, (&str, _))| {
@@ -28,10 +28,46 @@ fn with_group(name: &str, group: impl IntoIterator<Item = (&'static str, DVec3)>
 }
 
 /// The tip of Leu 8, and the direction from the protein's middle to it.
-fn surface() -> (DVec3, DVec3) {
+pub fn surface() -> (DVec3, DVec3) {
     let atoms = ubiquitin(76);
     let (tip, middle) = (position(&atoms, 8, "CG"), position(&atoms, 26, "CB"));
     (tip, (tip - middle).normalize())
+}
+
+/// Ubiquitin with a porphyrin over Leu 8.
+pub fn with_porphyrin() -> Atoms {
+    let (tip, outwards) = surface();
+    let quarter = [
+        ("N", 2.04, 0.0),
+        ("C", 2.85, 1.1),
+        ("C", 2.85, -1.1),
+        ("C", 4.22, 0.68),
+        ("C", 4.22, -0.68),
+        ("C", 2.43, 2.43),
+    ];
+    let turned =
+        |k: i32| DQuat::from_rotation_arc(DVec3::Z, outwards) * DQuat::from_rotation_z(FRAC_PI_2 * f64::from(k));
+    let ring = (0..4).flat_map(|k| {
+        quarter.map(|(element, x, y)| (element, tip + 5.0 * outwards + turned(k) * DVec3::new(x, y, 0.0)))
+    });
+    with_group("POR", ring)
+}
+
+/// Ubiquitin with a phosphate on Ser 57.
+pub fn with_phosphoserine() -> Atoms {
+    let mut atoms = ubiquitin(76);
+    let (oxygen, place) =
+        (position(&atoms, 57, "OG"), atoms.iter().rposition(|own| own.0.residue.number == 57).unwrap());
+    let along = (oxygen - position(&atoms, 57, "CA")).normalize();
+    let (phosphorus, (across, up)) = (oxygen + 1.6 * along, along.any_orthonormal_pair());
+    let oxygens =
+        [0.0f64, 2.1, 4.2].map(|angle| phosphorus + 0.5 * along + 1.42 * (angle.cos() * across + angle.sin() * up));
+    for (name, at) in ["P", "O1P", "O2P", "O3P"].into_iter().zip([phosphorus].into_iter().chain(oxygens)) {
+        atoms
+            .insert(place, (ListedAtom { name: name.into(), element: name[..1].into(), ..atoms[place].0.clone() }, at));
+    }
+    atoms.iter_mut().filter(|own| own.0.residue.number == 57).for_each(|own| own.0.residue_name = "SEP".into());
+    atoms
 }
 
 #[test]
@@ -61,21 +97,7 @@ fn an_aromatic_side_chain_that_is_cut_loose_moves_its_neighbours_as_before() {
 
 #[test]
 fn a_porphyrin_shields_what_lies_on_its_axis_in_both_models() {
-    let (tip, outwards) = surface();
-    let quarter = [
-        ("N", 2.04, 0.0),
-        ("C", 2.85, 1.1),
-        ("C", 2.85, -1.1),
-        ("C", 4.22, 0.68),
-        ("C", 4.22, -0.68),
-        ("C", 2.43, 2.43),
-    ];
-    let turned =
-        |k: i32| DQuat::from_rotation_arc(DVec3::Z, outwards) * DQuat::from_rotation_z(FRAC_PI_2 * f64::from(k));
-    let ring = (0..4).flat_map(|k| {
-        quarter.map(|(element, x, y)| (element, tip + 5.0 * outwards + turned(k) * DVec3::new(x, y, 0.0)))
-    });
-    let (complex, bare) = (with_group("POR", ring), Options { without_ligands: true, ..Options::default() });
+    let (complex, bare) = (with_porphyrin(), Options { without_ligands: true, ..Options::default() });
     let (bound, free) = (rows(&MODEL, complex.clone(), &Options::default()), rows(&MODEL, complex.clone(), &bare));
     assert!(difference(&free, &rows(&MODEL, ubiquitin(76), &Options::default())) < 1e-4);
     let [bound_methyl, free_methyl] = [&bound, &free].map(|rows| row(rows, 8, "HD11").unwrap());
@@ -105,18 +127,7 @@ fn a_metal_is_paramagnetic_if_it_must_be_or_is_said_to_be() {
 
 #[test]
 fn a_phosphoserine_is_no_serine() {
-    let (mut atoms, plain) = (ubiquitin(76), rows(&MODEL, ubiquitin(76), &Options::default()));
-    let (oxygen, place) =
-        (position(&atoms, 57, "OG"), atoms.iter().rposition(|own| own.0.residue.number == 57).unwrap());
-    let along = (oxygen - position(&atoms, 57, "CA")).normalize();
-    let (phosphorus, (across, up)) = (oxygen + 1.6 * along, along.any_orthonormal_pair());
-    let oxygens =
-        [0.0f64, 2.1, 4.2].map(|angle| phosphorus + 0.5 * along + 1.42 * (angle.cos() * across + angle.sin() * up));
-    for (name, at) in ["P", "O1P", "O2P", "O3P"].into_iter().zip([phosphorus].into_iter().chain(oxygens)) {
-        atoms
-            .insert(place, (ListedAtom { name: name.into(), element: name[..1].into(), ..atoms[place].0.clone() }, at));
-    }
-    atoms.iter_mut().filter(|own| own.0.residue.number == 57).for_each(|own| own.0.residue_name = "SEP".into());
+    let (atoms, plain) = (with_phosphoserine(), rows(&MODEL, ubiquitin(76), &Options::default()));
     let modified = rows(&MODEL, atoms, &Options::default());
     let [before, after] = [&plain, &modified].map(|rows| row(rows, 57, "CB").unwrap());
     assert!((1.0..3.5).contains(&(after.shift.0 - before.shift.0)) && after.flags.contains(Flag::Modified));

@@ -10,4 +10,5 @@ mod hetero;
 mod invariance;
 mod sample;
 mod sampling;
+mod slopes;
 mod tensors;

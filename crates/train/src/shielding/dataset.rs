@@ -100,7 +100,7 @@ impl Example {
     pub(super) fn batch(&self, graph: &GraphConfig) -> ModelBatch {
         let Prepared { positions, featuriser, measurements, extras, .. } = &self.prepared;
         let graph = Some(featuriser.graph(positions, graph, &extras.pairs));
-        ModelBatch { measurements: measurements.clone(), graph, extras: extras.clone() }
+        ModelBatch { measurements: measurements.clone(), graph, extras: extras.clone(), ..ModelBatch::default() }
     }
 }
 

@@ -34,6 +34,12 @@ pub struct TrainingConfig {
     pub corrections: Option<bool>,
     /// The stages, in order.
     pub stages: Vec<Stage>,
+    /// The proteins that one step fits.
+    pub batch: usize,
+    /// Whether the matrices of a frame network take Muon's steps, and not Adam's.
+    pub muon: bool,
+    /// The weight decay of those matrices.
+    pub matrix_decay: f32,
     /// The learning rate of the message layers, relative to the stage's.
     pub encoder_rate: f32,
     /// The learning rate of the tables that have a row for each residue:atom pair, relative to the stage's.
@@ -48,6 +54,8 @@ pub struct TrainingConfig {
     pub dropout: f32,
     /// In Å: the mean size of the noise on each coordinate of a heavy atom. It varies between proteins and residues.
     pub coordinate_noise: f64,
+    /// The share of the examples that are fitted as the mean over a few copies with the motion of a simulation.
+    pub thermal_share: f64,
     /// The share of an entry's mean error in a role that the loss puts down to referencing, and forgives.
     pub offset_forgiven: f32,
     /// The weight in the loss of the roles "other H" and "other C", where the others have 1.
@@ -65,6 +73,11 @@ pub struct TrainingConfig {
     pub taught_epochs: usize,
     /// A shift model, named as `screen` is.
     pub teacher: String,
+    /// Shift models, named in the same way. Every atom of each disturbed copy of a structure is also fitted to the mean
+    /// of what they predict for the structure itself.
+    pub distilled_from: Vec<String>,
+    /// The weight of that in the loss, where the lists have 1.
+    pub distilled_weight: f32,
     /// The time constant, in epochs, of the running average of the weights. The average is what is scored and saved.
     pub averaging_epochs: f32,
 }
@@ -76,6 +89,12 @@ impl Default for TrainingConfig {
             corrections: None,
             model: ShiftConfig::default(),
             stages: vec![Stage { encoders: Encoders::Shared, epochs: 13, learning_rate: 3e-3 }],
+            batch: 1,
+            muon: false,
+            matrix_decay: 0.5,
+            thermal_share: 0.0,
+            distilled_from: Vec::new(),
+            distilled_weight: 2.0,
             encoder_rate: 10.0,
             table_rate: 0.03,
             weight_decay: 0.15,
@@ -157,6 +176,10 @@ impl TrainingConfig {
             [("epochs", stage.epochs as f32, 1.0..=1e6), ("learning_rate", stage.learning_rate, 1e-9..=1.0)]
         });
         let ranges = [
+            ("batch", self.batch as f32, 1.0..=256.0),
+            ("matrix_decay", self.matrix_decay, 0.0..=100.0),
+            ("thermal_share", self.thermal_share as f32, 0.0..=1.0),
+            ("distilled_weight", self.distilled_weight, 0.0..=100.0),
             ("encoder_rate", self.encoder_rate, 0.0..=100.0),
             ("table_rate", self.table_rate, 0.0..=100.0),
             ("weight_decay", self.weight_decay, 0.0..=100.0),
@@ -181,6 +204,11 @@ impl TrainingConfig {
         self.corrections.unwrap_or(usual).then_some(nmr_sample::VERSION)
     }
 
+    /// Whether a run needs its teacher.
+    pub fn is_taught(&self, parent: Option<&Parent>) -> bool {
+        self.distilled_from.is_empty() && parent.is_none() && self.taught_epochs > 0
+    }
+
     /// The model that a stage trains.
     pub(crate) fn model_of(&self, stage: usize) -> ShiftConfig {
         ShiftConfig { encoders: self.stages[stage].encoders.min(self.model.encoders), ..self.model.clone() }
@@ -200,9 +228,18 @@ impl Recipe for TrainingConfig {
         self.averaging_epochs
     }
 
+    fn batch(&self) -> usize {
+        self.batch
+    }
+
+    fn is_orthogonalised(&self, name: &str) -> bool {
+        self.muon && name.ends_with(".matrix")
+    }
+
     fn rate_and_decay(&self, name: &str) -> (f32, f32) {
         match name {
             _ if self.error_bars_only && !name.contains(".error.") => (0.0, 0.0),
+            _ if name.ends_with(".matrix") => (1.0, self.matrix_decay),
             _ if name.contains(".encoder.layers.") => (self.encoder_rate, self.encoder_decay),
             _ if name.ends_with("bias") || name.contains(".norm.") => (1.0, 0.0),
             _ if name.ends_with("by_pair.weight") && !name.contains(".gates.") => (self.table_rate, self.table_decay),
@@ -231,13 +268,16 @@ mod tests {
     #[test]
     fn the_shipped_models_have_the_shapes_of_their_recipes() {
         use nmr_predict::Model;
-        let recipe = |name| Path::new("../../recipes").join(name);
+        let recipe = |name: &str| Path::new("../../recipes").join(name);
         assert_eq!(
             TrainingConfig::read(&recipe("default.toml")).unwrap().model,
             Model::shipped().unwrap().manifest().config
         );
         assert_eq!(TrainingConfig::read(&recipe("fast.toml")).unwrap().model, Model::fast().unwrap().manifest().config);
-        for name in ["md.toml", "error-bars.toml"] {
+        for name in ["encoder", "near", "wide"] {
+            TrainingConfig::read(&recipe(&format!("teachers/{name}.toml"))).unwrap();
+        }
+        for name in ["md.toml", "frames.toml"] {
             let tuned =
                 TrainingConfig::for_parent(Some(&recipe(name)), &Parent::Shift(Model::shipped().unwrap().into()));
             assert_eq!(tuned.unwrap().model, Model::md().unwrap().manifest().config);

@@ -34,8 +34,9 @@ impl Dataset {
         corpus: &Corpus,
         settings: &TrainingConfig,
         fitted: Option<Fitted>,
-        Guides { parent, screen, .. }: Guides,
+        Guides { parent, screen, distilled_from, .. }: Guides,
     ) -> Result<Self, Error> {
+        let distils = !distilled_from.is_empty();
         let (entries, config) = (corpus.required_split("train")?, &settings.model);
         let corrections = fitted.as_ref().map_or_else(|| settings.corrections(parent), |fitted| fitted.corrections);
         let mut producers = corpus.producers(config.slots())?;
@@ -60,8 +61,10 @@ impl Dataset {
             true => fitted.predicted_atoms(labels),
             false => (0..labels.observable.len()).filter(|&atom| labels.observable[atom]).collect(),
         };
-        let training =
-            entries.par_iter().zip(prepared).map(|(entry, own)| Example::new(entry, own, &fitted, observable));
+        let training = entries
+            .par_iter()
+            .zip(prepared)
+            .map(|(entry, own)| Example::new(entry, own, &fitted, observable, distils && !entry.is_ensemble));
         let mut training: Vec<_> = training.collect::<Result<_, _>>()?;
         if let Some(judge) = screen {
             training.par_iter_mut().zip(&entries).try_for_each(|(example, entry)| example.screen(entry, judge))?;
@@ -76,7 +79,7 @@ impl Dataset {
                 (statistics.keys().map(|&pair| pairs[pair].clone()).collect(), targets);
         }
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
-        let held_out = |entry| Example::new(entry, structure(entry, Sample::default())?, &fitted, predicted);
+        let held_out = |entry| Example::new(entry, structure(entry, Sample::default())?, &fitted, predicted, false);
         let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();

@@ -25,7 +25,7 @@ const HISTIDINE_RANGES: [(&str, Range<f64>); 2] = [("HIE:ND1", 180.0..270.0), ("
 pub(crate) struct Example {
     pub structure: Structure,
     pub labels: Labels,
-    /// The atoms that have measured shifts, in ascending order. The observations' outputs index this.
+    /// The atoms that are fitted, in ascending order. The observations' outputs index this.
     pub atoms: Vec<usize>,
     pub observations: Vec<Observation>,
     pub omissions: Vec<String>,
@@ -38,12 +38,13 @@ pub(crate) struct Example {
 }
 
 impl Example {
-    /// `candidates` gives the atoms that may be predicted.
+    /// `candidates` gives the atoms that may be predicted. Those with no measured shift are kept only if `keeps_all`.
     pub fn new(
         entry: &Entry,
         structure: Structure,
         fitted: &Fitted,
         candidates: impl Fn(&Labels) -> Vec<usize>,
+        keeps_all: bool,
     ) -> Result<Self, Error> {
         let (protein, topology) = (&structure.protein, structure.protein.topology());
         let labels = fitted.labels(topology)?;
@@ -55,7 +56,7 @@ impl Example {
         let (omissions, mut observations) = (omissions(entry, &matching), matching.observations);
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();
-        let used: Vec<_> = used.into_iter().collect();
+        let used: Vec<_> = if keeps_all { (0..candidates.len()).collect() } else { used.into_iter().collect() };
         for output in observations.iter_mut().flat_map(|o| &mut o.peaks).flat_map(|peak| &mut peak.outputs) {
             *output = used.partition_point(|earlier| earlier < output);
         }
@@ -108,15 +109,19 @@ impl Example {
         Ok(means)
     }
 
-    /// The shift that `teacher` gives each output, which is worked out once.
-    pub fn taught(&self, teacher: &ShiftModel) -> Result<&[f64], Error> {
+    /// The mean shift that `teachers` give each output in the first conformation, which is worked out once.
+    pub fn taught(&self, teachers: &[Model]) -> Result<&[f64], Error> {
         if let Some(shifts) = self.taught.get() {
             return Ok(shifts);
         }
         let (topology, conformation) = (self.structure.protein.topology(), &self.structure.conformations[0]);
-        let batch = teacher.config().featuriser(topology).batch(conformation, teacher.config().graph());
-        let estimates = teacher.predict(&teacher.fitted().labels(topology)?, batch, &self.atoms)?;
-        Ok(self.taught.get_or_init(|| estimates.iter().map(|estimate| estimate.shift.0).collect()))
+        let mut shifts = vec![0.0; self.atoms.len()];
+        for teacher in teachers.iter().map(Model::network) {
+            let batch = teacher.config().featuriser(topology).batch(conformation, teacher.config().graph());
+            let estimates = teacher.predict(&teacher.fitted().labels(topology)?, batch, &self.atoms)?;
+            shifts.iter_mut().zip(estimates).for_each(|(mean, own)| *mean += own.shift.0 / teachers.len() as f64);
+        }
+        Ok(self.taught.get_or_init(|| shifts))
     }
 
     /// The residue:atom pair of an output.

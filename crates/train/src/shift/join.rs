@@ -45,7 +45,7 @@ pub fn join(models: &[(String, Model)], corpus: &Corpus) -> Result<Vec<u8>, Erro
         Some(Sample::default()),
         FrameRange::default(),
     )?;
-    manifest.fitted.calibration = calibration(evaluation.residuals(), &BTreeMap::new());
+    manifest.fitted.calibration = calibration(evaluation.lists(), &BTreeMap::new());
     let errors = evaluation.scores().into_iter().map(|(role, score)| (role, score.mae));
     manifest.provenance.validation_mae = errors.filter(|role| role.1.is_finite()).collect();
     bytes(&manifest)

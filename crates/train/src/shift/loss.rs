@@ -66,19 +66,18 @@ pub(crate) fn loss(terms: &[Term], outputs: &[[f32; 2]]) -> Loss {
     Loss { reported: shifts / terms.len().max(1) as f64, total: shifts + rest, gradient }
 }
 
-/// Assigns and weights a protein's peaks, given one member's `outputs`. A teacher's shifts for the same atoms, if there
+/// Assigns and weights a protein's peaks, given one member's `outputs`, which are a mean over some `frames`. A teacher's shifts for the same atoms, if there
 /// are any, assign the geminal pairs in their place.
 pub(crate) fn terms<'a>(
     config: &TrainingConfig,
     data: &Dataset,
     example: &'a Example,
-    outputs: &[[f32; 2]],
+    (outputs, frames): (&[[f32; 2]], usize),
     taught: Option<&[f64]>,
 ) -> Vec<Term<'a>> {
     let (mut terms, mut evidence) = (Vec::new(), Vec::new());
     // The error of a mean says nothing of one conformer's error bar.
-    let error_bar_weight =
-        if example.structure.conformations.len() > 1 { 0.0 } else { f64::from(config.error_bar_weight) };
+    let error_bar_weight = if frames > 1 { 0.0 } else { f64::from(config.error_bar_weight) };
     for observation @ &Observation { role, residue, ref peaks, .. } in &example.observations {
         let normaliser = data.fitted.targets[role as usize];
         let of_peaks = |shift: &dyn Fn(usize) -> f64| Vec::from_iter(peaks.iter().map(|peak| peak.mean(shift)));
@@ -88,10 +87,7 @@ pub(crate) fn terms<'a>(
             observation.best_assignment(&taught.map_or(predicted.clone(), |own| of_peaks(&|output| own[output])));
         for ((peak, value), target) in peaks.iter().zip(predicted).zip(assigned) {
             let spread = f64::from(data.statistics[&example.pair(peak.outputs[0])].spread);
-            let side_chain = matches!(role, Role::OtherHydrogen | Role::OtherCarbon);
-            // Halfway between counting every pair's relative error alike, and counting a role's ppm alike.
-            let importance =
-                (spread / scale).sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 };
+            let importance = importance(config, role, spread / scale);
             // A shift counts for less the more uncertain the sample's effect on it is.
             let trust =
                 peak.mean(|k| example.corrections[k].kept / (1.0 + example.corrections[k].variance / spread.powi(2)));
@@ -111,6 +107,30 @@ pub(crate) fn terms<'a>(
     }
     let forgiven = offsets.map(|[sum, count]| f64::from(config.offset_forgiven) * sum / count);
     terms.into_iter().map(|(role, _, term)| Term { target: term.target + forgiven[role], ..term }).collect()
+}
+
+/// Halfway between counting every pair's relative error alike, and counting a role's ppm alike.
+fn importance(config: &TrainingConfig, role: Role, relative_spread: f64) -> f64 {
+    let side_chain = matches!(role, Role::OtherHydrogen | Role::OtherCarbon);
+    relative_spread.sqrt() * if side_chain { f64::from(config.side_chain_weight) } else { 1.0 }
+}
+
+/// Adds to `gradient` that of the same loss between each output and what the teachers give for it.
+pub(crate) fn add_lesson(
+    config: &TrainingConfig,
+    data: &Dataset,
+    example: &Example,
+    (outputs, taught): (&[[f32; 2]], &[f64]),
+    gradient: &mut [[f32; 2]],
+) {
+    for (output, &taught) in taught.iter().enumerate() {
+        let Some(known) = data.statistics.get(&example.pair(output)) else { continue };
+        let (normaliser, spread) = (data.fitted.targets[known.role as usize], f64::from(known.spread));
+        let (relative, scale) =
+            ((f64::from(normaliser.restore(outputs[output][0])) - taught) / spread, f64::from(normaliser.scale));
+        let weight = f64::from(config.distilled_weight) * importance(config, known.role, spread / scale);
+        gradient[output][0] += (weight * relative / relative.hypot(KNEE) * scale / spread) as f32;
+    }
 }
 
 #[cfg(test)]
@@ -139,7 +159,7 @@ mod tests {
             |outputs: &Tensor| Ok::<_, crate::Error>(outputs.flatten_all()?.to_vec1::<f32>()?.as_chunks().0.to_vec());
 
         let start = outputs()?;
-        let terms = terms(&config, &data, example, &values(&start)?, None);
+        let terms = terms(&config, &data, example, (&values(&start)?, 1), None);
         assert!(
             terms.iter().any(|term| term.side != 0.0)
                 && terms.iter().any(|term| term.error > BLUNDER * f64::from(term.normaliser.scale))

@@ -11,6 +11,7 @@ mod score;
 mod statistics;
 mod structure;
 mod task;
+mod thermal;
 mod unknowns;
 
 pub use config::{Stage, TrainingConfig};

@@ -15,6 +15,8 @@ pub struct Guides<'a> {
     pub parent: Option<&'a Parent>,
     /// The model of the setting `teacher`, which assigns geminal pairs in the first epochs of a run with no parent.
     pub teacher: Option<&'a Model>,
+    /// The models of the setting `distilled_from`. If there are any, they also take the teacher's place.
+    pub distilled_from: &'a [Model],
     /// The model of the setting `screen`, against which a list's roles are found mirrored or out of register.
     pub screen: Option<&'a Model>,
 }

@@ -50,11 +50,12 @@ pub struct Evaluation {
 impl Evaluation {
     /// Sums up the errors by role.
     pub fn scores(&self) -> Scores {
-        scores(self.residuals(), &self.uncovered)
+        scores(self.lists().flatten(), &self.uncovered)
     }
 
-    pub(crate) fn residuals(&self) -> impl Iterator<Item = &Residual> + Clone {
-        self.entries.iter().flat_map(|entry| &entry.2)
+    /// The residuals of each entry.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &[Residual]> + Clone {
+        self.entries.iter().map(|entry| &entry.2[..])
     }
 
     /// Writes a row for each shift that is scored.

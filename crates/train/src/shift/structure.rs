@@ -1,14 +1,21 @@
 //! An entry's structure, prepared once for training.
 
-use nmr_graph::{Extras, Featuriser, GraphConfig, Measurements, ModelBatch, Producer};
+use nmr_graph::{Extras, Featuriser, GraphConfig, Measurements, ModelBatch, Producer, Rows};
 use nmr_molecule::{Conformation, DVec3, Protein, Sample, View};
 use nmr_shift::ShiftConfig;
 use rand::Rng;
+use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Exp1, StandardNormal};
 
-use crate::Error;
+use super::thermal;
 use crate::corpus::Entry;
+use crate::{Error, TrainingConfig};
+
+/// The most models of an ensemble that one step takes the mean of.
+const DRAWN: usize = 8;
+/// The thermal copies of a structure that one step takes the mean of.
+const THERMAL_FRAMES: usize = 3;
 
 pub(crate) struct Structure {
     pub protein: Protein,
@@ -38,7 +45,14 @@ impl Structure {
     }
 
     pub fn measurements(&self) -> Measurements {
-        self.featuriser.batch(&self.conformations[0], None).measurements
+        let mut measurements = self.featuriser.batch(&self.conformations[0], None).measurements;
+        // Moments have no normalisers to fit, and a corpus's would not fit in memory.
+        measurements
+            .blocks
+            .iter_mut()
+            .filter(|own| own.0.rows == Rows::Sites)
+            .for_each(|own| own.1 = Default::default());
+        measurements
     }
 
     /// Measures one of its own conformations, or one near it.
@@ -46,8 +60,21 @@ impl Structure {
         self.featuriser.batch_with(conformation, graph, self.extras.clone())
     }
 
+    /// The conformations whose mean one step fits.
+    pub fn drawn(&self, config: &TrainingConfig, random: &mut ChaCha8Rng) -> Vec<Conformation> {
+        let (topology, share) = (self.protein.topology(), config.thermal_share);
+        let drawn = match &self.conformations[..] {
+            [only] if share > 0.0 && random.random_bool(share) => {
+                return thermal::frames(topology, only, THERMAL_FRAMES, random);
+            }
+            all if all.len() <= DRAWN => Vec::from_iter(all),
+            all => all.choose_multiple(random, DRAWN).collect(),
+        };
+        drawn.iter().map(|own| self.shaken(own, config.coordinate_noise, random)).collect()
+    }
+
     /// Most residues move little and a few far, so that the error bars also learn what poor geometry looks like.
-    pub fn shaken(&self, conformation: &Conformation, noise: f64, random: &mut ChaCha8Rng) -> Conformation {
+    fn shaken(&self, conformation: &Conformation, noise: f64, random: &mut ChaCha8Rng) -> Conformation {
         let (mut shaken, of_protein) = (conformation.clone(), random.sample::<f64, _>(Exp1));
         for residue in self.protein.topology().residues() {
             let size = noise * (of_protein * random.sample::<f64, _>(Exp1)).min(10.0);

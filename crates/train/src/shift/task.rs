@@ -9,8 +9,7 @@ use candle_nn::VarBuilder;
 use nmr_checkpoint::Array;
 use nmr_graph::{Label, ModelBatch};
 use nmr_predict::{Device, Manifest, Provenance};
-use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftModel, names};
-use rand::seq::IndexedRandom;
+use nmr_shift::{Dropout, Encoders, Fitted, Role, ShiftConfig, ShiftModel, names};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
@@ -18,14 +17,11 @@ use super::calibration::calibration;
 use super::dataset::Dataset;
 use super::example::Example;
 use super::score::scores;
-use super::structure::Structure;
 use super::{Guides, Parent, TrainingConfig, loss};
 use crate::run::run;
 use crate::task::{Task, Weights};
 use crate::{Corpus, EpochMetrics, Error, Event, Outcome, settings};
 
-/// The most models of an ensemble that one step takes the mean of.
-const DRAWN: usize = 8;
 /// The mean error of a trained model, as a share of a pair's spread.
 const TYPICAL: f32 = 0.6;
 
@@ -48,11 +44,24 @@ pub fn train(
     let inherited = parent.map(|parent| parent.weights(config.model.members)).transpose()?.unwrap_or_default();
     let checksum = corpus.checksum(&inherited)?;
     let (screen, teacher) =
-        (guides.screen.filter(|_| config.screen_lists), guides.teacher.filter(|_| parent.is_none()));
-    let guides = Guides { screen, teacher, parent };
+        (guides.screen.filter(|_| config.screen_lists), guides.teacher.filter(|_| config.is_taught(parent)));
+    check_teachers(config, guides).map_err(settings::refused)?;
+    let guides = Guides { screen, teacher, ..guides };
     let prepare =
         |fitted| Ok(Shifts { config, guides, inherited, device, data: Dataset::new(corpus, config, fitted, guides)? });
     run(folder, config, checksum, prepare, observe)
+}
+
+fn check_teachers(config: &TrainingConfig, Guides { distilled_from, parent, .. }: Guides) -> Result<(), String> {
+    let fits = |own: &Manifest<ShiftModel>| {
+        own.fitted.corrections == config.corrections(parent) && own.config.slots().next().is_none()
+    };
+    match distilled_from.len() == config.distilled_from.len() && distilled_from.iter().all(|own| fits(own.manifest())) {
+        true => Ok(()),
+        false => {
+            Err("distilled_from needs models that read the structure alone, and have this run's corrections".into())
+        }
+    }
 }
 
 struct Shifts<'a> {
@@ -82,8 +91,7 @@ impl Task for Shifts<'_> {
     }
 
     fn carried_over(&self, stage: usize, earlier: Weights) -> Weights {
-        let mut arrays =
-            if earlier.is_empty() { starting_biases(&self.data, self.config.model.members) } else { earlier };
+        let mut arrays = if earlier.is_empty() { starting_biases(&self.data, &self.config.model) } else { earlier };
         if self.config.model_of(stage).encoders == Encoders::Independent {
             let copies = arrays
                 .iter()
@@ -109,24 +117,31 @@ impl Task for Shifts<'_> {
         mut random: ChaCha8Rng,
     ) -> Result<(Tensor, f64, Vec<f32>), Error> {
         let (config, example) = (self.config, &self.data.training[example]);
-        let structure @ Structure { conformations, .. } = &example.structure;
-        let drawn = match conformations.len() {
-            ..=DRAWN => Vec::from_iter(conformations),
-            _ => conformations.choose_multiple(&mut random, DRAWN).collect(),
-        };
-        let shaken = drawn.iter().map(|own| structure.shaken(own, config.coordinate_noise, &mut random));
-        let batches = shaken.map(|own| (structure.batch(&own, model.config().graph()), &example.atoms[..]));
+        let drawn = example.structure.drawn(config, &mut random);
+        let batches =
+            drawn.iter().map(|own| (example.structure.batch(own, model.config().graph()), &example.atoms[..]));
         let (batch, atoms) = ModelBatch::join(batches);
+        let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
+        let teachers = match self.guides {
+            Guides { distilled_from: [], teacher, .. } => {
+                teacher.filter(|_| epoch < config.taught_epochs).map_or(&[][..], std::slice::from_ref)
+            }
+            Guides { distilled_from, .. } => distilled_from,
+        };
+        // What the teachers say of one conformer is not what an ensemble's mean should be.
+        let is_distilled = !self.guides.distilled_from.is_empty() && example.structure.conformations.len() == 1;
+        let taught =
+            (is_distilled || (has_pairs && !teachers.is_empty())).then(|| example.taught(teachers)).transpose()?;
         let labels = example.labels.repeated(drawn.len())?;
         let outputs = model.forward(&labels, batch, &atoms, &mut Dropout::new(config.dropout, random))?;
         let outputs = outputs.reshape((config.model.members, drawn.len(), (), 2))?.mean(1)?;
-        let has_pairs = example.observations.iter().any(|observation| observation.peaks.len() > 1);
-        let teacher = self.guides.teacher.filter(|_| has_pairs && epoch < config.taught_epochs);
-        let taught = teacher.map(|teacher| example.taught(teacher.network())).transpose()?;
         let (mut mean, mut slopes) = (0.0, Vec::new());
         for member in outputs.flatten_all()?.to_vec1()?.as_chunks().0.chunks(example.atoms.len()) {
-            let terms = loss::terms(config, &self.data, example, member, taught);
-            let loss::Loss { reported: loss, gradient: own, .. } = loss::loss(&terms, member);
+            let terms = loss::terms(config, &self.data, example, (member, drawn.len()), taught);
+            let loss::Loss { reported: loss, gradient: mut own, .. } = loss::loss(&terms, member);
+            if let Some(taught) = taught.filter(|_| is_distilled) {
+                loss::add_lesson(config, &self.data, example, (member, taught), &mut own);
+            }
             mean += loss / config.model.members as f64;
             slopes.extend(own.as_flattened());
         }
@@ -138,9 +153,9 @@ impl Task for Shifts<'_> {
             let estimates = example.predicted(model)?;
             Ok(example.observations.iter().flat_map(|own| own.residuals(&estimates)).collect::<Vec<_>>())
         };
-        let residuals = self.data.validation.par_iter().map(of_example).collect::<Result<Vec<_>, _>>()?.concat();
-        let scores = scores(residuals.iter(), &[]);
-        metrics.calibration = calibration(residuals.iter(), &self.data.fitted.calibration);
+        let residuals = self.data.validation.par_iter().map(of_example).collect::<Result<Vec<_>, _>>()?;
+        let scores = scores(residuals.iter().flatten(), &[]);
+        metrics.calibration = calibration(residuals.iter().map(Vec::as_slice), &self.data.fitted.calibration);
         metrics.mae =
             scores.into_iter().map(|(role, score)| (role, score.mae)).filter(|role| role.1.is_finite()).collect();
         metrics.encoders = model.config().encoders;
@@ -166,17 +181,24 @@ impl Task for Shifts<'_> {
 }
 
 /// Each pair's shift starts at its median, and its error bar at the typical share of its spread.
-fn starting_biases(data: &Dataset, members: usize) -> Weights {
+fn starting_biases(data: &Dataset, config: &ShiftConfig) -> Weights {
     let (pairs, mut weights) = (data.fitted.inputs.rows(Label::Pair), Weights::new());
-    for role in Role::ALL {
-        let target = data.fitted.targets[role as usize];
-        let biases = |pair| match data.statistics.get(&pair).filter(|known| known.role == role) {
-            Some(known) => [target.normalise(known.median), (TYPICAL * known.spread / target.scale).ln()],
+    let tables = match config.frames {
+        Some(_) => vec![(None, names::frame_biases())],
+        None => Role::ALL.map(|role| (Some(role), names::biases(role))).into(),
+    };
+    for (role, tables) in tables {
+        let biases = |pair| match data.statistics.get(&pair).filter(|known| role.is_none_or(|role| known.role == role))
+        {
+            Some(known) => {
+                let target = data.fitted.targets[known.role as usize];
+                [target.normalise(known.median), (TYPICAL * known.spread / target.scale).ln()]
+            }
             None => [0.0; 2],
         };
-        for (k, name) in names::biases(role).iter().enumerate() {
+        for (k, name) in tables.iter().enumerate() {
             let array = Array { shape: vec![pairs], values: (0..pairs).map(|pair| biases(pair)[k]).collect() };
-            weights.extend(names::in_members(name, members).map(|name| (name, array.clone())));
+            weights.extend(names::in_members(name, config.members).map(|name| (name, array.clone())));
         }
     }
     weights

@@ -1,0 +1,74 @@
+"""Times each way of using `nmr` on one core, beside another build of it, and prints Markdown.
+
+    python benches/interfaces.py MANIFEST [OTHER_NMR]
+
+The proteins are the largest and the smallest test structure, the 1,000 smallest training ones, and MDAnalysis's
+adenylate kinase.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import mdtraj
+from corpus import NMR, entries
+from MDAnalysisTests import datafiles
+from speed import Run, run, table
+
+FILES, REPEATS = 1000, 3
+IMPORTS = "import time, MDAnalysis, nmr_predict; nmr_predict.compare"
+
+
+def timed(programs: list[str], words: list[str | Path], repeats: int) -> list[Run]:
+    """The builds take turns, so that a busy spell meets both."""
+    runs = [[run(program, *words, "--threads", "1") for program in programs] for _ in range(repeats)]
+    return [min(own) for own in zip(*runs, strict=True)]
+
+
+def main() -> None:
+    manifest, programs = Path(sys.argv[1]), [NMR, *sys.argv[2:]]
+    small, *_, large = sorted(entries(manifest, "test"), key=lambda entry: entry.residues)
+    many = [entry.structure for entry in sorted(entries(manifest, "train"), key=lambda entry: entry.residues)[:FILES]]
+    dcd, solvated = [datafiles.PSF, "--trajectory", datafiles.DCD], [datafiles.GRO, "--trajectory", datafiles.XTC]
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        xtc = os.path.join(folder, "adk.xtc")
+        mdtraj.load(datafiles.DCD, top=datafiles.PSF).save(xtc)
+        frames = [datafiles.PSF, "--trajectory", xtc]
+        jobs: dict[str, tuple[list[str | Path], str | None]] = {
+            f"{small.residues} residues": (["shift", small.structure], f"shifts({small.structure!r}"),
+            f"{large.residues} residues": (["shift", large.structure], f"shifts({large.structure!r}"),
+            f"{FILES:,} small files": (["shift", *many, "--out-dir", Path(folder, "many")], None),
+            "214 residues, 98 frames, XTC": (["shift", *frames], f"shifts({datafiles.PSF!r}, trajectory={xtc!r}"),
+            "the same as DCD": (["shift", *dcd], f"shifts(MDAnalysis.Universe({datafiles.PSF!r}, {datafiles.DCD!r})"),
+            "the same with `fast`": (
+                ["shift", *dcd, "--model", "fast"],
+                f"shifts({datafiles.PSF!r}, trajectory={datafiles.DCD!r}, model='fast'",
+            ),
+            "in water, 47,681 atoms, 10 frames": (
+                ["shift", *solvated],
+                f"shifts({datafiles.GRO!r}, trajectory={datafiles.XTC!r}",
+            ),
+            f"`compare`, {large.residues} residues": (
+                ["compare", large.structure, "--shifts", large.shifts],
+                f"compare({large.structure!r}, {large.shifts!r}",
+            ),
+            "`shielding`, 214 residues, 4 frames": (
+                ["shielding", *dcd, "--frames", ":4"],
+                f"shielding({datafiles.PSF!r}, trajectory={datafiles.DCD!r}, frames=slice(4)",
+            ),
+        }
+        for name, (words, call) in jobs.items():
+            ours, *others = timed(programs, words, REPEATS if call else 1)
+            code = f"{IMPORTS}; start = time.time(); nmr_predict.{call}, threads=1); print(time.time() - start)"
+            python = f"{float(run(sys.executable, '-c', code).output):.3g} s" if call else ""
+            ratios = [
+                f"{own.seconds:.3g} s, {own.megabytes:.0f} MB, {own.seconds / ours.seconds:.2f}×" for own in others
+            ]
+            rows.append([name, f"{ours.seconds:.3g} s, {ours.megabytes:.0f} MB", python, *ratios])
+    table(["input", "the command", "Python, after its imports", *programs[1:]], rows)
+
+
+if __name__ == "__main__":
+    main()
