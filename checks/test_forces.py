@@ -91,3 +91,16 @@ def test_openmm_feels_the_restraint_in_its_own_group(tmp_path, water):
     assert np.allclose(found[1], 41.84 * forces, atol=0.5) and np.abs(forces).max() > 0.5
     context.setParameter(PARAMETER, 0)
     assert state()[0] == 0
+
+
+def test_a_torn_protein_is_a_high_energy_to_a_minimiser_and_an_error_in_dynamics():
+    file, system = app.PDBFile(str(UBIQUITIN)), openmm.System()
+    for _ in file.positions:
+        system.addParticle(12)
+    add_restraint(system, file.topology, file.positions, SHIFTS)
+    context = openmm.Context(system, openmm.VerletIntegrator(0.001))
+    for factor, is_torn in [(1, False), (1.2, True)]:
+        context.setPositions(file.getPositions(asNumpy=True) * factor)
+        assert (context.getState(getEnergy=True).getPotentialEnergy()._value > 1e9) == is_torn
+    with pytest.raises(openmm.OpenMMException, match="N–CA bonds"):
+        context.getIntegrator().step(3)

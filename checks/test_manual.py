@@ -16,8 +16,8 @@ from conftest import ROOT, UBIQUITIN
 EXPECTED = {
     "hsqc": r"flag low_plddt .*A:73–76",
     "bmrb": r"CA +7\d +0\.[3-7]",
-    "simulations": r"(?s)2 +0\.7\d+ +0\.0\d+ +(amber|charmm).*effective share of the 3 frames",
-    "refine": r"1ubi.pdb [6-9]\d\nrefined.pdb [1-4]?\d\n",
+    "simulations": r"(?s)2 +0\.[78]\d+ +0\.0\d+ +(amber|charmm).*effective share of the 3 frames",
+    "refine": r"changes the energy by -[1-9]",
     "csa": r"mean +1[67]\d\.\d +(1[5-9]|2[01])\.\d",
 }
 

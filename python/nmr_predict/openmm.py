@@ -20,6 +20,8 @@ STRENGTH = 2.5
 PARAMETER = "nmr_strength"
 """The name of the context's parameter that holds the strength."""
 FORCE_GROUP = 31
+UNUSABLE = 1e10
+"""In kJ/mol: the energy of a minimiser's trial that is no protein. In dynamics, such a step is an error."""
 
 
 def _in_angstroms(values: Any) -> Floats:
@@ -67,12 +69,22 @@ def add_restraint(
         Memory("the topology", listed, frame, iter([frame])), shifts, list_number=list_number, **options
     )
 
+    last_step = -1
+
     def compute(state: openmm.State) -> tuple[float, Floats]:
+        nonlocal last_step
         scale, box = state.getParameters()[PARAMETER], state.getPeriodicBoxVectors(asNumpy=True) if periodic else None
         if scale == 0:
             return 0.0, np.zeros_like(restraint.positions)
         own = _in_angstroms(state.getPositions(asNumpy=True))
-        energy, forces = restraint(own, None if box is None else _in_angstroms(box))
+        is_trial, last_step = state.getStepCount() == last_step, state.getStepCount()
+        try:
+            energy, forces = restraint(own, None if box is None else _in_angstroms(box))
+        except ValueError:
+            # A minimiser tries steps that tear the protein apart, and only needs to learn that they are too long.
+            if is_trial:
+                return UNUSABLE, np.zeros_like(own)
+            raise
         return scale * energy, scale * ANGSTROMS_PER_NM * forces
 
     scale = strength.value_in_unit(unit.kilojoule_per_mole) if unit.is_quantity(strength) else strength  # type: ignore[union-attr]

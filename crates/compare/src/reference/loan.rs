@@ -7,6 +7,7 @@ use super::kinship::Kinship;
 use crate::Comparison;
 
 // The constants were fitted to pairs of lists in training families, with the predictions of a model that saw none of them.
+// The gain from a structure was then lowered on the validation split, for a better model.
 
 /// In Å: the distance from the middle of a changed residue at which its effect has fallen to a third.
 const REACH: f64 = 6.0;
@@ -33,7 +34,7 @@ impl Difference {
     /// The logarithm of the odds of the share. A structure of the reference's own accounts for much of what differs.
     fn log_odds(&self, has_structure: bool, is_amide: bool) -> f64 {
         let of_sequence = 5.72 * self.sequence.sqrt() + 0.88 * self.nearby.sqrt() + 0.15 * self.beside;
-        let gains = 3.28 * self.sequence * f64::from(has_structure) + 0.27 * f64::from(is_amide);
+        let gains = 2.4 * self.sequence * f64::from(has_structure) + 0.27 * f64::from(is_amide);
         4.97 + gains - of_sequence - 1.43 * self.atom - 1.73 * self.residue
     }
 }
