@@ -2,22 +2,36 @@
 
     python benches/interfaces.py MANIFEST [OTHER_NMR]
 
-The proteins are the largest and the smallest test structure, the 1,000 smallest training ones, and MDAnalysis's
-adenylate kinase.
+The proteins are the largest and the smallest test structure and the 1,000 smallest training ones, of those with no
+ligand, and MDAnalysis's adenylate kinase. No large package is imported, as a child's peak memory starts from ours.
 """
 
+import csv
 import os
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
-import mdtraj
-from corpus import NMR, entries
-from MDAnalysisTests import datafiles
 from speed import Run, run, table
 
 FILES, REPEATS = 1000, 3
 IMPORTS = "import time, MDAnalysis, nmr_predict; nmr_predict.compare"
+# It writes the DCD file as XTC, and names the sample's files.
+KINASE = """
+import sys, mdtraj
+from MDAnalysisTests.datafiles import DCD, GRO, PSF, XTC
+mdtraj.load(DCD, top=PSF).save(sys.argv[1])
+open(sys.argv[2], "w").write("\\n".join([PSF, DCD, GRO, XTC]))
+"""
+
+
+def by_size(manifest: Path, split: str) -> list[SimpleNamespace]:
+    with manifest.open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["split"] == split and not row["ligands"]]
+    rows.sort(key=lambda row: int(row["residues"]))
+    paths = ("structure", "shifts")
+    return [SimpleNamespace(**row | {key: str(manifest.parent / row[key]) for key in paths}) for row in rows]
 
 
 def timed(programs: list[str], words: list[str | Path], repeats: int) -> list[Run]:
@@ -27,14 +41,17 @@ def timed(programs: list[str], words: list[str | Path], repeats: int) -> list[Ru
 
 
 def main() -> None:
-    manifest, programs = Path(sys.argv[1]), [NMR, *sys.argv[2:]]
-    small, *_, large = sorted(entries(manifest, "test"), key=lambda entry: entry.residues)
-    many = [entry.structure for entry in sorted(entries(manifest, "train"), key=lambda entry: entry.residues)[:FILES]]
-    dcd, solvated = [datafiles.PSF, "--trajectory", datafiles.DCD], [datafiles.GRO, "--trajectory", datafiles.XTC]
+    manifest, programs = Path(sys.argv[1]), [os.environ.get("NMR", "target/release/nmr"), *sys.argv[2:]]
+    small, *_, large = by_size(manifest, "test")
+    many = [entry.structure for entry in by_size(manifest, "train")[:FILES]]
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        xtc = os.path.join(folder, "adk.xtc")
-        mdtraj.load(datafiles.DCD, top=datafiles.PSF).save(xtc)
+        xtc, names = os.path.join(folder, "adk.xtc"), Path(folder, "names.txt")
+        run(sys.executable, "-c", KINASE, xtc, names)
+        datafiles = SimpleNamespace(
+            **dict(zip(("PSF", "DCD", "GRO", "XTC"), names.read_text().splitlines(), strict=True))
+        )
+        dcd, solvated = [datafiles.PSF, "--trajectory", datafiles.DCD], [datafiles.GRO, "--trajectory", datafiles.XTC]
         frames = [datafiles.PSF, "--trajectory", xtc]
         jobs: dict[str, tuple[list[str | Path], str | None]] = {
             f"{small.residues} residues": (["shift", small.structure], f"shifts({small.structure!r}"),

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import gemmi
+import mdtraj
 import numpy as np
 from conftest import peptide
 from scipy.spatial.distance import pdist
@@ -54,3 +55,30 @@ def test_a_frame_in_water_holds_the_protein_alone(root, tmp_path):
         for path in (tmp_path / "p.pdb", *(tmp_path / "out").glob("*.pdb.gz"))
     )
     assert 0.05 < np.abs(pdist(start) - pdist(frame)).mean() < 0.7
+
+
+def test_heating_lets_a_structure_drift_and_leaves_its_bonds_at_room_temperature(root, tmp_path):
+    (tmp_path / "p.pdb").write_text(peptide(range(1, 18)))
+    shifts = root / "testdata/ubiquitin_shifts.csv"
+    (tmp_path / "manifest.csv").write_text(f"entry,split,structure,shifts\np,train,p.pdb,{shifts}\n")
+    start, drifts = mdtraj.load(tmp_path / "p.pdb"), []
+    for heating in ("0", "5"):
+        options = [
+            "--train",
+            "1",
+            "--validation",
+            "0",
+            "--train-frames",
+            "8",
+            "--settling",
+            "0.5",
+            "--heating",
+            heating,
+        ]
+        command = [sys.executable, "-m", "nmr_predict.md", "manifest.csv", heating, *options]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        frames = mdtraj.load(*(tmp_path / heating).glob("*.pdb.gz"))
+        drifts.append(mdtraj.rmsd(frames, start).mean())
+    bonds = [[own.atom("CA").index, own.atom("C").index] for own in frames.topology.residues]
+    assert drifts[1] > 1.5 * drifts[0]
+    assert 10 * mdtraj.compute_distances(frames, bonds, periodic=False).std(axis=0).mean() < 0.034

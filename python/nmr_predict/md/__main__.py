@@ -9,7 +9,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,16 +22,6 @@ with needs("md"):
 Entry = dict[str, str]
 
 
-@dataclass(frozen=True)
-class Protocol:
-    """Times are in picoseconds."""
-
-    settling: float
-    spacing: float
-    frames: int
-    water: bool
-
-
 def read_manifest(path: Path) -> list[Entry]:
     """Its entries, smallest first where it has the column `residues`. Raises `ValueError`."""
     with path.open(newline="", encoding="utf-8-sig") as file:
@@ -41,7 +31,9 @@ def read_manifest(path: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: int(entry.get("residues") or 0))
 
 
-def simulated(entries: list[Entry], count: int, protocol: Protocol, data: Path, out: Path) -> Iterator[Entry]:
+def simulated(
+    entries: list[Entry], count: int, protocol: simulation.Protocol, data: Path, out: Path
+) -> Iterator[Entry]:
     """The first `count` entries that can be simulated, with paths that start from `out`."""
     for entry in entries:
         if count == 0:
@@ -53,9 +45,7 @@ def simulated(entries: list[Entry], count: int, protocol: Protocol, data: Path, 
         try:
             if not destination.exists():
                 protein = molecule.build(molecule.prepared_atoms(structure))
-                frames = simulation.frames(
-                    protein, seed // 2 + 1, protocol.settling, protocol.spacing, protocol.frames, protocol.water
-                )
+                frames = simulation.frames(protein, seed // 2 + 1, protocol)
                 replace(destination, gzip.compress(simulation.pdb_text(protein, frames).encode(), mtime=0))
                 print(f"{name}: simulated, and {count - 1} more to go in its split", file=sys.stderr)
         except molecule.Unsuitable as reason:
@@ -78,6 +68,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--train-frames", type=int, default=1, help="the frames of each, whose mean training fits")
     parser.add_argument("--validation", type=int, default=15, help="validation proteins")
     parser.add_argument("--frames", type=int, default=100, help="the frames of each validation protein")
+    parser.add_argument("--heating", type=float, default=0.0, help="picoseconds at 450 K, before settling")
     parser.add_argument("--settling", type=float, default=2.0, help="picoseconds before the first frame")
     parser.add_argument("--spacing", type=float, default=0.08, help="picoseconds between frames")
     parser.add_argument("--water", action="store_true", help="simulate in explicit water, which is slower")
@@ -86,6 +77,8 @@ def arguments() -> argparse.Namespace:
         parser.error("the numbers of proteins cannot be negative, and those of frames must be 1 or more")
     if not (given.settling >= simulation.STEP and given.spacing >= simulation.STEP):
         parser.error(f"--settling and --spacing must be at least one step, {simulation.STEP} ps")
+    if not given.heating >= 0:
+        parser.error("--heating cannot be negative")
     if (given.out / "manifest.csv").resolve() == given.manifest.resolve():
         parser.error("the manifest would be overwritten: choose another folder for the frames")
     return given
@@ -101,7 +94,7 @@ def main() -> None:
             ("validation", given.validation, given.frames),
         ]:
             of_split = [entry for entry in entries if entry["split"].lower() == split]
-            protocol = Protocol(given.settling, given.spacing, frames, given.water)
+            protocol = simulation.Protocol(given.heating, given.settling, given.spacing, frames, given.water)
             done += simulated(of_split, count, protocol, given.manifest.parent.resolve(), given.out.resolve())
     except (OSError, ValueError) as error:
         sys.exit(f"{given.manifest}: {error}")

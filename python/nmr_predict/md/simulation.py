@@ -3,6 +3,7 @@
 import functools
 import io
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import openmm
 from openmm import app, unit
@@ -17,6 +18,18 @@ CUTOFF, WATER_CUTOFF = 1.2, 0.8
 # Born radii in nanometres (mbondi2), and the scales of Hawkins, Cramer and Truhlar.
 BORN = {"H": (0.12, 0.85), "C": (0.17, 0.72), "N": (0.155, 0.79), "O": (0.15, 0.85), "S": (0.18, 0.96)}
 AMIDE_HYDROGEN_RADIUS = 0.13
+HOT_KELVIN = 450
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Times are in picoseconds. The first frame follows `heating` and `settling`, and `spacing` parts the rest."""
+
+    heating: float
+    settling: float
+    spacing: float
+    frames: int
+    water: bool
 
 
 @functools.cache
@@ -60,24 +73,33 @@ def in_water(molecule: Molecule) -> tuple[openmm.System, unit.Quantity]:
     return system, box.positions
 
 
-def frames(
-    molecule: Molecule, seed: int, settling: float, spacing: float, count: int, water: bool = False
-) -> Iterator[unit.Quantity]:
-    """The first frame is after `settling` picoseconds, and the others follow `spacing` apart."""
-    system, positions = in_water(molecule) if water else (system_of(molecule.topology), molecule.positions)
+def heat(integrator: openmm.LangevinMiddleIntegrator, picoseconds: float) -> None:
+    """A hot spell with little friction lets a structure drift as far as in a much longer run."""
+    step, friction = STEP * (KELVIN / HOT_KELVIN) ** 0.5, integrator.getFriction()
+    integrator.setStepSize(step)
+    integrator.setTemperature(HOT_KELVIN)
+    integrator.setFriction(1.0)
+    integrator.step(round(picoseconds / step))
+    integrator.setTemperature(KELVIN)
+    integrator.setFriction(friction)
+
+
+def frames(molecule: Molecule, seed: int, protocol: Protocol) -> Iterator[unit.Quantity]:
+    system, positions = in_water(molecule) if protocol.water else (system_of(molecule.topology), molecule.positions)
     integrator = openmm.LangevinMiddleIntegrator(KELVIN, 10.0, STEP / 4)
     integrator.setRandomNumberSeed(seed)
     platform = openmm.Platform.getPlatformByName("CPU")
     try:
         context = openmm.Context(system, integrator, platform, {"Threads": "1"})
         context.setPositions(positions)
-        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=60 if water else 15)
+        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=60 if protocol.water else 15)
         # From a minimum, half of the kinetic energy turns into potential energy.
         context.setVelocitiesToTemperature(1.5 * KELVIN, seed)
         integrator.step(20)
+        heat(integrator, protocol.heating)
         integrator.setStepSize(STEP)
-        for frame in range(count):
-            integrator.step(round((spacing if frame else settling) / STEP))
+        for frame in range(protocol.frames):
+            integrator.step(round((protocol.spacing if frame else protocol.settling) / STEP))
             integrator.setFriction(2.0)
             yield context.getState(getPositions=True).getPositions()[: molecule.topology.getNumAtoms()]
     except openmm.OpenMMException as error:
