@@ -38,7 +38,9 @@ fn check(stream: Stream, sample: Sample, counts: impl Fn(i32, &str) -> bool, mov
                 .sum::<f64>()
         };
         let difference = |step: DVec3| value(step) - value(-step);
-        let expected = DVec3::from(DVec3::AXES.map(|axis| (8.0 * difference(STEP * axis) - difference(2.0 * STEP * axis)) / (12.0 * STEP)));
+        let expected = DVec3::from(
+            DVec3::AXES.map(|axis| (8.0 * difference(STEP * axis) - difference(2.0 * STEP * axis)) / (12.0 * STEP)),
+        );
         assert!(
             gradient[atom].distance(expected) < 0.01 * expected.length(),
             "{number} {name}: {}, not {expected}",
