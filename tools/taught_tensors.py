@@ -2,8 +2,8 @@
 
     python tools/taught_tensors.py TEACHER OUT MANIFEST...
 
-The manifests are those for shifts, or those of simulated frames. OUT gets a magres file for the first model of one small
-training entry of each family, and a manifest of those. Train on its rows together with those of the DFT labels.
+The manifests are those for shifts, or those of simulated frames. OUT gets a magres file for the first model of one
+small training entry of each family, and a manifest of those. Train on its rows together with those of the DFT labels.
 """
 
 import csv

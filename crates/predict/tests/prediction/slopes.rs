@@ -6,11 +6,16 @@ use crate::hetero::{surface, with_group, with_phosphoserine, with_porphyrin};
 use crate::sample::{Atoms, MODEL, edited, ubiquitin};
 
 /// In Å. The network's single precision would blur a shorter one, and a difference of the fourth order makes up for it.
-const STEP: f64 = 0.01;
+const STEP: f64 = 0.02;
 
 /// Checks a weighted sum of the shifts that `counts` chooses by residue and name, for the atoms that are `moved`.
 #[track_caller]
 fn check(stream: Stream, sample: Sample, counts: impl Fn(i32, &str) -> bool, moved: &[(i32, &str)]) {
+    check_by(STEP, stream, sample, counts, moved);
+}
+
+#[track_caller]
+fn check_by(step: f64, stream: Stream, sample: Sample, counts: impl Fn(i32, &str) -> bool, moved: &[(i32, &str)]) {
     let (shifts, prediction) =
         Differentiable::new(&Model::fast().unwrap(), stream, &Options { sample, ..Options::default() }).unwrap();
     let ((listing, frame), sites) = (shifts.structure(), shifts.sites().iter().zip(0..));
@@ -39,7 +44,7 @@ fn check(stream: Stream, sample: Sample, counts: impl Fn(i32, &str) -> bool, mov
         };
         let difference = |step: DVec3| value(step) - value(-step);
         let expected = DVec3::from(
-            DVec3::AXES.map(|axis| (8.0 * difference(STEP * axis) - difference(2.0 * STEP * axis)) / (12.0 * STEP)),
+            DVec3::AXES.map(|axis| (8.0 * difference(step * axis) - difference(2.0 * step * axis)) / (12.0 * step)),
         );
         assert!(
             gradient[atom].distance(expected) < 0.01 * expected.length(),
@@ -85,7 +90,9 @@ fn slopes_pass_through_rebuilt_atoms_and_methyls_that_are_named_the_other_way() 
 fn slopes_pass_through_titration_tautomers_and_temperature() {
     let stream = || Stream::of_atoms(ubiquitin(76));
     let acids = |number, name: &str| matches!((number, name), (21 | 52, "CG") | (24 | 51, "CD") | (76, "C"));
-    check(stream(), Sample::given(Some(3.8), None, None), acids, &[(21, "OD1"), (27, "NZ"), (52, "OD2")]);
+    check(stream(), Sample::given(Some(3.8), None, None), acids, &[(21, "OD1"), (52, "OD2")]);
+    // A smooth cutoff ends 0.014 Å from this atom, and a difference must not reach across it.
+    check_by(0.006, stream(), Sample::given(Some(3.8), None, None), acids, &[(27, "NZ")]);
     // The network has no say in these two, so their slopes are the corrections' alone.
     let ring = |number, name: &str| matches!((number, name), (68, "ND1" | "NE2"));
     check(stream(), Sample::given(Some(6.2), None, None), ring, &[(68, "NE2"), (6, "NZ")]);
