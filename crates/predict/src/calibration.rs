@@ -11,7 +11,7 @@ pub const CALIBRATED_THEORY: &str = "GIAO PBE/pcSseg-1";
 const UNCALIBRATED_ERROR: f64 = 0.12;
 
 /// For an amide's bonds N–C, C=O and N–CA: the standard length in Å, and the slope of the computed δ11 in ppm/Å.
-const AMIDE_BONDS: [(f64, f64); 3] = [(1.331, 206.0), (1.232, 92.0), (1.459, 15.0)];
+const AMIDE_BONDS: [(f64, f64); 3] = [(1.331, 211.0), (1.232, 96.0), (1.459, 23.0)];
 
 /// In ppm: what the departures of an amide's bonds from their standard lengths add to its nitrogen's computed δ11. They
 /// are mostly errors of refinement or of a force field, and measured tensors do not show them.
@@ -66,11 +66,11 @@ impl Kind {
         let around = |middle: f64, span: f64| [(span - middle) / 2.0, middle, (-span - middle) / 2.0];
         match self {
             Self::Amide(added) => {
-                let (first, split) = (62.73 + 0.507 * (first - added), 0.246 * (middle - last));
-                [[first, (split - first) / 2.0, (-split - first) / 2.0], [4.4, 5.6, 5.1]]
+                let (first, split) = (55.88 + 0.572 * (first - added), 0.253 * (middle - last));
+                [[first, (split - first) / 2.0, (-split - first) / 2.0], [4.3, 5.6, 5.0]]
             }
-            Self::Alpha => [around(-0.36, 15.47 + 0.476 * (first - last)), [2.1, 0.8, 2.0]],
-            Self::Carbonyl => [around(5.9 + 0.383 * middle, 151.4), [4.3, 7.3, 7.0]],
+            Self::Alpha => [around(-0.36, 15.91 + 0.469 * (first - last)), [2.0, 0.8, 2.0]],
+            Self::Carbonyl => [around(6.2 + 0.328 * middle, 151.4), [4.3, 7.4, 7.0]],
             Self::Other => {
                 let size = computed.iter().map(|own| own * own).sum::<f64>().sqrt();
                 [computed, [UNCALIBRATED_ERROR * size; 3]]
