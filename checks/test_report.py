@@ -147,7 +147,8 @@ def test_outliers_are_the_commands_and_the_filter_keeps_the_sort(report, run, ro
     assert {row[0] for row in rows(page)[:2]} == {"L50", "I61"}, "these lie on the rings of Tyr 59 and Phe 45"
     page.get_by_label("only outliers").check()
     shown = rows(page)
-    assert len(shown) == len(expected) and "G47" not in [row[0] for row in shown] and shown[0][0] == "G10"
+    assert len(shown) == len(expected) and shown[0][0] == "G10"
+    assert not any(row[0] == "G47" and row[1].startswith("HA") for row in shown), "the mean of its pair did not move"
     assert [float(row[2]) for row in shown] == sorted(float(row[2]) for row in shown)
     page.fill("#shifts input[type=search]", "25-35 ca")
     ((*_, error, z, _),) = rows(page)
