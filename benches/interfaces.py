@@ -17,12 +17,12 @@ from speed import Run, run, table
 
 FILES, REPEATS = 1000, 3
 IMPORTS = "import time, MDAnalysis, nmr_predict; nmr_predict.compare"
-# It writes the DCD file as XTC, and names the sample's files.
+# It writes the DCD file as XTC, and prints the sample's files among MDTraj's remarks.
 KINASE = """
 import sys, mdtraj
 from MDAnalysisTests.datafiles import DCD, GRO, PSF, XTC
 mdtraj.load(DCD, top=PSF).save(sys.argv[1])
-open(sys.argv[2], "w").write("\\n".join([PSF, DCD, GRO, XTC]))
+print(PSF, DCD, GRO, XTC, sep="\\n")
 """
 
 
@@ -46,26 +46,24 @@ def main() -> None:
     many = [entry.structure for entry in by_size(manifest, "train")[:FILES]]
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        xtc, names = os.path.join(folder, "adk.xtc"), Path(folder, "names.txt")
-        run(sys.executable, "-c", KINASE, xtc, names)
-        datafiles = SimpleNamespace(
-            **dict(zip(("PSF", "DCD", "GRO", "XTC"), names.read_text().splitlines(), strict=True))
-        )
-        dcd, solvated = [datafiles.PSF, "--trajectory", datafiles.DCD], [datafiles.GRO, "--trajectory", datafiles.XTC]
-        frames = [datafiles.PSF, "--trajectory", xtc]
+        xtc = os.path.join(folder, "adk.xtc")
+        printed = run(sys.executable, "-c", KINASE, xtc).output.splitlines()
+        psf, dcd_file, gro, solvated_xtc = [line for line in printed if os.path.isfile(line)]
+        dcd, solvated = [psf, "--trajectory", dcd_file], [gro, "--trajectory", solvated_xtc]
+        frames = [psf, "--trajectory", xtc]
         jobs: dict[str, tuple[list[str | Path], str | None]] = {
             f"{small.residues} residues": (["shift", small.structure], f"shifts({small.structure!r}"),
             f"{large.residues} residues": (["shift", large.structure], f"shifts({large.structure!r}"),
             f"{FILES:,} small files": (["shift", *many, "--out-dir", Path(folder, "many")], None),
-            "214 residues, 98 frames, XTC": (["shift", *frames], f"shifts({datafiles.PSF!r}, trajectory={xtc!r}"),
-            "the same as DCD": (["shift", *dcd], f"shifts(MDAnalysis.Universe({datafiles.PSF!r}, {datafiles.DCD!r})"),
+            "214 residues, 98 frames, XTC": (["shift", *frames], f"shifts({psf!r}, trajectory={xtc!r}"),
+            "the same as DCD": (["shift", *dcd], f"shifts(MDAnalysis.Universe({psf!r}, {dcd_file!r})"),
             "the same with `fast`": (
                 ["shift", *dcd, "--model", "fast"],
-                f"shifts({datafiles.PSF!r}, trajectory={datafiles.DCD!r}, model='fast'",
+                f"shifts({psf!r}, trajectory={dcd_file!r}, model='fast'",
             ),
             "in water, 47,681 atoms, 10 frames": (
                 ["shift", *solvated],
-                f"shifts({datafiles.GRO!r}, trajectory={datafiles.XTC!r}",
+                f"shifts({gro!r}, trajectory={solvated_xtc!r}",
             ),
             f"`compare`, {large.residues} residues": (
                 ["compare", large.structure, "--shifts", large.shifts],
@@ -73,7 +71,7 @@ def main() -> None:
             ),
             "`shielding`, 214 residues, 4 frames": (
                 ["shielding", *dcd, "--frames", ":4"],
-                f"shielding({datafiles.PSF!r}, trajectory={datafiles.DCD!r}, frames=slice(4)",
+                f"shielding({psf!r}, trajectory={dcd_file!r}, frames=slice(4)",
             ),
         }
         for name, (words, call) in jobs.items():
