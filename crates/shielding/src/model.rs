@@ -93,16 +93,20 @@ impl ShieldingModel {
         atoms: &[usize],
         dropout: &mut Dropout,
     ) -> Result<Tensor> {
-        let Some(graph) = batch.graph.filter(|_| !atoms.is_empty()) else {
+        let ModelBatch { measurements, graph, extras, .. } = batch;
+        let Some(graph) = graph.filter(|_| !atoms.is_empty()) else {
             bail!("tensors were asked for no atom, or with a batch that has no graph")
         };
-        let edges = nmr_inputs::edges(&self.settings, graph, &batch.extras.pairs)?;
+        let edges = nmr_inputs::edges(&self.settings, graph, &extras.pairs)?;
         let device = self.device.candle();
-        let mut measured = self.fitted.inputs.features(&batch.measurements, &batch.extras)?.to_device(device)?;
+        let mut measured = self.fitted.inputs.features(&measurements, &extras)?.to_device(device)?;
+        drop((measurements, extras));
         let peptide = self.peptide_factors.as_ref().map(|_| take_peptide_term(&mut measured)).transpose()?;
 
         let receivers: Vec<_> = atoms.iter().map(|&atom| atom as u32).collect();
         let mut features = self.encoder.embed(&labels.rows.tables, &measured)?;
+        // The first layer needs the most memory, so nothing that it does not read is kept.
+        drop(measured);
         features.scalars = dropout.apply(features.scalars)?;
         for layer in 0..Encoder::LAYERS {
             let only = (layer + 1 == Encoder::LAYERS).then_some(&receivers[..]);
