@@ -46,6 +46,34 @@ def test_a_student_follows_the_mean_of_its_teachers(run, labelled):
     assert (nitrogens(student) - mean).abs().mean() < 0.4 * (nitrogens(alone) - mean).abs().mean()
 
 
+def test_a_student_also_learns_its_teacher_on_unmeasured_structures(run, labelled):
+    other = mdtraj.load(labelled / "ten.pdb")
+    other.xyz += np.random.default_rng(0).normal(0, 0.012, other.xyz.shape)
+    other.save(labelled / "other.pdb")
+    measured = "entry,split,structure,shifts\na,train,ten.pdb,measured.csv\n"
+    (labelled / "one.csv").write_text(measured)
+    (labelled / "both.csv").write_text(f"{measured}b,unmeasured,other.pdb,\n")
+    settings = "distilled_from = ['default']\ndistilled_weight = 20"
+    models = [train(run, labelled, name, settings, f"{name}.csv") for name in ("one", "both")]
+    teacher, without, student = (
+        read_table(run(labelled, "shift", "other.pdb", "--atoms", "N", "--model", own))["shift"]
+        for own in ("default", *models)
+    )
+    assert (student - teacher).abs().mean() < 0.4 * (without - teacher).abs().mean()
+    assert run(labelled, "info", models[1], "--entries").split() == ["a"]
+
+
+def test_only_an_unmeasured_entry_may_lack_a_list_and_it_cannot_be_scored(refusal, labelled):
+    def scored(row):
+        (labelled / "row.csv").write_text(f"entry,split,structure,shifts,ensemble\n{row}\n")
+        return refusal(labelled, "evaluate", "--data", "row.csv", "--split", row.split(",")[1])
+
+    assert "shifts" in scored("a,train,ten.pdb,,0")
+    assert "distilled_from" in scored("a,unmeasured,ten.pdb,,0")
+    assert "has no shifts" in scored("a,unmeasured,ten.pdb,measured.csv,0")
+    assert "no ensemble" in scored("a,unmeasured,ten.pdb,,1")
+
+
 def test_an_ensemble_is_fitted_as_its_mean(run, labelled):
     frames = mdtraj.load(labelled / "ten.pdb")[[0] * 3]
     frames.xyz += np.random.default_rng(0).normal(0, 0.01, frames.xyz.shape)

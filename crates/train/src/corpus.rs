@@ -12,6 +12,9 @@ use nmr_molecule::{DVec3, Frame, Ph, Preparation, Protein, Sample, Topology, Vie
 
 use crate::Error;
 
+/// The split of structures with no list, which only distilling can use.
+pub(crate) const UNMEASURED: &str = "unmeasured";
+
 /// A structure and its measured shifts or computed tensors.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -20,7 +23,7 @@ pub(crate) struct Entry {
     /// Near relatives share one. An entry with none is its own.
     pub family: String,
     pub structure: PathBuf,
-    pub labels: PathBuf,
+    labels: Option<PathBuf>,
     /// The files of what other programs computed.
     pub inputs: Vec<PathBuf>,
     /// The conditions that the manifest states, and elsewhere the default ones.
@@ -48,8 +51,13 @@ impl Entry {
         Ok((protein.map_err(nmr_predict::Error::molecule(&place))?, frame, structure.later_models))
     }
 
+    /// The file of its shifts or tensors.
+    pub(crate) fn labels(&self) -> Result<&Path, Error> {
+        self.labels.as_deref().ok_or_else(|| Error::Unmeasured(self.name.clone()))
+    }
+
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.structure, &self.labels].into_iter().chain(&self.inputs)
+        [&self.structure].into_iter().chain(&self.labels).chain(&self.inputs)
     }
 
     pub(crate) fn input_files(&self) -> Result<InputFiles, Error> {
@@ -162,11 +170,17 @@ impl Corpus {
             let sample =
                 Sample { ph: ph.map(Ph::Assumed).unwrap_or_default(), ..Sample::given(None, temperature, deuteration) };
             let inputs = row.text("inputs").split('|').map(str::trim).filter(|own| !own.is_empty());
+            let split = row.required("split")?.to_lowercase();
+            if split == UNMEASURED && (is_ensemble || !row.text(labels).is_empty()) {
+                return Err(
+                    row.error(format!("an entry of the split {UNMEASURED} has no {labels}, and is no ensemble"))
+                );
+            }
             Ok(Entry {
-                split: row.required("split")?.to_lowercase(),
                 family: row.required("family").map_or_else(|_| format!("entry {name}"), str::to_owned),
                 structure: structures.unwrap_or(&folder).join(row.required("structure")?),
-                labels: folder.join(row.required(labels)?),
+                labels: (split != UNMEASURED).then(|| row.required(labels)).transpose()?.map(|own| folder.join(own)),
+                split,
                 inputs: inputs.map(|own| folder.join(own)).collect(),
                 sample,
                 is_deuterated: is_deuterated && deuteration.is_none(),
@@ -202,7 +216,7 @@ impl Corpus {
     /// `parent` has the weights that the run starts from.
     pub(crate) fn checksum(&self, parent: &Arrays) -> Result<Checksum, Error> {
         let (mut hasher, mut conditions) = (crc32fast::Hasher::new(), crc32fast::Hasher::new());
-        for entry in [self.required_split("train")?, self.split("validation")].concat() {
+        for entry in [self.required_split("train")?, self.split("validation"), self.split(UNMEASURED)].concat() {
             let Entry { name, split, family, ph, misfit, sample, is_deuterated, is_ensemble, .. } = entry;
             hasher.update(format!("{name},{split},{family},{ph},{misfit}").as_bytes());
             let Sample { temperature, deuteration, .. } = sample;

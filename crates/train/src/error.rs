@@ -37,6 +37,8 @@ pub enum Error {
     EntryName(String),
     #[error("{}: the models of an ensemble must list the same atoms to be trained on", .0.display())]
     UnlikeModels(PathBuf),
+    #[error("the entry {0} is unmeasured, so only training with distilled_from can use it")]
+    Unmeasured(String),
     #[error("there is no model to join")]
     NothingToJoin,
     #[error("{other} cannot join {first}: they need the same [model] settings, training data and normalisers")]

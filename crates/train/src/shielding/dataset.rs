@@ -94,7 +94,7 @@ impl Example {
     pub(super) fn held_out(entry: &Entry, encoder: &EncoderSettings, fitted: &Fitted) -> Result<Self, Error> {
         let example =
             Self::new(Prepared::whole(entry, &Labelled::read(entry)?, encoder, &fitted.inputs.producers)?, fitted)?;
-        if example.atoms.is_empty() { Err(Error::NoTensors(entry.labels.clone())) } else { Ok(example) }
+        if example.atoms.is_empty() { Err(Error::NoTensors(entry.labels()?.into())) } else { Ok(example) }
     }
 
     pub(super) fn batch(&self, graph: &GraphConfig) -> ModelBatch {
@@ -141,9 +141,10 @@ impl Dataset {
         let (mut training, mut draws, mut used) = (Vec::new(), Vec::new(), 0);
         for (entry, copies) in entries.iter().zip(prepared) {
             let examples = copies.into_iter().map(|copy| Example::new(copy, &fitted)).collect::<Result<Vec<_>, _>>()?;
-            used += Some(examples[0].atoms.len())
-                .filter(|&count| count > 0)
-                .ok_or_else(|| Error::NoTensors(entry.labels.clone()))?;
+            if examples[0].atoms.is_empty() {
+                return Err(Error::NoTensors(entry.labels()?.into()));
+            }
+            used += examples[0].atoms.len();
             let whole = training.len();
             training.extend(examples.into_iter().filter(|example| !example.atoms.is_empty()));
             draws.push(std::iter::repeat_n(whole, WHOLE_DRAWS).chain(whole + 1..training.len()).collect::<Vec<_>>());

@@ -27,7 +27,8 @@ impl Labelled {
     pub(super) fn read(entry: &Entry) -> Result<Self, Error> {
         let (protein, frame, _) = entry.models(entry.sample, View::Protein)?;
         let structure = Conformed::new(protein, &frame, &entry.structure.display().to_string())?;
-        let file = read_shieldings(&entry.labels)?;
+        let path = entry.labels()?;
+        let file = read_shieldings(path)?;
         let (records, tensors) = match &file.atoms {
             ShieldedAtoms::Named(labels) => {
                 (by_name(&structure, labels), labels.rows.iter().flat_map(|row| row.tensor).count())
@@ -37,12 +38,12 @@ impl Labelled {
                 calculation.atoms.iter().flat_map(|atom| atom.tensor).count(),
             ),
         };
-        let (labels, other) = (entry.labels.clone(), entry.structure.clone());
+        let (labels, other) = (path.into(), entry.structure.clone());
         let mut records = records.map_err(|cause| Error::OtherStructure { labels, structure: other, cause })?;
         records.sort_by_key(|record| record.residue);
         let residues =
             structure.protein.topology().residues().iter().map(|residue| (residue.id.clone(), residue.kind.code()));
-        let place = entry.labels.display().to_string();
+        let place = path.display().to_string();
         Ok(Self { place, residues: residues.collect(), records, theory: file.theory, tensors })
     }
 

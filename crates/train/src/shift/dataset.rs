@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use super::example::Example;
 use super::statistics::{PairStatistics, statistics};
 use super::structure::Structure;
-use crate::corpus::{Entry, families};
+use crate::corpus::{Entry, UNMEASURED, families};
 use crate::{Corpus, Error, Guides, Parent, TrainingConfig};
 
 pub(crate) struct Dataset {
+    /// Those with lists, and then any that are unmeasured.
     pub training: Vec<Example>,
     pub validation: Vec<Example>,
     /// The training examples of each family.
@@ -22,6 +23,7 @@ pub(crate) struct Dataset {
     pub fitted: Fitted,
     /// By row of the pair vocabulary, for the pairs that have shifts.
     pub statistics: BTreeMap<usize, PairStatistics>,
+    /// Of the training entries that have lists.
     pub names: Vec<String>,
     /// The number of shifts that were left out for their histidine's state.
     pub other_states: usize,
@@ -81,9 +83,12 @@ impl Dataset {
         let predicted = |labels: &Labels| fitted.predicted_atoms(labels);
         let held_out = |entry| Example::new(entry, structure(entry, Sample::default())?, &fitted, predicted, false);
         let validation: Vec<_> = corpus.split("validation").into_par_iter().map(held_out).collect::<Result<_, _>>()?;
+        let unmeasured = if distils { corpus.split(UNMEASURED) } else { Vec::new() };
+        let bare = |entry: &&Entry| Example::unmeasured(entry, structure(entry, entry.sample)?, &fitted, predicted);
+        training.extend(unmeasured.par_iter().map(bare).collect::<Result<Vec<_>, _>>()?);
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         let omissions = training.iter().chain(&validation).flat_map(|example| example.omissions.clone()).collect();
-        let families = families(&entries);
+        let families = families(&[entries, unmeasured].concat());
         Ok(Self { training, validation, other_states, omissions, families, fitted, statistics, names })
     }
 

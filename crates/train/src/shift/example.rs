@@ -38,7 +38,22 @@ pub(crate) struct Example {
 }
 
 impl Example {
-    /// `candidates` gives the atoms that may be predicted. Those with no measured shift are kept only if `keeps_all`.
+    /// One with no shifts. `candidates` gives the atoms that may be predicted.
+    pub fn unmeasured(
+        entry: &Entry,
+        structure: Structure,
+        fitted: &Fitted,
+        candidates: impl Fn(&Labels) -> Vec<usize>,
+    ) -> Result<Self, Error> {
+        let labels = fitted.labels(structure.protein.topology())?;
+        let mut atoms = candidates(&labels);
+        atoms.retain(|&atom| !structure.protein.is_stand_in(atom));
+        let (observations, taught, corrections, unknowns) = Default::default();
+        let (omissions, misfit) = (entry.unused.clone(), entry.misfit);
+        Ok(Self { structure, labels, atoms, observations, omissions, taught, misfit, corrections, unknowns })
+    }
+
+    /// One with the entry's shifts. The `candidates` that have none are kept only if `keeps_all`.
     pub fn new(
         entry: &Entry,
         structure: Structure,
@@ -46,33 +61,19 @@ impl Example {
         candidates: impl Fn(&Labels) -> Vec<usize>,
         keeps_all: bool,
     ) -> Result<Self, Error> {
-        let (protein, topology) = (&structure.protein, structure.protein.topology());
-        let labels = fitted.labels(topology)?;
-        let mut candidates = candidates(&labels);
-        candidates.retain(|&atom| !protein.is_stand_in(atom));
+        let bare = Self::unmeasured(entry, structure, fitted, candidates)?;
+        let (protein, topology) = (&bare.structure.protein, bare.structure.protein.topology());
         let atoms =
-            candidates.iter().map(|&atom| &topology.atoms()[atom]).map(|atom| (atom.residue, atom.name.as_str()));
-        let matching = Matching::new(&ShiftList::read(&entry.labels)?, protein.sequence(), atoms)?;
-        let (omissions, mut observations) = (omissions(entry, &matching), matching.observations);
+            bare.atoms.iter().map(|&atom| &topology.atoms()[atom]).map(|atom| (atom.residue, atom.name.as_str()));
+        let matching = Matching::new(&ShiftList::read(entry.labels()?)?, protein.sequence(), atoms)?;
+        let (omissions, mut observations) = (omissions(entry, &matching)?, matching.observations);
         let used: BTreeSet<_> =
             observations.iter().flat_map(|o| &o.peaks).flat_map(|peak| &peak.outputs).copied().collect();
-        let used: Vec<_> = if keeps_all { (0..candidates.len()).collect() } else { used.into_iter().collect() };
+        let used: Vec<_> = if keeps_all { (0..bare.atoms.len()).collect() } else { used.into_iter().collect() };
         for output in observations.iter_mut().flat_map(|o| &mut o.peaks).flat_map(|peak| &mut peak.outputs) {
             *output = used.partition_point(|earlier| earlier < output);
         }
-        let atoms = used.iter().map(|&output| candidates[output]).collect();
-        let (taught, corrections, unknowns) = Default::default();
-        Ok(Self {
-            structure,
-            labels,
-            atoms,
-            observations,
-            omissions,
-            taught,
-            misfit: entry.misfit,
-            corrections,
-            unknowns,
-        })
+        Ok(Self { atoms: used.iter().map(|&output| bare.atoms[output]).collect(), observations, omissions, ..bare })
     }
 
     /// Takes the effects of the entry's sample and hetero groups out of its shifts.
@@ -133,11 +134,11 @@ impl Example {
     pub fn screen(&mut self, entry: &Entry, judge: &Model) -> Result<(), Error> {
         let frames = FrameRange { stop: Some(1), ..FrameRange::default() };
         let input = Input { frames, ..Input::structure(Source::Path(entry.structure.clone())) };
-        let comparison =
-            Comparison::new(&judge.predict(&input, &Options::default())?, &ShiftList::read(&entry.labels)?)?;
+        let list = entry.labels()?;
+        let comparison = Comparison::new(&judge.predict(&input, &Options::default())?, &ShiftList::read(list)?)?;
         for finding in comparison.findings.iter().filter(|finding| finding.spoils().is_some()) {
             self.observations.retain(|observation| Some(observation.role) != finding.spoils());
-            self.omissions.push(format!("{}: left out a role, since {finding}", entry.labels.display()));
+            self.omissions.push(format!("{}: left out a role, since {finding}", list.display()));
         }
         Ok(())
     }

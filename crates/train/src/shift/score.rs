@@ -118,11 +118,11 @@ pub fn evaluate(
             Input { frames, extras: entry.input_files()?, ..Input::structure(Source::Path(entry.structure.clone())) };
         let prediction = model.predict(&input, &options)?;
         let (matching, estimates) =
-            (Matching::to_prediction(&ShiftList::read(&entry.labels)?, &prediction)?, prediction.estimates());
+            (Matching::to_prediction(&ShiftList::read(entry.labels()?)?, &prediction)?, prediction.estimates());
         let residuals = matching.observations.iter().flat_map(|own| own.residuals(&estimates)).collect();
         Ok((
             (entry.name.clone(), Prediction { rows: Vec::new(), ..prediction }, residuals),
-            omissions(entry, &matching),
+            omissions(entry, &matching)?,
             matching.left_out,
         ))
     };
@@ -136,7 +136,8 @@ pub fn evaluate(
     Ok(evaluation)
 }
 
-pub(crate) fn omissions(entry: &Entry, matching: &Matching) -> Vec<String> {
-    let of_list = matching.omissions().into_iter().map(|line| format!("{}: {line}", entry.labels.display()));
-    entry.unused.iter().cloned().chain(of_list).collect()
+pub(crate) fn omissions(entry: &Entry, matching: &Matching) -> Result<Vec<String>, Error> {
+    let list = entry.labels()?.display();
+    let of_list = matching.omissions().into_iter().map(|line| format!("{list}: {line}"));
+    Ok(entry.unused.iter().cloned().chain(of_list).collect())
 }
