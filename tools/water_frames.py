@@ -10,6 +10,7 @@ no referencing error. A second run does what is missing. It needs `gmx` on the p
 import argparse
 import csv
 import gzip
+import io
 import itertools
 import os
 import subprocess
@@ -20,6 +21,7 @@ from pathlib import Path
 
 import gemmi
 import nmr_predict
+from nmr_predict._files import replace
 
 # Each force field, with the bonds that its users constrain.
 FORCE_FIELDS = [
@@ -121,6 +123,7 @@ def main() -> None:
     given = parser.parse_args()
     with given.manifest.open(newline="", encoding="utf-8-sig") as file:
         entries = [entry for entry in csv.DictReader(file) if entry["split"] == given.split]
+    sample = [column for column in SAMPLE if column in entries[0]]
     given.out.mkdir(parents=True, exist_ok=True)
     families, rows = set[str](), list[dict[str, str]]()
     for entry in entries:
@@ -131,8 +134,7 @@ def main() -> None:
         try:
             if not frames.exists():
                 text = simulate(start, zlib.crc32(name.encode()) // 2, given.most_atoms)
-                frames.with_suffix(".part").write_bytes(gzip.compress(text))
-                frames.with_suffix(".part").replace(frames)
+                replace(frames, gzip.compress(text))
         except Unsuitable as reason:
             print(f"{name} is left out: {reason}", file=sys.stderr)
             continue
@@ -140,19 +142,17 @@ def main() -> None:
         # A row with no family is drawn in every epoch.
         row = {"split": given.split, "structure": frames.name, "ensemble": "1", "misfit": MISFIT}
         shifts = os.path.relpath(given.manifest.parent / entry["shifts"], given.out)
-        rows.append(row | {"entry": f"{name}_water", "shifts": shifts} | {k: entry[k] for k in SAMPLE if k in entry})
+        rows.append(row | {"entry": f"{name}_water", "shifts": shifts} | {k: entry[k] for k in sample})
         if given.teacher:
             nmr_predict.write(
                 nmr_predict.shifts(start, model=given.teacher, frames=slice(1)), given.out / f"{name}.csv"
             )
             rows.append(row | {"entry": f"{name}_taught", "shifts": f"{name}.csv"})
-    with (given.out / "manifest.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(
-            file,
-            ["entry", "split", "structure", "shifts", "ensemble", "misfit", *[k for k in SAMPLE if k in entries[0]]],
-        )
-        writer.writeheader()
-        writer.writerows(rows)
+    table = io.StringIO()
+    writer = csv.DictWriter(table, ["entry", "split", "structure", "shifts", "ensemble", "misfit", *sample])
+    writer.writeheader()
+    writer.writerows(rows)
+    replace(given.out / "manifest.csv", table.getvalue().encode())
 
 
 if __name__ == "__main__":
